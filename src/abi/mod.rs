@@ -1,0 +1,1 @@
+//! What a function expects of its caller or loader.

@@ -1,0 +1,1 @@
+//! Facts about a function in any of its forms.

@@ -1,0 +1,1 @@
+//! Cost models, and the figures of finished code.

@@ -1,0 +1,1 @@
+//! From machine SSA to instructions.

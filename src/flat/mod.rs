@@ -1,0 +1,1 @@
+//! Scalar operations in a control-flow graph.

@@ -1,0 +1,1 @@
+//! LLVM IR text: its reader, checker and printer.

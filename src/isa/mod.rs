@@ -1,0 +1,1 @@
+//! The GCN instruction set and its processors.

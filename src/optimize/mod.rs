@@ -1,0 +1,1 @@
+//! Passes over the flat form that reshape control flow and memory access.

@@ -1,0 +1,1 @@
+//! The IR interpreter and the wave simulator.

@@ -1,0 +1,1 @@
+//! Machine code against the IR's meaning.
