@@ -60,7 +60,7 @@ impl Diagnostic {
         let report = Report::error()
             .with_message(&self.message)
             .with_label(Label::primary((), range))
-            .with_notes_iter(&self.help);
+            .with_notes_iter(self.help.clone());
         let file = SimpleFile::new(file_name, source);
         term::emit_into_string(&term::Config::default(), &file, &report)
             .unwrap_or_else(|_| format!("error: {file_name}: {}\n", self.message))
