@@ -1,0 +1,159 @@
+//! Modules and their global variables.
+
+use super::{
+    AddressSpace, ConstantId, Constants, Function, Instruction, Metadata, MetadataId,
+    MetadataKinds, TypeId, Types, Value,
+};
+use crate::diagnostic::Span;
+use crate::index::index_type;
+
+index_type! {
+    /// A global variable of a module.
+    GlobalId
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Linkage {
+    #[default]
+    External,
+    Private,
+    Internal,
+    /// `weak`, `linkonce` and `common`: the linker may choose a different definition.
+    Weak,
+    /// `weak_odr` and `linkonce_odr`: the linker may choose an equivalent definition.
+    WeakOdr,
+    ExternWeak,
+    AvailableExternally,
+    Appending,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Hidden,
+    Protected,
+}
+
+/// A global variable.
+#[derive(Clone, Debug, Default)]
+pub struct Global {
+    pub name: String,
+    /// The name in the text.
+    pub span: Span,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    /// `dso_local`, written or implied by linkage or visibility.
+    pub dso_local: bool,
+    pub address_space: AddressSpace,
+    /// Declared `constant`, and not `global`.
+    pub is_constant: bool,
+    pub externally_initialized: bool,
+    /// The type of its contents.
+    pub ty: TypeId,
+    pub initializer: Option<ConstantId>,
+    /// In bytes, where the text gives it.
+    pub alignment: Option<u32>,
+    pub section: Option<String>,
+    /// Attachments such as `absolute_symbol`.
+    pub metadata: Vec<(Box<str>, MetadataId)>,
+}
+
+/// One file of LLVM IR.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// The `target triple`, which is one of amdgcn's.
+    pub triple: Option<String>,
+    pub source_filename: Option<String>,
+    pub types: Types,
+    pub constants: Constants,
+    pub globals: Vec<Global>,
+    /// The functions in the order of the text.
+    pub functions: Vec<Function>,
+    pub metadata: Vec<Metadata>,
+    /// Named metadata, each a [`Metadata::Node`].
+    pub named_metadata: Vec<(Box<str>, MetadataId)>,
+}
+
+impl Module {
+    /// The functions that have a body.
+    pub fn definitions(&self) -> impl Iterator<Item = &Function> {
+        self.functions.iter().filter(|function| !function.is_declaration())
+    }
+
+    /// The type of an operand in `function`.
+    #[inline]
+    pub fn type_of(&self, function: &Function, value: Value) -> TypeId {
+        match value {
+            Value::Parameter(index) => function.parameters[index as usize].ty,
+            Value::Instruction(id) => function.instructions[id].ty,
+            Value::Constant(id) => self.constants[id].ty,
+        }
+    }
+
+    /// The bits of an operand that is a constant scalar, such as an intrinsic's immediate.
+    #[inline]
+    pub fn constant_bits(&self, value: Value) -> Option<u128> {
+        match value {
+            Value::Constant(id) => self.constants.bits(id),
+            _ => None,
+        }
+    }
+
+    /// The elements of a metadata node; none for any other metadata.
+    pub fn metadata_elements(&self, id: MetadataId) -> &[MetadataId] {
+        match &self.metadata[id] {
+            Metadata::Node(elements) => elements,
+            _ => &[],
+        }
+    }
+
+    pub fn metadata_string(&self, id: MetadataId) -> Option<&str> {
+        match &self.metadata[id] {
+            Metadata::String(string) => Some(string),
+            _ => None,
+        }
+    }
+
+    /// The bits of a number in metadata.
+    pub fn metadata_bits(&self, id: MetadataId) -> Option<u128> {
+        match self.metadata[id] {
+            Metadata::Constant(constant) => self.constants.bits(constant),
+            _ => None,
+        }
+    }
+
+    /// The nodes of the named metadata `name`, which has no `!`.
+    pub fn named_metadata(&self, name: &str) -> &[MetadataId] {
+        let named = self.named_metadata.iter().find(|(key, _)| **key == *name);
+        named.map_or(&[], |&(_, id)| self.metadata_elements(id))
+    }
+
+    /// The value of a module flag, such as `amdhsa_code_object_version`.
+    pub fn flag(&self, name: &str) -> Option<MetadataId> {
+        self.named_metadata("llvm.module.flags").iter().find_map(|&flag| {
+            match *self.metadata_elements(flag) {
+                [_, key, value] if self.metadata_string(key) == Some(name) => Some(value),
+                _ => None,
+            }
+        })
+    }
+
+    /// The error that `!fpmath` allows, in units of the last place.
+    pub fn allowed_error(&self, function: &Function, instruction: &Instruction) -> Option<f32> {
+        let node = function.attachment(instruction, MetadataKinds::FPMATH)?;
+        let bits = self.metadata_bits(*self.metadata_elements(node).first()?)?;
+        Some(f32::from_bits(bits as u32))
+    }
+
+    /// The intervals of `!range`, each from its first number up to but not including its second,
+    /// wrapping. The result is poison outside them all; there are none without `!range`.
+    pub fn ranges(&self, function: &Function, instruction: &Instruction) -> Vec<(u128, u128)> {
+        let node = function.attachment(instruction, MetadataKinds::RANGE);
+        let (bounds, _) = node.map_or(&[][..], |node| self.metadata_elements(node)).as_chunks();
+        let interval = |&[low, high]: &[MetadataId; 2]| {
+            Some((self.metadata_bits(low)?, self.metadata_bits(high)?))
+        };
+        bounds.iter().map(interval).collect::<Option<_>>().unwrap_or_default()
+    }
+}
