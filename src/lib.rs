@@ -8,6 +8,7 @@ pub mod diagnostic;
 pub mod emit;
 pub mod finish;
 pub mod flat;
+pub mod graph;
 pub mod index;
 pub mod ir;
 pub mod isa;
