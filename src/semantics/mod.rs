@@ -1,1 +1,11 @@
 //! What each operation computes, written once over a value domain.
+
+mod concrete;
+mod domain;
+mod float;
+mod ieee;
+
+pub use concrete::Bits;
+pub(crate) use domain::domain_operators;
+pub use domain::{Approximation, Arithmetic, Binary, Domain, Rounding};
+pub use float::{Float, Format};
