@@ -1,1 +1,3 @@
 //! The IR interpreter and the wave simulator.
+
+pub mod world;
