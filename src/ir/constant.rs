@@ -75,6 +75,17 @@ impl Constants {
         })
     }
 
+    /// Gives each of the constants its new kind, all at once.
+    pub(super) fn replace(&mut self, changes: Vec<(ConstantId, ConstantKind)>) {
+        for (id, _) in &changes {
+            self.ids.remove(&self.constants[*id]);
+        }
+        for (id, kind) in changes {
+            self.constants[id].kind = kind;
+            self.ids.insert(self.constants[id].clone(), id);
+        }
+    }
+
     /// The bits of a scalar number of up to 128 bits.
     #[inline]
     pub fn bits(&self, id: ConstantId) -> Option<u128> {

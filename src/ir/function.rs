@@ -2,10 +2,11 @@
 
 use super::instruction::Run;
 use super::{
-    Attributes, Instruction, InstructionId, Linkage, MetadataId, MetadataKinds,
+    Attributes, Instruction, InstructionId, Linkage, MetadataId, MetadataKinds, Operation,
     ParameterAttributes, TypeId, Value, Visibility,
 };
 use crate::diagnostic::{Diagnostic, Span};
+use crate::graph::Graph;
 use crate::index::{BlockId, index_type};
 
 index_type! {
@@ -130,6 +131,26 @@ impl Function {
     /// The successors of a block, one for each edge.
     pub fn successors(&self, block: BlockId) -> &[BlockId] {
         self.blocks_of(&self.instructions[self.blocks[block].terminator()])
+    }
+
+    /// The edges between the blocks.
+    pub fn graph(&self) -> Graph {
+        let blocks = (0..self.blocks.len()).map(BlockId::new);
+        Graph::new(blocks.map(|block| self.successors(block).iter().copied()))
+    }
+
+    pub fn instructions_of(&self, block: BlockId) -> &[Instruction] {
+        &self.instructions[self.blocks[block].instructions.range()]
+    }
+
+    /// How many phis begin the block.
+    pub fn phi_count(&self, block: BlockId) -> usize {
+        self.instructions_of(block).iter().take_while(|one| one.operation == Operation::Phi).count()
+    }
+
+    /// Each predecessor of a phi with its value.
+    pub fn incoming(&self, phi: &Instruction) -> impl Iterator<Item = (BlockId, Value)> {
+        self.blocks_of(phi).iter().copied().zip(self.operands(phi).iter().copied())
     }
 
     /// The instruction's metadata of one kind.

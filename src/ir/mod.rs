@@ -4,12 +4,15 @@
 //! intrinsics have the right operands, so later passes index operands without checks.
 
 mod attributes;
+mod check;
 mod constant;
 mod function;
 mod instruction;
 mod intrinsic;
+pub mod limits;
 mod metadata;
 mod module;
+mod parse;
 mod types;
 
 pub use attributes::*;
@@ -24,6 +27,43 @@ pub use types::*;
 use crate::diagnostic::Diagnostic;
 
 /// Reads and checks a module.
+///
+/// ```
+/// let module = eggcn::ir::parse("define i32 @same(i32 %x) { ret i32 %x }").unwrap();
+/// assert_eq!(module.functions[0].name, "same");
+/// ```
 pub fn parse(text: &str) -> Result<Module, Diagnostic> {
-    Err(Diagnostic::new(0..text.len().min(1), "the reader is not built in"))
+    if text.len() > limits::FILE_BYTES {
+        let message = format!("the file is larger than the limit of {} bytes", limits::FILE_BYTES);
+        return Err(Diagnostic::new(0..0, message));
+    }
+    refuse_binary_formats(text.as_bytes())?;
+    parse::parse(text)
+}
+
+/// The text of a file, or what the file is instead and how to convert it.
+pub fn source_text(bytes: &[u8]) -> Result<&str, Diagnostic> {
+    refuse_binary_formats(bytes)?;
+    str::from_utf8(bytes).map_err(|error| {
+        let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+        Diagnostic::new(0..0, format!("line {line} is not UTF-8 text"))
+            .with_help("save the file as UTF-8")
+    })
+}
+
+fn refuse_binary_formats(bytes: &[u8]) -> Result<(), Diagnostic> {
+    let (format, help) = match bytes {
+        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
+            ("LLVM bitcode", "convert it with `llvm-dis FILE -o FILE.ll`")
+        }
+        [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => (
+            "SPIR-V",
+            "convert a kernel with `llvm-spirv -r FILE` and `llvm-dis`, and a shader with \
+             `amdllpc -emit-llvm`",
+        ),
+        [0x7f, b'E', b'L', b'F', ..] => ("an ELF object", "give the `.ll` file that it came from"),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ("UTF-16 text", "save the file as UTF-8"),
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::new(0..0, format!("this file is {format}, not LLVM IR text")).with_help(help))
 }

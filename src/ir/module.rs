@@ -1,7 +1,7 @@
 //! Modules and their global variables.
 
 use super::{
-    AddressSpace, ConstantId, Constants, Function, Instruction, Metadata, MetadataId,
+    AddressSpace, ConstantId, ConstantKind, Constants, Function, Instruction, Metadata, MetadataId,
     MetadataKinds, TypeId, Types, Value,
 };
 use crate::diagnostic::Span;
@@ -96,6 +96,15 @@ impl Module {
     pub fn constant_bits(&self, value: Value) -> Option<u128> {
         match value {
             Value::Constant(id) => self.constants.bits(id),
+            _ => None,
+        }
+    }
+
+    /// The metadata that an intrinsic's operand is.
+    pub fn metadata_operand(&self, value: Value) -> Option<MetadataId> {
+        let Value::Constant(id) = value else { return None };
+        match self.constants[id].kind {
+            ConstantKind::Metadata(metadata) => Some(metadata),
             _ => None,
         }
     }

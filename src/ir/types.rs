@@ -147,6 +147,8 @@ struct Entry {
     field_offsets: Box<[u64]>,
     /// How many types lie within one another in this one.
     depth: u32,
+    /// How many scalars a value of the type holds, counting an empty aggregate as one.
+    scalars: u64,
     supported: bool,
 }
 
@@ -204,12 +206,14 @@ impl Types {
         let mut store_size = u64::from(bits.div_ceil(8));
         let mut alignment = bits.div_ceil(8).next_power_of_two();
         let mut field_offsets = Vec::new();
-        let mut parts: &[TypeId] = &[];
+        let (mut parts, mut repeats): (&[TypeId], u64) = (&[], 1);
         match &ty {
             Type::Integer(_) => alignment = alignment.min(8),
-            Type::Vector { element, .. } => parts = std::slice::from_ref(element),
+            Type::Vector { element, length } => {
+                (parts, repeats) = (std::slice::from_ref(element), u64::from(*length));
+            }
             Type::Array { element, length } => {
-                parts = std::slice::from_ref(element);
+                (parts, repeats) = (std::slice::from_ref(element), *length);
                 store_size = self.alloc_size(*element).saturating_mul(*length);
                 alignment = self.alignment(*element);
             }
@@ -229,8 +233,10 @@ impl Types {
         let depth = parts.iter().map(|&part| self.depth(part) + 1).max().unwrap_or(0);
         let supported = !matches!(ty, Type::Unsupported(_))
             && parts.iter().all(|&part| self.is_supported(part));
+        let in_parts = parts.iter().map(|&part| self.scalar_count(part));
+        let scalars = in_parts.fold(0, u64::saturating_add).saturating_mul(repeats).max(1);
         let field_offsets = field_offsets.into();
-        Entry { ty, bits, store_size, alignment, field_offsets, depth, supported }
+        Entry { ty, bits, store_size, alignment, field_offsets, depth, scalars, supported }
     }
 
     /// The width of a scalar or a vector, and 0 for any other type.
@@ -331,6 +337,18 @@ impl Types {
     /// Whether the type holds no [`Type::Unsupported`].
     pub fn is_supported(&self, id: TypeId) -> bool {
         self.entries[id].supported
+    }
+
+    pub(super) fn scalar_count(&self, id: TypeId) -> u64 {
+        self.entries[id].scalars
+    }
+
+    /// `scalar`, or a vector of it if `shape` is a vector.
+    pub(super) fn shaped_like(&mut self, shape: TypeId, scalar: TypeId) -> TypeId {
+        match self.vector_length(shape) {
+            Some(length) => self.intern(Type::Vector { element: scalar, length }),
+            None => scalar,
+        }
     }
 
     pub(super) fn depth(&self, id: TypeId) -> u32 {

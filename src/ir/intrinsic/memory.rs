@@ -46,7 +46,7 @@ pub struct BufferOperands<'a, T> {
 }
 
 impl BufferIntrinsic {
-    pub(super) fn data_count(self) -> usize {
+    pub(in crate::ir) fn data_count(self) -> usize {
         match self.operation {
             BufferOperation::Load(_) => 0,
             BufferOperation::Atomic(AtomicOperation::CompareExchange) => 2,
@@ -191,7 +191,7 @@ impl ImageIntrinsic {
         self.has_sampler() && !self.variant.intersects(explicit) && self.derivative_count() == 0
     }
 
-    pub(super) fn data_count(self) -> usize {
+    pub(in crate::ir) fn data_count(self) -> usize {
         match self.operation {
             ImageOperation::Atomic(AtomicOperation::CompareExchange) => 2,
             ImageOperation::Store | ImageOperation::Atomic(_) => 1,
@@ -220,13 +220,16 @@ impl ImageIntrinsic {
         }
     }
 
+    pub fn address_count(self) -> usize {
+        self.extra_count() + self.derivative_count() + self.coordinate_count()
+    }
+
     /// Names the operands of a call, or anything listed in their order.
     pub fn operands<T>(self, operands: &[T]) -> ImageOperands<'_, T> {
         let (data, rest) = operands.split_at(self.data_count());
         let has_dmask = !matches!(self.operation, ImageOperation::Atomic(_));
         let (dmask, rest) = rest.split_at(usize::from(has_dmask));
-        let address_count = self.extra_count() + self.derivative_count() + self.coordinate_count();
-        let (address, rest) = rest.split_at(address_count);
+        let (address, rest) = rest.split_at(self.address_count());
         ImageOperands {
             data,
             dmask: dmask.first(),

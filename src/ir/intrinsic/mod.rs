@@ -1,6 +1,9 @@
 //! The intrinsics, by meaning rather than by name.
 
+mod families;
 mod memory;
+pub(super) mod signature;
+pub(super) mod table;
 
 pub use memory::*;
 
