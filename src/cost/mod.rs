@@ -1,1 +1,5 @@
 //! Cost models, and the figures of finished code.
+
+mod model;
+
+pub use model::Model;

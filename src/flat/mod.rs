@@ -1,1 +1,12 @@
 //! Scalar operations in a control-flow graph.
+//!
+//! Pure values float: they belong to no block, and selection places them. Blocks hold phis and
+//! effects, in order. A value may be used wherever the phis and effects under it dominate the use.
+
+mod effect;
+mod function;
+mod memory;
+
+pub use effect::{Access, AccessKind, Effect, EffectKind, Native, Pseudo};
+pub use function::{Block, Def, EffectId, Exit, Function, Value, ValueData};
+pub use memory::{Extent, Memory, Regions};

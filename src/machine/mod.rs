@@ -1,1 +1,9 @@
-//! Machine instructions in SSA form.
+//! Machine instructions: in SSA form, and finished.
+
+mod code;
+mod function;
+mod inst;
+
+pub use code::{Code, CodeBlock, CodeInst, Usage};
+pub use function::{Block, Exit, Function, Phi, TempData};
+pub use inst::{Inst, Op, Operand, Origin, Temp, Temps};

@@ -1,0 +1,112 @@
+//! An instruction on virtual registers.
+
+use smallvec::SmallVec;
+
+use crate::diagnostic::Span;
+use crate::flat::{Memory, Pseudo};
+use crate::index::index_type;
+use crate::isa::{Modifiers, Opcode, Register};
+
+index_type! {
+    /// A virtual register of one dword, or one value of SCC. It is defined once.
+    Temp
+}
+
+impl Temp {
+    /// A place in a tuple whose contents do not matter. It has no definition and no bank.
+    pub const UNDEF: Self = Self(u32::MAX);
+}
+
+/// Temps that an instruction needs in consecutive, aligned registers.
+///
+/// Nothing builds or splits a tuple: any temps of one bank may form one, the same temp more than
+/// once, and the allocator adds a copy where it cannot put them in place. A lane mask is two SGPRs,
+/// whose bits mean nothing in the lanes that were inactive where it was made.
+pub type Temps = SmallVec<[Temp; 4]>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    /// In an M0 or VCC position, the allocator has to bring the temps to that register.
+    Temps(Temps),
+    /// The bits that the instruction reads, at the operand's width.
+    Const(u64),
+    /// A register that is not allocated, such as exec, with its number of dwords.
+    Fixed(Register, u8),
+    /// A source that is switched off, or a result that nothing reads. The allocator still finds
+    /// room for such a result, if the instruction writes one.
+    Off,
+}
+
+impl Operand {
+    pub fn temp(temp: Temp) -> Self {
+        Self::Temps(SmallVec::from_slice(&[temp]))
+    }
+
+    /// The temps that the operand names, without the undefined ones.
+    pub fn temps(&self) -> impl Iterator<Item = Temp> + '_ {
+        let temps: &[Temp] = if let Self::Temps(temps) = self { temps } else { &[] };
+        temps.iter().copied().filter(|&temp| temp != Temp::UNDEF)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// The operands are in the order of the instruction table, implicit ones included.
+    Real(Opcode),
+    /// Operands and results as in the flat form. A B1 is a lane mask, a constant or an SCC temp.
+    Pseudo(Pseudo),
+    /// Each def takes the value of its source, all at once. A source is temps or a constant.
+    Copy,
+}
+
+/// Why an instruction exists.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    /// The IR instruction that it came from.
+    pub span: Span,
+    /// Its entry in selection's record of choices, if extraction chose it.
+    pub choice: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub defs: SmallVec<[Operand; 2]>,
+    pub sources: SmallVec<[Operand; 3]>,
+    pub modifiers: Modifiers,
+    pub memory: Memory,
+    pub origin: Origin,
+}
+
+impl Inst {
+    /// An instruction without modifiers that touches no memory.
+    pub fn new(
+        op: impl Into<Op>,
+        defs: impl IntoIterator<Item = Operand>,
+        sources: impl IntoIterator<Item = Operand>,
+        origin: Origin,
+    ) -> Self {
+        Self {
+            op: op.into(),
+            defs: defs.into_iter().collect(),
+            sources: sources.into_iter().collect(),
+            modifiers: Modifiers::default(),
+            memory: Memory::default(),
+            origin,
+        }
+    }
+
+    pub fn defined(&self) -> impl Iterator<Item = Temp> + '_ {
+        self.defs.iter().flat_map(Operand::temps)
+    }
+
+    pub fn used(&self) -> impl Iterator<Item = Temp> + '_ {
+        self.sources.iter().flat_map(Operand::temps)
+    }
+}
+
+impl From<Opcode> for Op {
+    fn from(opcode: Opcode) -> Self {
+        Self::Real(opcode)
+    }
+}
