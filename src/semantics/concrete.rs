@@ -137,7 +137,7 @@ impl Domain for Bits {
         Self { value: if self.is_true() { then.value } else { otherwise.value }, ..then }
     }
 
-    #[inline(always)]
+    #[inline]
     fn arithmetic(op: Arithmetic, operands: &[Self]) -> Self {
         Self { value: ieee::evaluate(op, operands), width: op.result_width(operands[0].width) }
     }

@@ -2,6 +2,8 @@
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Sub};
 
+use super::Float;
+
 /// An operation on two values of one width. Each is total, with SMT-LIB's meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
@@ -96,7 +98,7 @@ impl Arithmetic {
 
 /// A vector of 1 to 128 bits that knows its width. A truth value is one bit.
 ///
-/// The operators wrap, and need operands of one width. [`Float`](super::Float) reads the same
+/// The operators wrap, and need operands of one width. [`Float`] reads the same
 /// values as floating-point numbers.
 pub trait Domain:
     Copy
@@ -135,6 +137,12 @@ pub trait Domain:
     fn select(self, then: Self, otherwise: Self) -> Self;
 
     fn arithmetic(op: Arithmetic, operands: &[Self]) -> Self;
+
+    /// A denormal float becomes the zero of its sign.
+    #[inline]
+    fn flush(self) -> Self {
+        self.exponent().is(0).select(self.like(0).copysign(self), self)
+    }
 
     /// The number of set bits, at this value's width.
     fn count_ones(self) -> Self {

@@ -145,12 +145,6 @@ pub trait Float: Domain {
         self.is_nan().select(nan, self.is_infinite().select(signed(2, 9), finite))
     }
 
-    /// A denormal becomes the zero of its sign.
-    #[inline]
-    fn flush(self) -> Self {
-        self.exponent().is(0).select(self.like(0).copysign(self), self)
-    }
-
     /// Neither is a NaN.
     #[inline]
     fn ford(self, other: Self) -> Self {

@@ -27,7 +27,7 @@ pub(super) fn from_f64(value: f64, width: u32) -> u64 {
 
 /// The narrow formats are computed in f64, which is wide enough that rounding twice does no harm,
 /// except for the fma of f32.
-#[inline]
+#[inline(always)]
 pub(super) fn evaluate(op: Arithmetic, operands: &[Bits]) -> u128 {
     let width = operands[0].width();
     let number = |index: usize| operands[index].f64();

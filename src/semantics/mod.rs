@@ -1,13 +1,33 @@
 //! What each operation computes, written once over a value domain.
 
+mod address;
+mod alu;
+mod column;
 mod concrete;
 mod domain;
+mod evaluate;
+mod facts;
 mod float;
+mod generic;
 mod ieee;
+mod integer;
+mod machine;
+mod modifier;
 mod op;
+#[cfg(test)]
+mod tests;
+mod transfer;
+mod typing;
 
+pub use alu::{Outputs, computes, execute};
+pub use column::Column;
 pub use concrete::Bits;
 pub(crate) use domain::domain_operators;
 pub use domain::{Approximation, Arithmetic, Binary, Domain, Rounding};
+pub use evaluate::{evaluate, fold};
+pub use facts::Facts;
 pub use float::{Float, Format};
+pub use generic::fmuladd;
+pub use machine::Machine;
 pub use op::{Flags, FloatMode, Generic, Mode, Op, Shape, Signature, Space, Type, Variant};
+pub use transfer::Knowledge;

@@ -1,0 +1,56 @@
+//! The value of a pure operation, in any domain or as a folded constant.
+
+use smallvec::SmallVec;
+
+use super::{Bits, Domain, Float, Generic, Machine, Op, address, alu, fmuladd, generic};
+use crate::isa::{self, Opcode};
+
+/// The result of an operation that [has a meaning](Op::has_meaning), on operands of its types.
+pub fn evaluate<D: Domain>(op: Op, operands: &[D], machine: Machine) -> D {
+    match op {
+        Op::Generic(generic, ty) => generic::evaluate(generic, ty, operands, machine),
+        Op::Machine(opcode, variant) => alu::evaluate(opcode, variant, operands, machine),
+        Op::Address(space, mode) => address::evaluate(space, mode, operands, machine),
+    }
+}
+
+/// The bits that every execution of `op` gives, if they are certain.
+///
+/// They are not for an approximation, for garbage, or for a NaN that arithmetic makes: its sign and
+/// payload may differ between two operations that the rules call equal.
+pub fn fold(op: Op, operands: &[u64], machine: Machine) -> Option<u64> {
+    let operands: SmallVec<[Bits; 4]> =
+        op.operand_types().iter().zip(operands).map(|(ty, &x)| Bits::new(ty.bits(), x)).collect();
+    let certain = match op {
+        Op::Address(..) | Op::Generic(Generic::Widen | Generic::Freeze, _) => false,
+        Op::Generic(Generic::Fmuladd, _) => {
+            let result = |fused| fmuladd(Bits::truth(fused), alu::padded(&operands), machine);
+            result(true) == result(false)
+        }
+        Op::Generic(..) => true,
+        Op::Machine(opcode, _) => op.has_meaning() && is_exact(opcode, &operands),
+    };
+    let result = certain.then(|| evaluate(op, &operands, machine))?;
+    let is_nan = match op.float_result() {
+        None => false,
+        Some(isa::Type::PackedF16) => {
+            (result.low_half().is_nan() | result.high_half().is_nan()).is_true()
+        }
+        Some(_) => result.is_nan().is_true(),
+    };
+    (!is_nan).then(|| result.u64())
+}
+
+/// Whether the manual fixes every bit of the result, whatever the lane.
+fn is_exact(opcode: Opcode, operands: &[Bits]) -> bool {
+    use Opcode::*;
+    match opcode {
+        v_rcp_f16 | v_rcp_f32 | v_rcp_iflag_f32 => operands[0].fraction().value() == 0,
+        v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32 => operands[0].value() == 0,
+        v_dot2_f32_f16 | v_div_scale_f32 | v_div_scale_f64 | v_div_fmas_f32 | v_div_fmas_f64 => {
+            false
+        }
+        v_trig_preop_f64 | v_cvt_pk_u8_f32 => false,
+        _ => alu::approximation(opcode).is_none(),
+    }
+}

@@ -1,0 +1,151 @@
+//! The types and names of pure operations.
+
+use std::fmt;
+
+use smallvec::SmallVec;
+
+use super::{Generic, Mode, Op, Space, Type, Variant, address, alu};
+use crate::isa::{self, Clamp, Format, Kind, Slot};
+
+impl Op {
+    #[inline]
+    pub fn operand_types(self) -> SmallVec<[Type; 4]> {
+        match self {
+            Self::Generic(generic, ty) => {
+                generic.signature().operands.iter().map(|shape| shape.at(ty)).collect()
+            }
+            Self::Machine(opcode, variant) => {
+                opcode.info().sources.iter().map(|&slot| slot_type(slot, variant)).collect()
+            }
+            Self::Address(space, mode) => address::operand_types(space, mode),
+        }
+    }
+
+    #[inline]
+    pub fn result_type(self) -> Type {
+        match self {
+            Self::Generic(generic, ty) => generic.signature().result.at(ty),
+            Self::Machine(opcode, variant) => {
+                let def = opcode.info().defs.get(usize::from(variant.flag));
+                def.map_or(Type::B1, |&slot| slot_type(slot, variant))
+            }
+            Self::Address(..) => Type::B64,
+        }
+    }
+
+    /// Whether the first two operands may be exchanged.
+    #[inline]
+    pub fn is_commutative(self) -> bool {
+        use isa::Opcode::*;
+        match self {
+            Self::Generic(generic, _) => generic.signature().commutative,
+            // Their SCC says which operand won.
+            Self::Machine(s_min_i32 | s_min_u32 | s_max_i32 | s_max_u32, variant) => !variant.flag,
+            Self::Machine(opcode, _) => opcode.info().commutative,
+            Self::Address(..) => false,
+        }
+    }
+
+    /// Whether [`evaluate`](super::evaluate) takes it. An instruction must be a function of its
+    /// sources alone, in a variant that it has.
+    pub fn has_meaning(self) -> bool {
+        use isa::Opcode::*;
+        let Self::Machine(opcode, variant) = self else { return true };
+        let info = opcode.info();
+        let on_masks = matches!(
+            opcode,
+            s_and_b64
+                | s_or_b64
+                | s_xor_b64
+                | s_andn2_b64
+                | s_orn2_b64
+                | s_nand_b64
+                | s_nor_b64
+                | s_xnor_b64
+                | s_not_b64
+                | s_mov_b64
+                | s_cselect_b64
+        );
+        alu::computes(opcode)
+            && !info.writes_exec
+            && info.format != Format::Sopk
+            && !matches!(opcode, v_swap_b32 | v_mqsad_u32_u8)
+            && (!variant.flag || info.defs.len() == 2)
+            && (!variant.clamp || info.clamp != Clamp::None)
+            && (!variant.lanes || (on_masks && !variant.flag))
+    }
+
+    /// The type of the result, if float arithmetic makes it.
+    pub fn float_result(self) -> Option<isa::Type> {
+        use Generic::*;
+        match self {
+            Self::Generic(DstClampHalves, _) => Some(isa::Type::PackedF16),
+            Self::Generic(
+                Fadd | Fmul | Fma | Fmuladd | Fmin | Fmax | Canonicalize | SrcMix | DstClamp
+                | DstTimes2 | DstTimes4 | DstHalve,
+                ty,
+            ) => Some(match ty {
+                Type::B16 => isa::Type::F16,
+                Type::B64 => isa::Type::F64,
+                _ => isa::Type::F32,
+            }),
+            Self::Machine(opcode, Variant { flag: false, .. }) => {
+                opcode.info().defs.first().map(|def| def.ty).filter(|ty| ty.is_float())
+            }
+            _ => None,
+        }
+    }
+}
+
+#[inline]
+fn slot_type(slot: Slot, variant: Variant) -> Type {
+    match (slot.kind, slot.ty.bits()) {
+        (Kind::Mask | Kind::Vcc | Kind::Scc, _) => Type::B1,
+        (_, 16) => Type::B16,
+        (_, 32) => Type::B32,
+        _ if variant.lanes => Type::B1,
+        _ => Type::B64,
+    }
+}
+
+impl Space {
+    pub const ALL: [Self; 8] = [
+        Self::Global,
+        Self::Flat,
+        Self::Scalar,
+        Self::ScalarBuffer,
+        Self::Buffer,
+        Self::Swizzled,
+        Self::Local,
+        Self::LocalPair,
+    ];
+
+    pub const fn name(self) -> &'static str {
+        ["global", "flat", "scalar", "scalar_buffer", "buffer", "swizzled", "local", "local_pair"]
+            [self as usize]
+    }
+}
+
+impl Mode {
+    pub const ALL: [Self; 6] =
+        [Self::At, Self::Imm, Self::Vgpr, Self::Sgpr, Self::SgprVgpr, Self::SgprSgpr];
+
+    pub const fn name(self) -> &'static str {
+        ["at", "imm", "vgpr", "sgpr", "sgpr_vgpr", "sgpr_sgpr"][self as usize]
+    }
+}
+
+/// As rules spell it: `add.32`, `v_add_co_u32.flag`, `buffer.vgpr`.
+impl fmt::Display for Op {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Generic(generic, ty) => write!(f, "{}.{}", generic.signature().name, ty.bits()),
+            Self::Machine(opcode, Variant { flag, clamp, lanes }) => {
+                let suffix = |present, text| if present { text } else { "" };
+                let (flag, clamp) = (suffix(flag, ".flag"), suffix(clamp, ".clamp"));
+                write!(f, "{opcode}{flag}{clamp}{}", suffix(lanes, ".lanes"))
+            }
+            Self::Address(space, mode) => write!(f, "{}.{}", space.name(), mode.name()),
+        }
+    }
+}
