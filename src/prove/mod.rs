@@ -1,1 +1,20 @@
-//! Proofs by SMT.
+//! The symbolic domain, and proofs of the rules by an SMT solver.
+
+mod claim;
+mod lemma;
+mod nan;
+mod protocol;
+mod sample;
+mod simplify;
+mod smtlib;
+mod solver;
+mod term;
+
+pub use claim::{Claim, Effort, Outcome, value_of};
+pub use nan::{open_bits, refines};
+pub use sample::{Assignment, edge_value};
+pub use smtlib::{Precision, Script};
+pub use solver::{HOW_TO_GET_A_SOLVER, Solver, SolverError};
+pub use term::{Term, scope, term_count};
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,170 @@
+//! Decides a claim: by the solver if it can, and else by testing.
+
+use std::hash::Hash;
+
+use super::protocol::{Method, Reply, Request};
+use super::sample::{Assignment, Circuit, Sampler};
+use super::term::Operator;
+use super::{Precision, Script, Solver, SolverError, Term, lemma};
+use crate::semantics::{Bits, Domain};
+
+/// For all inputs on which `assumption` holds, `goal` holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Claim {
+    pub assumption: Term,
+    pub goal: Term,
+}
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Proved,
+    /// It held on this many inputs that meet the assumption, which may be none.
+    Tested {
+        inputs: u64,
+        exhaustively: bool,
+    },
+    Refuted(Assignment),
+}
+
+/// How hard to try.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort<'a> {
+    pub solver: Option<&'a Solver>,
+    /// The solver's budget for one query.
+    pub steps: u32,
+    /// How many gates testing may evaluate, if the solver does not decide.
+    pub gates: u64,
+    /// Up to this many input bits, it tries every input instead.
+    pub exhaustive_bits: u32,
+}
+
+/// Most wrong claims fail on one of so many inputs, which cost less than a query.
+const FIRST_TESTS: u64 = 48;
+
+impl Claim {
+    pub fn decide(self, effort: Effort) -> Result<Outcome, SolverError> {
+        let mut circuit = Circuit::new(&[self.assumption, self.goal]);
+        let mut sampler = Sampler::new(&circuit);
+        if let refuted @ Outcome::Refuted(_) =
+            test(&mut circuit, FIRST_TESTS, |circuit, _| sampler.run(circuit))
+        {
+            return Ok(refuted);
+        }
+        if let Some(outcome) = self.solve(effort)? {
+            return Ok(outcome);
+        }
+        if let Some(bits) = circuit.input_bits().filter(|&bits| bits <= effort.exhaustive_bits) {
+            let outcome = test(&mut circuit, 1 << bits, |circuit, number| {
+                circuit.enumerate(number);
+                circuit.run(None);
+                circuit.root(0).is_true()
+            });
+            return Ok(match outcome {
+                Outcome::Tested { inputs, .. } => Outcome::Tested { inputs, exhaustively: true },
+                refuted => refuted,
+            });
+        }
+        if let Some(Outcome::Refuted(witness)) = self.never_applies().solve(effort)? {
+            circuit.run(Some(&witness));
+            sampler.keep(&circuit);
+        }
+        let count = (effort.gates / circuit.size() as u64).max(FIRST_TESTS);
+        Ok(test(&mut circuit, count, |circuit, _| sampler.run(circuit)))
+    }
+
+    /// False only if the solver shows that no input meets the assumption.
+    pub fn may_apply(self, effort: Effort) -> Result<bool, SolverError> {
+        let mut circuit = Circuit::new(&[self.assumption]);
+        let mut sampler = Sampler::new(&circuit);
+        Ok((0..FIRST_TESTS).any(|_| sampler.run(&mut circuit))
+            || !matches!(self.never_applies().solve(effort)?, Some(Outcome::Proved)))
+    }
+
+    /// Equal for two claims, of any scopes, only if they say the same.
+    pub fn fingerprint(self) -> impl Eq + Hash + use<> {
+        Circuit::new(&[self.assumption, self.goal]).shape()
+    }
+
+    pub fn has_floats(self) -> bool {
+        let is_float = |term: &Term| matches!(term.node().operator, Operator::Arithmetic(_));
+        Term::cone(&[self.assumption, self.goal]).iter().any(is_float)
+    }
+
+    /// The queries that differ for this claim, the cheapest first.
+    pub fn precisions(self) -> &'static [Precision] {
+        let hides = Term::cone(&[self.assumption & !self.goal]).into_iter().any(lemma::is_hidden);
+        if hides { &[Precision::Abstract, Precision::Exact] } else { &[Precision::Exact] }
+    }
+
+    /// The claim that no input meets this one's assumption.
+    fn never_applies(self) -> Self {
+        Self { goal: Term::truth(false), ..self }
+    }
+
+    /// The query that is unsatisfiable if the claim holds.
+    pub fn script(self, precision: Precision) -> Script {
+        Script::new(self.assumption & !self.goal, precision)
+    }
+
+    /// The solver's verdict, if there is a solver and it reaches one.
+    pub fn solve(self, effort: Effort) -> Result<Option<Outcome>, SolverError> {
+        let Some(solver) = effort.solver else { return Ok(None) };
+        let ask = |script: &Script, method, steps| {
+            solver.ask(Request {
+                script: script.text.clone(),
+                assertions: script.assertions,
+                method,
+                steps,
+            })
+        };
+        let hides = self.precisions().contains(&Precision::Abstract);
+        if hides
+            && let Reply::Unsatisfiable =
+                ask(&self.script(Precision::Abstract), Method::Circuits, effort.steps)?
+        {
+            return Ok(Some(Outcome::Proved));
+        }
+        let script = self.script(Precision::Exact);
+        let mut reply = ask(&script, Method::Circuits, effort.steps)?;
+        if matches!(reply, Reply::OutOfSteps) && hides && !script.has_floats {
+            reply = ask(&script, Method::Integers, effort.steps / 16)?;
+        }
+        Ok(match reply {
+            Reply::Unsatisfiable => Some(Outcome::Proved),
+            Reply::Satisfiable(model) => {
+                let value = |(name, term): &(String, Term)| {
+                    (*term, Bits::new(term.width(), model.get(name).copied().unwrap_or(0)))
+                };
+                let assignment = script.unknowns.iter().map(value).collect();
+                let fails = !value_of(self.assumption.implies(self.goal), &assignment).is_true();
+                fails.then_some(Outcome::Refuted(assignment))
+            }
+            _ => None,
+        })
+    }
+}
+
+/// `next` runs the circuit, and says whether its inputs meet the assumption.
+fn test(
+    circuit: &mut Circuit,
+    count: u64,
+    mut next: impl FnMut(&mut Circuit, u64) -> bool,
+) -> Outcome {
+    let mut inputs = 0;
+    for number in 0..count {
+        if next(circuit, number) {
+            if !circuit.root(1).is_true() {
+                return Outcome::Refuted(circuit.assignment());
+            }
+            inputs += 1;
+        }
+    }
+    Outcome::Tested { inputs, exhaustively: false }
+}
+
+/// The value of a term. An input that has no value assigned is zero.
+pub fn value_of(term: Term, assignment: &Assignment) -> Bits {
+    let mut circuit = Circuit::new(&[term]);
+    circuit.run(Some(assignment));
+    circuit.root(0)
+}
