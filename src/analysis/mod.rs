@@ -1,1 +1,5 @@
-//! Facts about a function in any of its forms.
+//! Facts about a function, in any of its forms.
+
+mod divergence;
+
+pub use divergence::{Divergence, IrDivergence};

@@ -1,1 +1,3 @@
 //! From machine SSA to instructions.
+
+pub mod wave;

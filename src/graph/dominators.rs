@@ -1,5 +1,7 @@
 //! The dominator tree, by the Semi-NCA algorithm.
 
+use smallvec::SmallVec;
+
 use super::{Graph, Search};
 use crate::index::BlockId;
 
@@ -109,6 +111,23 @@ impl Dominators {
             (true, false) => a,
             (false, _) => b,
         }
+    }
+
+    /// An edge from each block to those where its dominance ends: its dominance frontier.
+    pub fn frontiers(&self, graph: &Graph) -> Graph {
+        let mut frontiers = vec![SmallVec::<[BlockId; 4]>::new(); graph.block_count()];
+        for join in graph.blocks() {
+            for &from in graph.predecessors(join).iter().filter(|&&from| self.is_reachable(from)) {
+                let mut block = Some(from);
+                while block != self.parent(join)
+                    && let Some(below) = block.filter(|&it| frontiers[it].last() != Some(&join))
+                {
+                    frontiers[below].push(join);
+                    block = self.parent(below);
+                }
+            }
+        }
+        Graph::new(frontiers)
     }
 }
 

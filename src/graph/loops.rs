@@ -1,5 +1,7 @@
 //! The loop forest, by Havlak's algorithm, which also finds loops with several entries.
 
+use itertools::{Either, Itertools};
+
 use super::{Graph, Search};
 use crate::index::{BlockId, index_type};
 
@@ -72,8 +74,9 @@ impl Loops {
         (0..self.count()).map(LoopId::new)
     }
 
+    /// A block that is newer than the forest is in no loop.
     pub fn innermost(&self, block: BlockId) -> Option<LoopId> {
-        self.innermost[block]
+        self.innermost.get(block.index()).copied().flatten()
     }
 
     /// The loops that hold `block`, from the innermost outward.
@@ -108,6 +111,31 @@ impl Loops {
     /// Whether the edge goes to the header of a loop that holds `from`.
     pub fn is_back_edge(&self, from: BlockId, to: BlockId) -> bool {
         self.headed_by(to).is_some_and(|id| self.contains(id, from))
+    }
+
+    /// The graph without cycles. Each loop's back edges go to one more block, [`Self::again`],
+    /// which stands for all the later iterations and leads wherever the loop's exits do.
+    pub fn unrolled(&self, graph: &Graph) -> Graph {
+        let target = |from, to| match self.headed_by(to) {
+            Some(id) if self.contains(id, from) => self.again(id),
+            _ => to,
+        };
+        let mut exits = vec![Vec::new(); self.count()];
+        for from in graph.blocks() {
+            for &to in graph.successors(from) {
+                self.left_by(from, to).for_each(|id| exits[id].push(target(from, to)));
+            }
+        }
+        let plain = graph.blocks().map(|from| {
+            Either::Left(graph.successors(from).iter().map(move |&to| target(from, to)))
+        });
+        let again = exits.into_iter().map(|exits| Either::Right(exits.into_iter().unique()));
+        Graph::new(plain.chain(again))
+    }
+
+    /// The block that [`Self::unrolled`] adds for a loop.
+    pub fn again(&self, id: LoopId) -> BlockId {
+        BlockId::new(self.innermost.len() + id.index())
     }
 }
 

@@ -11,6 +11,15 @@ use crate::isa::Register;
 #[derive(Clone, Copy, Debug)]
 pub struct TempData {
     pub bank: Bank,
+    /// A VGPR that is written in lanes that are elsewhere in the program, too.
+    pub whole_wave: bool,
+}
+
+impl TempData {
+    /// Whether it is live along the path of one lane, rather than that of the wave.
+    pub fn follows_lanes(self) -> bool {
+        self.bank == Bank::Vgpr && !self.whole_wave
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -61,7 +70,7 @@ pub struct Function {
 
 impl Function {
     pub fn new_temp(&mut self, bank: Bank) -> Temp {
-        self.temps.push(TempData { bank });
+        self.temps.push(TempData { bank, whole_wave: false });
         Temp::new(self.temps.len() - 1)
     }
 

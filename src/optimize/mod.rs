@@ -1,1 +1,3 @@
 //! Passes over the flat form that reshape control flow and memory access.
+
+pub mod structure;

@@ -1,0 +1,118 @@
+//! Where the lanes that a branch has parted meet again.
+//!
+//! Each successor of the branch labels what it reaches, and a block that two labels reach is a
+//! join. Labels go from a block straight to its dominance frontier, in a graph without cycles:
+//! there each loop's back edges lead to one more block, "again", which leads to the loop's exits.
+
+use std::collections::BTreeMap;
+
+use crate::graph::{Dominators, Graph, LoopId, Loops};
+use crate::index::BlockId;
+
+pub(super) enum Consequence {
+    /// Lanes may come to the block together, by different edges.
+    Join(BlockId),
+    /// Lanes may leave the loop in different iterations.
+    DivergentLoop(LoopId),
+}
+
+pub(super) struct Joins<'a> {
+    loops: &'a Loops,
+    blocks: usize,
+    acyclic: Graph,
+    dominators: Dominators,
+    frontiers: Graph,
+    /// Each block's place in a topological order.
+    ranks: Vec<u32>,
+    divergent: Vec<bool>,
+    /// The divergent loops whose exits are yet to be followed.
+    work: Vec<LoopId>,
+    has_parted: bool,
+}
+
+impl<'a> Joins<'a> {
+    pub fn new(graph: &Graph, loops: &'a Loops) -> Self {
+        let acyclic = loops.unrolled(graph);
+        let dominators = Dominators::of(&acyclic);
+        let mut ranks = vec![0; acyclic.block_count()];
+        for (rank, block) in (0..).zip(acyclic.reverse_postorder()) {
+            ranks[block] = rank;
+        }
+        Self {
+            loops,
+            blocks: graph.block_count(),
+            frontiers: dominators.frontiers(&acyclic),
+            acyclic,
+            dominators,
+            ranks,
+            divergent: vec![false; loops.count()],
+            work: Vec::new(),
+            has_parted: false,
+        }
+    }
+
+    /// Reports what follows from a divergent branch at the end of `block`.
+    pub fn part_at(&mut self, block: BlockId, report: &mut impl FnMut(Consequence)) {
+        if !self.dominators.is_reachable(block) {
+            return;
+        }
+        if !std::mem::replace(&mut self.has_parted, true) {
+            self.give_up_on_irreducible_loops(report);
+        }
+        self.follow(block, self.loops.innermost(block), report);
+        while let Some(id) = self.work.pop() {
+            report(Consequence::DivergentLoop(id));
+            self.follow(self.loops.again(id), self.loops[id].parent, report);
+        }
+    }
+
+    /// Lanes that enter a loop at different blocks may meet anywhere in it.
+    fn give_up_on_irreducible_loops(&mut self, report: &mut impl FnMut(Consequence)) {
+        let loops = self.loops;
+        for id in loops.ids() {
+            if !loops[id].is_reducible || loops[id].parent.is_some_and(|up| self.divergent[up]) {
+                self.mark(id);
+            }
+        }
+        for block in (0..self.blocks).map(BlockId::new) {
+            if loops.innermost(block).is_some_and(|id| self.divergent[id]) {
+                report(Consequence::Join(block));
+            }
+        }
+    }
+
+    fn mark(&mut self, id: LoopId) {
+        if !std::mem::replace(&mut self.divergent[id], true) {
+            self.work.push(id);
+        }
+    }
+
+    fn follow(
+        &mut self,
+        branch: BlockId,
+        mut around: Option<LoopId>,
+        report: &mut impl FnMut(Consequence),
+    ) {
+        let starts = self.acyclic.successors(branch).iter();
+        let mut labels: BTreeMap<_, _> = starts.map(|&to| ((self.ranks[to], to), to)).collect();
+        while let Some(((_, block), label)) = labels.pop_first()
+            && !labels.is_empty()
+        {
+            // All that go round again pass here, so the other labels have left the loop.
+            while let Some(id) = around
+                && self.dominators.dominates(block, self.loops.again(id))
+            {
+                self.mark(id);
+                around = self.loops[id].parent;
+            }
+            for &next in self.frontiers.successors(block) {
+                let known = labels.entry((self.ranks[next], next)).or_insert(label);
+                if *known != label {
+                    *known = next;
+                    let again = next.index().checked_sub(self.blocks).map(LoopId::new);
+                    report(Consequence::Join(again.map_or(next, |id| self.loops[id].header)));
+                }
+            }
+        }
+    }
+}
