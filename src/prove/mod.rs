@@ -1,8 +1,10 @@
 //! The symbolic domain, and proofs of the rules by an SMT solver.
 
+mod analysis;
 mod claim;
 mod lemma;
 mod nan;
+mod obligation;
 mod protocol;
 mod sample;
 mod simplify;
@@ -10,8 +12,10 @@ mod smtlib;
 mod solver;
 mod term;
 
+pub use analysis::Analysis;
 pub use claim::{Claim, Effort, Outcome, value_of};
 pub use nan::{open_bits, refines};
+pub use obligation::{Finding, Obligation, Verdict, check, queries};
 pub use sample::{Assignment, edge_value};
 pub use smtlib::{Precision, Script};
 pub use solver::{HOW_TO_GET_A_SOLVER, Solver, SolverError};

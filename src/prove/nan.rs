@@ -21,7 +21,7 @@ pub fn open_bits(term: Term, marked: &[(Term, Term)]) -> Term {
         };
         let bits = match node.operator {
             _ if makes_float(part) => if_nan(Term::truth(true)),
-            Operator::Input(_) => marked
+            Operator::Input(_) if node.width > 1 => marked
                 .iter()
                 .find(|(input, _)| *input == part)
                 .map_or(none, |&(_, made)| if_nan(made)),

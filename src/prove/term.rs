@@ -217,6 +217,16 @@ impl Domain for Term {
         Self::new(Operator::Select, then.width, &[self, then, otherwise])
     }
 
+    fn minimum(self, signed: bool, other: Self) -> Self {
+        let (a, b) = (self.min(other), self.max(other));
+        a.less(signed, b).select(a, b)
+    }
+
+    fn maximum(self, signed: bool, other: Self) -> Self {
+        let (a, b) = (self.min(other), self.max(other));
+        a.less(signed, b).select(b, a)
+    }
+
     fn arithmetic(op: Arithmetic, operands: &[Self]) -> Self {
         Self::new(Operator::Arithmetic(op), op.result_width(operands[0].width), operands)
     }

@@ -223,6 +223,7 @@ impl<D: Domain> Knowledge<D> {
             | v_trunc_f32 | v_trunc_f64 | v_ceil_f16 | v_ceil_f32 | v_ceil_f64 | v_floor_f16
             | v_floor_f32 | v_floor_f64 | v_rndne_f16 | v_rndne_f32 | v_rndne_f64 | v_ldexp_f16
             | v_ldexp_f32 | v_ldexp_f64 => float(a.never_nan),
+            v_div_scale_f32 | v_div_scale_f64 => return None,
             // GFX8 passes their denormals through.
             v_min_f16 | v_min_f32 | v_min_f64 | v_max_f16 | v_max_f32 | v_max_f64 | v_min3_f16
             | v_min3_f32 | v_max3_f16 | v_max3_f32 | v_med3_f16 | v_med3_f32 => return None,
