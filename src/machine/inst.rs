@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::diagnostic::Span;
 use crate::flat::{Memory, Pseudo};
 use crate::index::index_type;
-use crate::isa::{Modifiers, Opcode, Register};
+use crate::isa::{Info, Kind, Modifiers, Opcode, Register, Unit};
 
 index_type! {
     /// A virtual register of one dword, or one value of SCC. It is defined once.
@@ -37,7 +37,27 @@ pub enum Operand {
     Off,
 }
 
+/// What one dword of an operand holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dword {
+    Temp(Temp),
+    Constant(u32),
+    /// Also a register that is not allocated.
+    Undefined,
+}
+
 impl Operand {
+    pub fn dword(&self, index: usize) -> Dword {
+        match self {
+            Self::Temps(temps) => match temps.get(index) {
+                None | Some(&Temp::UNDEF) => Dword::Undefined,
+                Some(&temp) => Dword::Temp(temp),
+            },
+            Self::Const(bits) => Dword::Constant(bits.unbounded_shr(32 * index as u32) as u32),
+            Self::Fixed(..) | Self::Off => Dword::Undefined,
+        }
+    }
+
     pub fn temp(temp: Temp) -> Self {
         Self::Temps(SmallVec::from_slice(&[temp]))
     }
@@ -102,6 +122,41 @@ impl Inst {
 
     pub fn used(&self) -> impl Iterator<Item = Temp> + '_ {
         self.sources.iter().flat_map(Operand::temps)
+    }
+
+    /// For a copy, each temp that it defines, with its source.
+    pub fn copied(&self) -> impl Iterator<Item = (Temp, Dword)> + '_ {
+        let pairs = self.defs.iter().zip(&self.sources).filter(|_| self.op == Op::Copy);
+        pairs.flat_map(|(def, source)| def.temps().zip((0..).map(|index| source.dword(index))))
+    }
+
+    #[inline]
+    pub fn info(&self) -> Option<&'static Info> {
+        if let Op::Real(opcode) = self.op { Some(opcode.info()) } else { None }
+    }
+
+    #[inline]
+    pub fn unit(&self) -> Option<Unit> {
+        self.info().map(Info::unit)
+    }
+
+    pub fn def_kind(&self, index: usize) -> Option<Kind> {
+        Some(self.info()?.defs.get(index)?.kind)
+    }
+
+    pub fn source_kind(&self, index: usize) -> Option<Kind> {
+        Some(self.info()?.sources.get(index)?.kind)
+    }
+
+    /// The source that shares the registers of the first def.
+    pub fn tied_source(&self) -> Option<usize> {
+        self.info()?.tied_source(self.defs.len(), self.sources.len())
+    }
+
+    /// Whether it writes any of exec, named or not.
+    pub fn writes_exec(&self) -> bool {
+        let is_exec = |def: &Operand| matches!(def, Operand::Fixed(Register::EXEC | Register::EXEC_HI, _));
+        self.info().is_some_and(|info| info.writes_exec) || self.defs.iter().any(is_exec)
     }
 }
 

@@ -6,4 +6,4 @@ mod inst;
 
 pub use code::{Code, CodeBlock, CodeInst, Usage};
 pub use function::{Block, Exit, Function, Phi, TempData};
-pub use inst::{Inst, Op, Operand, Origin, Temp, Temps};
+pub use inst::{Dword, Inst, Op, Operand, Origin, Temp, Temps};
