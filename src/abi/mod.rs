@@ -1,7 +1,24 @@
 //! What a function expects of its caller or loader, and what it owes them.
+//!
+//! The conventions are those of LLVM 22, register for register.
 
-use crate::isa::{Register, Target};
-use crate::semantics::FloatMode;
+mod attributes;
+mod data;
+mod inputs;
+mod interface;
+mod kernel;
+mod lds;
+mod signature;
+
+pub use attributes::{Budget, DenormalMode, Settings};
+pub use data::{DataObject, DataRelocation, Symbol, data_objects};
+pub use inputs::{Input, PixelInputs, Source, SystemValue, SystemValues};
+pub use interface::{Ending, Interface, Role};
+pub use kernel::{Kernel, KernelArgument, ValueKind};
+pub use lds::{LdsLayout, absolute_address};
+pub use signature::{Extension, Location, Piece, Signature};
+
+pub use crate::ir::CallingConvention as Convention;
 
 /// A register file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -12,26 +29,5 @@ pub enum Bank {
     Scc,
 }
 
-/// One dword that a function may find in a register on entry.
-#[derive(Clone, Debug)]
-pub struct Input {
-    pub bank: Bank,
-    /// Set by [`Interface::place_inputs`], unless the input is left out.
-    pub register: Option<Register>,
-}
-
-/// Everything about a function but its code. It travels through every form, to the metadata.
-#[derive(Clone, Debug)]
-pub struct Interface {
-    pub name: String,
-    pub target: Target,
-    pub float_mode: FloatMode,
-    pub inputs: Vec<Input>,
-    /// Where each returned dword goes.
-    pub results: Vec<Register>,
-}
-
-impl Interface {
-    /// Gives each input its register, once selection knows which of them are `used`.
-    pub fn place_inputs(&mut self, _used: &[bool]) {}
-}
+/// The lanes of a wave.
+pub const WAVE_SIZE: u32 = 64;
