@@ -85,8 +85,10 @@ impl DataObject {
         let mut pending = vec![(value, 0u64)];
         while let Some((id, bit)) = pending.pop() {
             let constant = &module.constants[id];
-            if matches!(constant.kind, ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison)
-            {
+            if matches!(
+                constant.kind,
+                ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison
+            ) {
                 continue;
             }
             if object.size > MAX_INITIALIZED_BYTES {

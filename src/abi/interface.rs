@@ -137,7 +137,8 @@ impl Interface {
     /// Where a dword of a system value comes from, if this convention provides it.
     pub fn system_source(&self, value: SystemValue, dword: u32) -> Option<Source> {
         let sgpr = |index: u32| Source::Fixed(Register::sgpr((index + dword) as _));
-        let is_scratch = matches!(value, SystemValue::ScratchDescriptor | SystemValue::ScratchOffset);
+        let is_scratch =
+            matches!(value, SystemValue::ScratchDescriptor | SystemValue::ScratchOffset);
         match self.convention {
             Convention::Kernel => Some(Source::Launch { value, dword }),
             Convention::Default if value == SystemValue::WorkItemX => {
@@ -214,7 +215,9 @@ impl Interface {
         let number = usize::from(register.number());
         match (self.convention, number) {
             _ if self.convention.is_entry() => Role::Free,
-            (_, 40..) if register.is_vgpr() && number / 8 % 2 == 1 && number >= self.results.len() => {
+            (_, 40..)
+                if register.is_vgpr() && number / 8 % 2 == 1 && number >= self.results.len() =>
+            {
                 Role::Preserved
             }
             _ if register.is_vgpr() => Role::Free,

@@ -176,7 +176,11 @@ impl Kernel {
 
 /// A fat pointer is passed as a structure of its descriptor and its offset.
 fn argument_alignment(types: &Types, ty: TypeId) -> u32 {
-    if types[ty] == Type::Pointer(AddressSpace::BUFFER_FAT_POINTER) { 16 } else { types.alignment(ty) }
+    if types[ty] == Type::Pointer(AddressSpace::BUFFER_FAT_POINTER) {
+        16
+    } else {
+        types.alignment(ty)
+    }
 }
 
 fn language_version(module: &Module) -> Option<[u32; 2]> {

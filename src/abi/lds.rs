@@ -3,9 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::diagnostic::Diagnostic;
-use crate::ir::{
-    AddressSpace, ConstantKind, Function, Global, GlobalId, Module, Operation, Value,
-};
+use crate::ir::{AddressSpace, ConstantKind, Function, Global, GlobalId, Module, Operation, Value};
 
 const CAPACITY: u64 = 1 << 16;
 
@@ -34,7 +32,10 @@ impl LdsLayout {
         for id in variables {
             let global = &module.globals[id];
             let is_defined = |initializer| {
-                !matches!(module.constants[initializer].kind, ConstantKind::Undef | ConstantKind::Poison)
+                !matches!(
+                    module.constants[initializer].kind,
+                    ConstantKind::Undef | ConstantKind::Poison
+                )
             };
             if global.initializer.is_some_and(is_defined) {
                 let message = "a variable in LDS or GDS cannot have an initial value";
@@ -46,7 +47,8 @@ impl LdsLayout {
                 .unwrap_or(used.next_multiple_of(Self::alignment(module, id)));
             let end = size(id).saturating_add(address.into());
             if end > CAPACITY {
-                let message = format!("`{}` needs more than {CAPACITY} bytes of LDS", function.name);
+                let message =
+                    format!("`{}` needs more than {CAPACITY} bytes of LDS", function.name);
                 return Err(Diagnostic::new(global.span, message));
             }
             *used = (*used).max(end as u32);

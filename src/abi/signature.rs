@@ -21,7 +21,10 @@ const ARGUMENT_SGPRS: u32 = 30;
 pub enum Location {
     Register(Register),
     /// The `dword`th VGPR of a pixel shader's input. [`PixelInputs::vgpr`] finds it.
-    Pixel { slot: u32, dword: u32 },
+    Pixel {
+        slot: u32,
+        dword: u32,
+    },
     /// Bytes of each lane's scratch memory above the stack pointer.
     Stack(u32),
 }
@@ -170,7 +173,8 @@ impl Signature {
             (false, _) => 32,
         };
         if result.len() <= capacity {
-            self.result = result.iter().zip(0..).map(|(part, index)| part.at(vgpr(index))).collect();
+            self.result =
+                result.iter().zip(0..).map(|(part, index)| part.at(vgpr(index))).collect();
         } else {
             vgprs.next();
             self.result_pointer = Some(Register::vgpr(0));
@@ -288,7 +292,11 @@ fn split_leaf(types: &Types, ty: TypeId, start: Piece, parts: &mut Vec<Part>) {
             shift,
             bits,
             memory_bit: start.memory_bit + element * width + shift,
-            extension: if length.is_some() || bits == 32 { Extension::Any } else { start.extension },
+            extension: if length.is_some() || bits == 32 {
+                Extension::Any
+            } else {
+                start.extension
+            },
             ..start
         };
         parts.push(Part { piece, is_float, is_first: parts.len() == first });

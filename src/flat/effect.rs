@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Memory, Value};
 use crate::diagnostic::Span;
-use crate::isa::{Modifiers, Opcode};
+use crate::isa::{Modifiers, Opcode, Register};
 use crate::semantics::Space;
 
 #[derive(Clone, Debug)]
@@ -90,6 +90,12 @@ pub enum Pseudo {
     InitExecFromInput(u32),
     /// `() -> B64`: the address of a symbol, or of its entry in the global offset table.
     SymbolAddress { symbol: u32, through_table: bool },
+    /// `() -> B32`: a half of a symbol's absolute address, as a literal.
+    SymbolHalf { symbol: u32, high: bool },
+    /// `() -> B64`: the value of a special register pair, such as an aperture.
+    ReadPair(Register),
+    /// `(B64)`: sets a register pair that is not allocated, or whose contents no longer matter.
+    WritePair(Register),
     /// Waits until all earlier accesses of the vector memory unit, or to LDS and GDS, are done.
     Wait { vector: bool, local: bool },
     /// `(descriptor: 4 x B32, soffset: B32)`: where the allocator may spill VGPRs.

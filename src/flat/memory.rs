@@ -13,6 +13,8 @@ bitflags::bitflags! {
         const GDS = 1 << 3;
         /// What lies outside the wave and is not memory: exports, messages, timers.
         const OUTSIDE = 1 << 4;
+        /// The memory that other lanes can see.
+        const SHARED = Self::GLOBAL.bits() | Self::LOCAL.bits() | Self::GDS.bits();
     }
 }
 
@@ -37,6 +39,16 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// The footprint of an effect that writes anywhere in `regions`.
+    pub fn writing(regions: Regions) -> Self {
+        Self { writes: regions, ..Self::default() }
+    }
+
+    /// The footprint of an effect that nothing ordered, and no access to `regions`, may pass.
+    pub fn barrier(regions: Regions) -> Self {
+        Self { reads: regions, writes: regions, ordered: true, ..Self::default() }
+    }
+
     /// Whether the effect is needed even if its results are not.
     pub fn has_side_effects(&self) -> bool {
         self.ordered || !self.writes.is_empty()

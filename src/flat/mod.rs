@@ -3,6 +3,7 @@
 //! Pure values float: they belong to no block, and selection places them. Blocks hold phis and
 //! effects, in order. A value may be used wherever the phis and effects under it dominate the use.
 
+mod access;
 mod builder;
 mod edit;
 mod effect;
@@ -14,6 +15,7 @@ mod print;
 mod rebuild;
 mod validate;
 
+pub use access::alignment_at;
 pub use builder::{Builder, Values};
 pub use effect::{Access, AccessKind, Effect, EffectKind, Native, Pseudo};
 pub use function::{Block, Def, EffectId, Exit, Function, Value, ValueData};
