@@ -11,6 +11,7 @@ mod float;
 mod generic;
 mod ieee;
 mod integer;
+pub mod ir;
 mod machine;
 mod modifier;
 mod op;
