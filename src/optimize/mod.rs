@@ -1,3 +1,4 @@
 //! Passes over the flat form that reshape control flow and memory access.
 
+pub mod memory;
 pub mod structure;

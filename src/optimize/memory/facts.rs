@@ -1,0 +1,80 @@
+//! What the memory passes know of blocks and values.
+
+use crate::analysis::Divergence;
+use crate::flat::{EffectKind, Function, Pseudo, Value};
+use crate::graph::{Dominators, Graph, Loops};
+use crate::index::BlockId;
+
+/// The control flow, which none of these passes changes.
+pub struct Shape {
+    pub graph: Graph,
+    pub order: Vec<BlockId>,
+    pub dominators: Dominators,
+    pub loops: Loops,
+    /// Some values are computed for inactive lanes as well, and must not be shared with others.
+    pub has_strict_modes: bool,
+}
+
+impl Shape {
+    pub fn of(function: &Function) -> Self {
+        let graph = function.graph();
+        let has_strict_modes = function.effects.iter().any(|effect| {
+            matches!(effect.kind, EffectKind::Pseudo(Pseudo::StrictWwm | Pseudo::StrictWqm))
+        });
+        Self {
+            order: graph.reverse_postorder(),
+            dominators: Dominators::of(&graph),
+            loops: Loops::of(&graph),
+            graph,
+            has_strict_modes,
+        }
+    }
+
+    /// Whether what `source` computes can be used in `user` without a phi.
+    pub fn reaches(&self, source: BlockId, user: BlockId) -> bool {
+        self.dominators.dominates(source, user)
+            && self.loops.innermost(source).is_none_or(|id| self.loops.contains(id, user))
+    }
+}
+
+/// How values vary between lanes and between iterations. It also answers for newer pure values.
+pub struct Variation {
+    divergent: Vec<bool>,
+    /// The loop depth of the first block that can compute each value.
+    depths: Vec<u32>,
+}
+
+impl Variation {
+    pub fn of(function: &Function, shape: &Shape) -> Self {
+        let divergence = Divergence::of(function);
+        let mut depths = vec![0; function.values.len()];
+        for (id, block) in function.block_ids().zip(&function.blocks) {
+            let results = block.effects.iter().flat_map(|&id| &function.effects[id].results);
+            results.chain(&block.phis).for_each(|&value| depths[value] = shape.loops.depth(id));
+        }
+        for value in function.value_ids() {
+            let deepest = function.operands(value).iter().map(|&operand| depths[operand]).max();
+            depths[value] = deepest.unwrap_or(depths[value]);
+        }
+        let divergent = function.value_ids().map(|value| divergence.is_divergent(value)).collect();
+        Self { divergent, depths }
+    }
+
+    pub fn is_divergent(&mut self, function: &Function, value: Value) -> bool {
+        self.catch_up(function);
+        self.divergent[value]
+    }
+
+    pub fn depth(&mut self, function: &Function, value: Value) -> u32 {
+        self.catch_up(function);
+        self.depths[value]
+    }
+
+    fn catch_up(&mut self, function: &Function) {
+        for value in (self.depths.len()..function.values.len()).map(Value::new) {
+            let operands = function.operands(value).iter();
+            self.divergent.push(operands.clone().any(|&operand| self.divergent[operand]));
+            self.depths.push(operands.map(|&operand| self.depths[operand]).max().unwrap_or(0));
+        }
+    }
+}

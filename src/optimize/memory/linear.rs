@@ -1,0 +1,255 @@
+//! Addresses as sums of scaled terms and a constant.
+//!
+//! A sum passes through an extension only where flags or known bits rule out a wrap. Flags speak of
+//! one use, so a sum equals its address only where that access runs.
+
+use smallvec::SmallVec;
+
+use crate::flat::{Builder, Def, Value};
+use crate::semantics::{Flags, Generic, Op, Space, Type};
+
+/// The most operations that one address is read through.
+const STEPS: u32 = 24;
+
+/// How a 32-bit value becomes a 64-bit one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Extension {
+    /// It has the width of the sum, or only the sum's low half counts.
+    None,
+    Zero,
+    Sign,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Term {
+    pub value: Value,
+    pub extension: Extension,
+    pub scale: i64,
+}
+
+pub type Terms = SmallVec<[Term; 4]>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Sum {
+    /// Sorted. A term that cancels stays, with a scale of zero.
+    pub terms: Terms,
+    pub constant: i64,
+}
+
+/// Says whether an operation should stay one term, though it is the sum of these.
+pub type Keep<'a> = dyn FnMut(&Builder, &[Term]) -> bool + 'a;
+
+/// Whether the offsets of `space` are 32-bit values that the hardware adds without a wrap.
+pub fn adds_exactly(space: Space) -> bool {
+    matches!(space, Space::ScalarBuffer | Space::Swizzled)
+}
+
+impl Sum {
+    pub fn of(builder: &mut Builder, address: Value, space: Space, keep: &mut Keep) -> Self {
+        let is_narrow = builder.ty(address) == Type::B32 && !adds_exactly(space);
+        let extension = if adds_exactly(space) { Extension::Zero } else { Extension::None };
+        let mut reader = Reader { builder, keep, sum: Self::default(), steps: STEPS, is_narrow };
+        reader.read(Term { value: address, extension, scale: 1 });
+        let mut sum = reader.sum;
+        sum.terms.sort_unstable();
+        sum.terms.dedup_by(|next, first| {
+            let is_same = (next.value, next.extension) == (first.value, first.extension);
+            first.scale = first.scale.wrapping_add(if is_same { next.scale } else { 0 });
+            is_same
+        });
+        if is_narrow {
+            sum.constant = (sum.constant as i32).into();
+            sum.terms.iter_mut().for_each(|term| term.scale = (term.scale as i32).into());
+        }
+        sum
+    }
+
+    /// How many low bits are known to be zero in the sum of the terms.
+    pub fn aligned_bits(&self, builder: &Builder) -> u32 {
+        let bits = |term: &Term| {
+            builder.known_zero(term.value).trailing_ones() + term.scale.trailing_zeros()
+        };
+        self.terms.iter().map(bits).min().unwrap_or(u32::MAX).min(31)
+    }
+}
+
+struct Reader<'a, 'f> {
+    builder: &'a mut Builder<'f>,
+    keep: &'a mut Keep<'a>,
+    sum: Sum,
+    steps: u32,
+    /// The sum wraps at 32 bits.
+    is_narrow: bool,
+}
+
+impl Reader<'_, '_> {
+    fn read(&mut self, mut term: Term) {
+        if term.extension == Extension::Sign && self.is_non_negative(term.value) {
+            if self.descend(term) {
+                return;
+            }
+            term.extension = Extension::Zero;
+        } else if self.descend(term) {
+            return;
+        }
+        self.sum.terms.push(term);
+    }
+
+    /// Adds the parts of `term`, unless it is better left whole.
+    fn descend(&mut self, term: Term) -> bool {
+        if let Some(bits) = self.builder.bits(term.value) {
+            self.add_constant(extend(bits, term.extension), term.scale);
+            return true;
+        }
+        let Some(steps) = self.steps.checked_sub(1) else { return false };
+        self.steps = steps;
+        let (start, constant) = (self.sum.terms.len(), self.sum.constant);
+        if !self.split(term) {
+            return false;
+        }
+        let is_extension = term.extension == Extension::None
+            && matches!(
+                self.sum.terms[start..],
+                [Term { extension: Extension::Zero | Extension::Sign, .. }]
+            );
+        if self.sum.constant == constant
+            && !is_extension
+            && (self.keep)(self.builder, &self.sum.terms[start..])
+        {
+            self.sum.terms.truncate(start);
+            return false;
+        }
+        true
+    }
+
+    fn add_constant(&mut self, number: i64, scale: i64) {
+        self.sum.constant = self.sum.constant.wrapping_add(number.wrapping_mul(scale));
+    }
+
+    fn is_non_negative(&self, value: Value) -> bool {
+        self.builder.maximum(value) <= i32::MAX as u64
+    }
+
+    fn split(&mut self, term: Term) -> bool {
+        let Def::Pure { op: Op::Generic(generic, width), flags, operands } =
+            self.builder.def(term.value)
+        else {
+            return false;
+        };
+        let (generic, width, flags) = (*generic, *width, *flags);
+        let (a, b) = (operands[0], operands[operands.len() - 1]);
+        let scaled = |value, by: i64| Term { value, scale: term.scale.wrapping_mul(by), ..term };
+        let is_wide = width == Type::B64 && !self.is_narrow;
+        match (generic, self.builder.bits(b)) {
+            (Generic::Or, _) if self.is_disjoint(flags, a, b) => {
+                self.read(scaled(a, 1));
+                self.read(scaled(b, 1));
+            }
+            (Generic::Add | Generic::Sub, _) if self.is_exact(term, generic, flags, a, b) => {
+                self.read(scaled(a, 1));
+                self.read(scaled(b, if generic == Generic::Sub { -1 } else { 1 }));
+            }
+            (Generic::Add, Some(constant)) => return self.split_low_bits(term, a, constant),
+            (Generic::Mul, Some(factor)) if self.is_exact(term, generic, flags, a, b) => {
+                self.read(scaled(a, extend(factor, term.extension)));
+            }
+            (Generic::Shl, Some(amount))
+                if amount < u64::from(width.bits() - 1)
+                    && self.is_exact(term, generic, flags, a, b) =>
+            {
+                self.read(scaled(a, 1 << amount));
+            }
+            (Generic::Pack, _) if is_wide => return self.split_pack(term, flags, a, b),
+            (Generic::And, Some(mask)) if is_wide && mask <= u32::MAX.into() => {
+                let low = self.builder.lo(a);
+                let value = self.builder.and(low, mask);
+                self.read(Term { value, extension: Extension::Zero, ..term });
+            }
+            (Generic::Ashr, Some(amount @ ..=32)) if is_wide => {
+                let Some((whole, 32)) = self.builder.matches_constant(Generic::Shl, a) else {
+                    return false;
+                };
+                let low = self.builder.lo(whole);
+                self.read(Term { extension: Extension::Sign, ..scaled(low, 1 << (32 - amount)) });
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn is_disjoint(&self, flags: Flags, a: Value, b: Value) -> bool {
+        flags.contains(Flags::DISJOINT) || self.builder.maximum(a) & self.builder.maximum(b) == 0
+    }
+
+    /// Whether the operation gives the same number as it would on extended operands.
+    fn is_exact(&self, term: Term, generic: Generic, flags: Flags, a: Value, b: Value) -> bool {
+        let (licence, limit) = match term.extension {
+            Extension::None => return true,
+            Extension::Zero => (Flags::NUW, u32::MAX),
+            Extension::Sign => (Flags::NSW, i32::MAX as u32),
+        };
+        let [a, b] = [a, b].map(|operand| self.builder.maximum(operand));
+        let largest = match generic {
+            Generic::Add => a + b,
+            Generic::Mul => a * b,
+            Generic::Shl => a << b,
+            _ if term.extension == Extension::Sign => a.max(b),
+            _ => u64::MAX,
+        };
+        let stays_positive =
+            flags.contains(Flags::NSW) && generic != Generic::Sub && a.max(b) >> 31 == 0;
+        flags.contains(licence) || largest <= limit.into() || stays_positive
+    }
+
+    /// The bits of a constant below the alignment of `base` cannot make the addition wrap.
+    fn split_low_bits(&mut self, term: Term, base: Value, constant: u64) -> bool {
+        let low = constant & ((1 << self.builder.known_zero(base).trailing_ones().min(31)) - 1);
+        if low != 0 {
+            let value = self.builder.add(base, constant - low);
+            self.add_constant(low as i64, term.scale);
+            self.read(Term { value, ..term });
+        }
+        low != 0
+    }
+
+    fn split_pack(&mut self, term: Term, flags: Flags, low: Value, high: Value) -> bool {
+        let is_signed = self.builder.matches_constant(Generic::Ashr, high) == Some((low, 31));
+        match self.builder.bits(high) {
+            _ if is_signed => self.read(Term { value: low, extension: Extension::Sign, ..term }),
+            // The flag is `nneg`, under which either extension gives the value.
+            Some(0) if flags.contains(Flags::NSW) && self.signed_gives_constant(low) => {
+                self.read(Term { value: low, extension: Extension::Sign, ..term });
+            }
+            Some(0) => self.read(Term { value: low, extension: Extension::Zero, ..term }),
+            // A 32-bit pointer under its fixed high half.
+            Some(_) => {
+                let Def::Pure { op: Op::Generic(Generic::Add, _), flags, operands } =
+                    self.builder.def(low)
+                else {
+                    return false;
+                };
+                let (base, Some(offset), true) =
+                    (operands[0], self.builder.bits(operands[1]), flags.contains(Flags::NUW))
+                else {
+                    return false;
+                };
+                let value = self.builder.pack(base, high);
+                self.add_constant(offset as i64, term.scale);
+                self.read(Term { value, ..term });
+            }
+            None => return false,
+        }
+        true
+    }
+
+    /// Whether `value` adds a constant in a way that only a signed reading sees through.
+    fn signed_gives_constant(&self, value: Value) -> bool {
+        matches!(self.builder.def(value), Def::Pure { flags, .. }
+            if flags.contains(Flags::NSW) && !flags.contains(Flags::NUW))
+            && self.builder.matches_constant(Generic::Add, value).is_some()
+    }
+}
+
+fn extend(bits: u64, extension: Extension) -> i64 {
+    if extension == Extension::Sign { (bits as i32).into() } else { bits as i64 }
+}

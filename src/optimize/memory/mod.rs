@@ -1,0 +1,62 @@
+//! Fewer, wider and cheaper memory accesses, and their addresses.
+//!
+//! The passes read divergence, so values that leave a loop must already do so through phis.
+
+mod addresses;
+mod facts;
+mod linear;
+mod locations;
+mod pressure;
+mod redundancy;
+mod scalar_merge;
+mod trim;
+mod unit;
+mod vector_merge;
+mod waits;
+
+use self::facts::{Shape, Variation};
+use self::locations::Locations;
+use crate::flat::{Access, Builder, Effect, EffectKind, Function, Replacements};
+
+/// Chooses the unit of each load, removes and merges accesses, and rebuilds their addresses.
+pub fn run(function: &mut Function) {
+    if function.effects.is_empty() {
+        return;
+    }
+    let shape = Shape::of(function);
+    waits::drop_trailing(function, &shape);
+    let has_accesses = function.effects.iter().any(|effect| access_of(effect).is_some());
+    pass(function, |builder, replacements| {
+        if has_accesses {
+            unit::choose(builder, &shape, replacements);
+        }
+        redundancy::remove(builder.function, &shape, replacements);
+    });
+    if has_accesses {
+        pass(function, |builder, replacements| {
+            let locations = Locations::of(builder);
+            let live = builder.function.live_values();
+            scalar_merge::run(builder, &shape, &locations, &live, replacements);
+            vector_merge::run(builder, &locations, replacements);
+        });
+    }
+    pass(function, |builder, replacements| {
+        trim::run(builder, replacements);
+        if has_accesses {
+            addresses::rebuild(builder, &shape);
+        }
+    });
+}
+
+fn pass(function: &mut Function, change: impl FnOnce(&mut Builder, &mut Replacements)) {
+    let mut replacements = Replacements::default();
+    change(&mut Builder::new(function), &mut replacements);
+    function.rebuild(replacements);
+}
+
+fn access_of(effect: &Effect) -> Option<&Access> {
+    match &effect.kind {
+        EffectKind::Access(access) => Some(access),
+        _ => None,
+    }
+}

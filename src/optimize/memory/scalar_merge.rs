@@ -1,0 +1,346 @@
+//! Covers the dwords that scalar loads need with a few wide loads, outside loops where possible.
+//!
+//! Nothing has written what a scalar load reads, so it can always run earlier in its block. It can
+//! run in another block if its bytes are always readable. Bytes between two loads that both run
+//! belong to the same object.
+
+use super::locations::Locations;
+use super::pressure::Pressure;
+use super::{Shape, access_of};
+use crate::flat::{
+    Access, Builder, EffectId, EffectKind, Exit, Function, Memory, Replacements, Value,
+};
+use crate::index::BlockId;
+use crate::isa::MemoryOperation;
+use crate::semantics::{Flags, Generic, Space, Type};
+
+const WIDEST: i64 = 16;
+/// How many of the loads begun last are tried for each further piece.
+const OPEN_LOADS: usize = 6;
+
+/// Loads that may share an instruction.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Family {
+    base: u32,
+    /// The offsets modulo 4.
+    phase: u8,
+    glc: bool,
+    /// The block that the loads may not leave.
+    block: Option<BlockId>,
+}
+
+/// Results of one load that have to stay together, as a tuple of registers.
+#[derive(Clone, Copy)]
+struct Piece {
+    family: Family,
+    /// In dwords from the base.
+    start: i64,
+    dwords: i64,
+    effect: EffectId,
+    /// The first of the effect's results that it holds.
+    first: usize,
+    block: BlockId,
+    time: u32,
+}
+
+/// A load that is being planned.
+#[derive(Clone)]
+struct Load {
+    pieces: Vec<Piece>,
+    start: i64,
+    dwords: i64,
+    block: BlockId,
+    /// It runs before the effect of this time, or at the end of the block.
+    time: u32,
+}
+
+struct Planner<'a> {
+    function: &'a Function,
+    shape: &'a Shape,
+    locations: &'a Locations,
+    pressure: Pressure,
+    earliest: Vec<BlockId>,
+}
+
+pub fn run(
+    builder: &mut Builder,
+    shape: &Shape,
+    locations: &Locations,
+    live: &[bool],
+    replacements: &mut Replacements,
+) {
+    let function = &*builder.function;
+    let is_scalar = |effect| access_of(effect).is_some_and(is_scalar_load);
+    if !function.effects.iter().any(is_scalar) {
+        return;
+    }
+    let (pressure, earliest) =
+        (Pressure::of(function, shape), function.earliest_blocks(&shape.dominators));
+    let mut planner = Planner { function, shape, locations, pressure, earliest };
+    let pieces = planner.pieces(live);
+    let mut loads = Vec::new();
+    // A descriptor's family comes before those of the loads that use it.
+    for family in pieces.chunk_by(|a, b| a.family == b.family) {
+        planner.plan(family, &mut loads);
+    }
+    let pressure = planner.pressure;
+    loads.sort_by_key(|load| load.time);
+    let mut loads = loads.iter().peekable();
+    for &block in &shape.order {
+        let old = std::mem::take(&mut builder.function.blocks[block].effects);
+        let mut effects = Vec::with_capacity(old.len());
+        for id in old.into_iter().map(Some).chain([None]) {
+            let time = id.map_or(pressure.end_of(block), |id| pressure.time(id));
+            while let Some(load) = loads.next_if(|load| load.time == time) {
+                effects.push(issue(builder, load, locations, replacements));
+            }
+            effects.extend(id.filter(|&id| {
+                !access_of(&builder.function.effects[id]).is_some_and(is_scalar_load)
+            }));
+        }
+        builder.function.blocks[block].effects = effects;
+    }
+}
+
+fn is_scalar_load(access: &Access) -> bool {
+    matches!(access.space, Space::Scalar | Space::ScalarBuffer)
+}
+
+impl Planner<'_> {
+    /// The live pieces, sorted by family and offset.
+    fn pieces(&self, live: &[bool]) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        for &block in &self.shape.order {
+            for &id in &self.function.blocks[block].effects {
+                let effect = &self.function.effects[id];
+                let (Some(access), Some(location)) = (access_of(effect), self.locations.get(id))
+                else {
+                    continue;
+                };
+                if !is_scalar_load(access) {
+                    continue;
+                }
+                let (count, base) = (effect.results.len(), location.base);
+                let is_free = access.space == Space::ScalarBuffer
+                    || self.locations.is_readable(
+                        base,
+                        location.offset,
+                        location.offset + 4 * count as i64,
+                    );
+                let (phase, glc) = (location.offset.rem_euclid(4) as u8, access.modifiers.glc);
+                let family = Family { base, phase, glc, block: (!is_free || glc).then_some(block) };
+                let width =
+                    if effect.results.iter().all(|&result| live[result]) { count } else { 1 };
+                let time = self.pressure.time(id);
+                for first in (0..count).step_by(width).filter(|&first| live[effect.results[first]])
+                {
+                    let start = location.offset.div_euclid(4) + first as i64;
+                    pieces.push(Piece {
+                        family,
+                        start,
+                        dwords: width as i64,
+                        effect: id,
+                        first,
+                        block,
+                        time,
+                    });
+                }
+            }
+        }
+        pieces.sort_by_key(|piece| (piece.family, piece.start, -piece.dwords, piece.time));
+        pieces
+    }
+
+    fn plan(&mut self, pieces: &[Piece], loads: &mut Vec<Load>) {
+        let first = loads.len();
+        let mut next = 0;
+        while let Some(&piece) = pieces.get(next) {
+            let open = first.max(loads.len().saturating_sub(OPEN_LOADS));
+            // A longer run may fit in a load where a shorter one would read past the end.
+            let reach = pieces[next..]
+                .iter()
+                .take(WIDEST as usize)
+                .take_while(|it| it.start < piece.start + WIDEST)
+                .count();
+            let joined = (open..loads.len()).rev().find_map(|index| {
+                (1..=reach).find_map(|count| {
+                    Some((index, count, self.joined(&loads[index], &pieces[next..next + count])?))
+                })
+            });
+            match joined {
+                Some((index, count, load)) => {
+                    self.account(&loads[index], &pieces[next..next + count], &load);
+                    loads[index] = load;
+                    next += count;
+                }
+                None => {
+                    loads.push(self.alone(piece));
+                    next += 1;
+                }
+            }
+        }
+        for load in &loads[first..] {
+            for piece in &load.pieces {
+                let results = &self.function.effects[piece.effect].results[piece.first..];
+                results[..piece.dwords as usize]
+                    .iter()
+                    .for_each(|&it| self.earliest[it] = load.block);
+            }
+        }
+    }
+
+    /// A load of one piece, moved out of the loops in which its address does not change.
+    fn alone(&mut self, piece: Piece) -> Load {
+        let Piece { start, dwords, mut block, mut time, .. } = piece;
+        let loops = &self.shape.loops;
+        while let Some(id) = loops.innermost(block)
+            && let Some(before) = self.shape.dominators.parent(loops[id].header)
+            && loops.depth(before) < loops.depth(block)
+            && self.shape.reaches(before, piece.block)
+            && self.is_available(&piece, before)
+            && (piece.family.block.is_none()
+                || (!piece.family.glc && self.function.blocks[before].exit == Exit::Jump(block)))
+            && self.pressure.has_room(
+                self.pressure.end_of(before)..self.pressure.end_of_loops(block) + 1,
+                dwords as u32,
+            )
+        {
+            (block, time) = (before, self.pressure.end_of(before));
+        }
+        if block != piece.block {
+            self.pressure.hold(time..self.pressure.end_of_loops(piece.block) + 1, dwords as u32);
+        }
+        Load { pieces: vec![Piece { block, time, ..piece }], start, dwords, block, time }
+    }
+
+    fn is_available(&self, piece: &Piece, block: BlockId) -> bool {
+        let operands = &self.function.effects[piece.effect].operands;
+        operands
+            .iter()
+            .all(|&operand| self.shape.dominators.dominates(self.earliest[operand], block))
+    }
+
+    /// `load` with more pieces, if one instruction can serve them all at no great cost.
+    fn joined(&self, load: &Load, more: &[Piece]) -> Option<Load> {
+        let all = || load.pieces.iter().chain(more);
+        let (start, dwords) = self.window(all())?;
+        let (mut block, mut time) = (load.block, load.time);
+        for piece in more {
+            let common = self.shape.dominators.common_ancestor(block, piece.block);
+            let within =
+                |own, time| if own == common { time } else { self.pressure.end_of(common) };
+            (block, time) = (common, within(block, time).min(within(piece.block, piece.time)));
+        }
+        let leader = all().min_by_key(|piece| piece.time)?;
+        let is_placeable = (leader.block == block || self.is_available(leader, block))
+            && all().all(|piece| self.shape.reaches(block, piece.block))
+            && (time == load.time
+                || self.pressure.has_room(time..load.time, held_dwords(&load.pieces)));
+        let is_new = |piece: &&Piece| {
+            !load.pieces.iter().any(|it| it.start == piece.start && it.time >= piece.time)
+        };
+        let has_room = more.iter().filter(is_new).all(|piece| {
+            self.pressure.has_room(self.held_span(time, block, piece), held_dwords(more))
+        });
+        (is_placeable && has_room).then(|| Load {
+            pieces: all().copied().collect(),
+            start,
+            dwords,
+            block,
+            time,
+        })
+    }
+
+    /// The further time for which a piece is held if it is loaded at `time` in `block`.
+    fn held_span(&self, time: u32, block: BlockId, piece: &Piece) -> std::ops::Range<u32> {
+        let leaves_loop = self.shape.loops.depth(block) < self.shape.loops.depth(piece.block);
+        time..if leaves_loop { self.pressure.end_of_loops(piece.block) + 1 } else { piece.time }
+    }
+
+    fn account(&mut self, old: &Load, more: &[Piece], new: &Load) {
+        self.pressure.hold(new.time..old.time, held_dwords(&old.pieces));
+        for piece in more {
+            let is_held = |it: &Piece| it.start == piece.start && it.time >= piece.time;
+            if !old.pieces.iter().any(is_held) {
+                self.pressure.hold(self.held_span(new.time, new.block, piece), piece.dwords as u32);
+            }
+        }
+    }
+
+    /// The start and size of the narrowest load that holds the pieces, each aligned as a tuple.
+    fn window<'p>(&self, pieces: impl Iterator<Item = &'p Piece> + Clone) -> Option<(i64, i64)> {
+        let first = pieces.clone().min_by_key(|piece| piece.start)?;
+        let end = pieces.clone().map(|piece| piece.start + piece.dwords).max()?;
+        let needed: i64 = pieces.clone().map(|piece| piece.dwords).sum();
+        let is_checked =
+            access_of(&self.function.effects[first.effect])?.space == Space::ScalarBuffer;
+        let can_read = |from: i64, to: i64| {
+            from >= to
+                || self.locations.is_readable(first.family.base, 4 * from, 4 * to)
+                || (is_checked && from >= 0)
+        };
+        let sizes = [1, 2, 4, 8, WIDEST].into_iter().filter(|&size| size <= 4 * needed + 4);
+        sizes
+            .flat_map(|size| (end - size..=first.start).rev().map(move |start| (start, size)))
+            .find(|&(start, size)| {
+                can_read(start, first.start)
+                    && can_read(end, start + size)
+                    && pieces.clone().all(|piece| (piece.start - start) % piece.dwords.min(4) == 0)
+            })
+    }
+}
+
+/// The dwords of pieces that are sorted by offset, counting each once.
+fn held_dwords(pieces: &[Piece]) -> u32 {
+    pieces.chunk_by(|a, b| a.start == b.start).map(|same| same[0].dwords as u32).sum()
+}
+
+fn issue(
+    builder: &mut Builder,
+    load: &Load,
+    locations: &Locations,
+    replacements: &mut Replacements,
+) -> EffectId {
+    let leader = load.pieces.iter().min_by_key(|piece| piece.time).expect("a load has a piece");
+    let effect = &builder.function.effects[leader.effect];
+    let (access, mut operands) =
+        (access_of(effect).expect("it is a load").clone(), effect.operands.clone());
+    builder.span = effect.span;
+    let offset = locations.get(leader.effect).map_or(0, |location| location.offset.div_euclid(4));
+    operands[0] = displaced(builder, operands[0], 4 * (load.start - offset), access.space);
+    let mut memory = Memory::default();
+    for (index, piece) in load.pieces.iter().enumerate() {
+        let own = builder.function.effects[piece.effect].memory;
+        memory.reads |= own.reads;
+        memory.object = own.object.filter(|_| index == 0 || own.object == memory.object);
+    }
+    let wide = Access::plain(
+        access.space,
+        MemoryOperation::Load,
+        4 * load.dwords as u32,
+        access.modifiers,
+        4,
+    );
+    let kind = EffectKind::Access(wide.expect("the size is a power of two"));
+    let id =
+        builder.detached_effect(kind, &operands, &[Type::B32; 16][..load.dwords as usize], memory);
+    for piece in &load.pieces {
+        for index in 0..piece.dwords as usize {
+            let old = builder.function.effects[piece.effect].results[piece.first + index];
+            let new =
+                builder.function.effects[id].results[(piece.start - load.start) as usize + index];
+            builder.assume_zero(new, builder.known_zero(old));
+            replacements.insert(old, new);
+        }
+    }
+    id
+}
+
+/// The address `bytes` after `address`, in an access to the same object.
+pub fn displaced(builder: &mut Builder, address: Value, bytes: i64, space: Space) -> Value {
+    match bytes {
+        _ if !super::linear::adds_exactly(space) => builder.add(address, bytes as u64),
+        0.. => builder.flagged(Generic::Add, Flags::NUW, address, bytes as u64),
+        _ => builder.flagged(Generic::Sub, Flags::NUW, address, bytes.unsigned_abs()),
+    }
+}

@@ -1,0 +1,233 @@
+//! Makes each access move only the bytes that matter, in the form in which they are used.
+
+use super::access_of;
+use super::scalar_merge::displaced;
+use crate::flat::{
+    Access, AccessKind, Builder, Def, EffectId, EffectKind, Function, Regions, Replacements, Value,
+    Values, alignment_at,
+};
+use crate::isa::{self, Feature, Half, ImageOperation};
+use crate::semantics::{Generic, Op, Space, Type};
+
+/// How a value is used.
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    count: u32,
+    /// The last pure user that is not a truncation to 16 bits.
+    user: Option<Value>,
+    truncations: u32,
+}
+
+fn count_uses(function: &Function) -> Vec<Uses> {
+    let live = function.live_values();
+    let mut uses = vec![Uses::default(); function.values.len()];
+    for value in function.value_ids().filter(|&value| live[value]) {
+        function.phi_inputs(value).iter().for_each(|&input| uses[input].count += 1);
+        for &operand in function.operands(value) {
+            if function.matches::<1>(Generic::Lo, value).is_some() {
+                uses[operand].truncations += 1;
+            } else {
+                uses[operand].user = Some(value);
+            }
+            uses[operand].count += 1;
+        }
+    }
+    for block in &function.blocks {
+        let operands = block.effects.iter().flat_map(|&id| &function.effects[id].operands);
+        operands.chain(block.exit.operands()).for_each(|&operand| uses[operand].count += 1);
+    }
+    uses
+}
+
+struct Trimmer<'a, 'f> {
+    builder: &'a mut Builder<'f>,
+    replacements: &'a mut Replacements,
+    uses: Vec<Uses>,
+}
+
+pub fn run(builder: &mut Builder, replacements: &mut Replacements) {
+    let mut trimmer = Trimmer { uses: count_uses(builder.function), builder, replacements };
+    for id in (0..trimmer.builder.function.effects.len()).map(EffectId::new) {
+        let effect = &trimmer.builder.function.effects[id];
+        trimmer.builder.span = effect.span;
+        match access_of(effect).cloned() {
+            Some(access)
+                if matches!(
+                    access.space,
+                    Space::Scalar | Space::ScalarBuffer | Space::LocalPair
+                ) => {}
+            Some(access) => match access.kind {
+                AccessKind::Atomic => trimmer.drop_atomic_result(id, &access),
+                AccessKind::Store => trimmer.store_high_half(id, &access),
+                AccessKind::Load => trimmer.load(id, access),
+            },
+            None => trimmer.image(id),
+        }
+    }
+}
+
+impl Trimmer<'_, '_> {
+    /// Which results are used, a bit for each.
+    fn used_results(&self, id: EffectId) -> u32 {
+        let results = self.builder.function.effects[id].results.iter().enumerate();
+        results.map(|(index, &result)| u32::from(self.uses[result].count != 0) << index).sum()
+    }
+
+    fn set_access(&mut self, id: EffectId, access: Access) {
+        self.builder.function.effects[id].kind = EffectKind::Access(access);
+    }
+
+    fn drop_atomic_result(&mut self, id: EffectId, access: &Access) {
+        let silent = access.described_as(isa::Memory { returns: false, ..access.description() });
+        if let (0, Some(mut silent)) = (self.used_results(id), silent) {
+            silent.modifiers.glc = false;
+            self.set_access(id, silent);
+            self.builder.function.effects[id].results.clear();
+        }
+    }
+
+    fn store_high_half(&mut self, id: EffectId, access: &Access) {
+        let builder = &mut *self.builder;
+        let Some(&data) = builder.function.effects[id].operands.last() else { return };
+        let shifted =
+            builder.matches_constant(Generic::Lshr, data).filter(|&(_, amount)| amount == 16);
+        let widened = builder
+            .matches(Generic::Widen, data)
+            .and_then(|[half]| builder.matches(Generic::Hi, half));
+        let whole = shifted.map(|(whole, _)| whole).or(widened.map(|[whole]| whole));
+        if let Some(whole) = whole
+            && builder.function.interface.target.is_gfx9()
+            && let Some(high) =
+                access.described_as(isa::Memory { half: Some(Half::High), ..access.description() })
+        {
+            builder.function.effects[id].operands[access.address_operands()] = whole;
+            self.set_access(id, high);
+        }
+    }
+
+    fn load(&mut self, id: EffectId, mut access: Access) {
+        let (used, description) = (self.used_results(id), access.description());
+        let effect = &self.builder.function.effects[id];
+        let (count, is_ordered) = (effect.results.len(), effect.memory.ordered);
+        if used == 0 || description.half.is_some() {
+            return;
+        }
+        let (first, end) = (used.trailing_zeros() as usize, used.ilog2() as usize + 1);
+        if description.components != 0 {
+            if end < count && !is_ordered {
+                self.drop_components(id, &access, end);
+            }
+            return;
+        }
+        let bytes = 4 * (end - first) as u32;
+        let is_aligned = access.space != Space::Local
+            || bytes.next_power_of_two() <= alignment_at(access.align, 4 * first as u32);
+        if end - first < count && !is_ordered && is_aligned {
+            let description = isa::Memory { bytes: bytes as u8, ..description };
+            access = self.move_load(id, &access, 4 * first as u32, description);
+            let results = &mut self.builder.function.effects[id].results;
+            *results = Values::from_slice(&results[first..end]);
+        }
+        if let [result] = self.builder.function.effects[id].results[..] {
+            self.load_field(id, &access, result);
+        }
+    }
+
+    fn move_load(
+        &mut self,
+        id: EffectId,
+        access: &Access,
+        offset: u32,
+        description: isa::Memory,
+    ) -> Access {
+        let address = self.builder.function.effects[id].operands[0];
+        self.builder.function.effects[id].operands[0] =
+            displaced(self.builder, address, offset.into(), access.space);
+        let moved = access.described_as(description).expect("every space has the narrow loads");
+        let moved = Access { align: alignment_at(access.align, offset), ..moved };
+        self.set_access(id, moved.clone());
+        moved
+    }
+
+    /// Keeps the components of a format load that lie in its first `registers`.
+    fn drop_components(&mut self, id: EffectId, access: &Access, registers: usize) {
+        let description = access.description();
+        let is_unpacked = self.builder.function.interface.target.has(Feature::UnpackedD16);
+        let is_packed = description.is_d16_format() && !is_unpacked;
+        let components = (registers << u8::from(is_packed)) as u8;
+        let bytes = description.bytes / description.components * components;
+        self.move_load(id, access, 0, isa::Memory { components, bytes, ..description });
+        self.builder.function.effects[id].results.truncate(registers);
+    }
+
+    /// Lets a load extend the one byte or half that is taken from its result.
+    fn load_field(&mut self, id: EffectId, access: &Access, result: Value) {
+        let Uses { count, user: Some(user), truncations } = self.uses[result] else { return };
+        let Some((shift, bits, signed)) = field_of(self.builder.function, user) else { return };
+        let (description, memory) =
+            (access.description(), self.builder.function.effects[id].memory);
+        let is_whole = (shift, bits) == (0, 8 * u32::from(description.bytes));
+        // A narrower access could pass a buffer's range check where the dword fails it.
+        let is_checked = access.address_operands() > 2 && memory.reads != Regions::PRIVATE;
+        let can_narrow =
+            !memory.ordered && !is_checked && shift + bits <= 8 * u32::from(description.bytes);
+        let keeps_low_half = (shift, bits) == (0, 16);
+        if !(is_whole || can_narrow) || count != 1 + if keeps_low_half { truncations } else { 0 } {
+            return;
+        }
+        self.move_load(
+            id,
+            access,
+            shift / 8,
+            isa::Memory { bytes: (bits / 8) as u8, signed, ..description },
+        );
+        self.builder.function.values[result].known_zero =
+            if signed { 0 } else { u64::from(u32::MAX << bits) };
+        let field = self.builder.resize(result, self.builder.ty(user));
+        self.replacements.insert(user, field);
+    }
+
+    fn image(&mut self, id: EffectId) {
+        let used = self.used_results(id);
+        let is_unpacked = self.builder.function.interface.target.has(Feature::UnpackedD16);
+        let effect = &mut self.builder.function.effects[id];
+        let EffectKind::Native(native) = &mut effect.kind else { return };
+        let Some(image) = native.opcode.info().image else { return };
+        let modifiers = &mut native.modifiers;
+        match image.operation {
+            ImageOperation::Atomic(_) if used == 0 => {
+                modifiers.glc = false;
+                effect.results.clear();
+            }
+            ImageOperation::Atomic(_) | ImageOperation::Store | ImageOperation::Gather4 => {}
+            _ if used == 0 || modifiers.tfe || modifiers.lwe || effect.memory.ordered => {}
+            _ => {
+                let per_register = if modifiers.d16 && !is_unpacked { 2 } else { 1 };
+                let channels =
+                    (0..4).filter(|channel| modifiers.dmask >> channel & 1 != 0).zip(0..);
+                let kept = channels.filter(|(_, index)| used >> (index / per_register) & 1 != 0);
+                modifiers.dmask = kept.map(|(channel, _)| 1 << channel).sum();
+                effect.results.retain(|&mut result| self.uses[result].count != 0);
+            }
+        }
+    }
+}
+
+/// The first bit, the size and the signedness of the byte or half that `user` takes from a dword.
+fn field_of(function: &Function, user: Value) -> Option<(u32, u32, bool)> {
+    let Def::Pure { op: Op::Generic(generic, Type::B32), operands, .. } =
+        &function.values[user].def
+    else {
+        return None;
+    };
+    let constant = |index: usize| function.constant(*operands.get(index)?).map(|bits| bits as u32);
+    let (shift, bits) = match generic {
+        Generic::And => (0, constant(1).filter(|mask| matches!(mask, 0xff | 0xffff))?.count_ones()),
+        Generic::Lshr | Generic::Ashr => (constant(1)?, 32u32.checked_sub(constant(1)?)?),
+        Generic::Ubfe | Generic::Sbfe => (constant(1)?, constant(2)?),
+        Generic::Hi => (16, 16),
+        _ => return None,
+    };
+    let is_field = matches!(bits, 8 | 16) && shift < 32 && shift % bits == 0;
+    is_field.then_some((shift, bits, matches!(generic, Generic::Ashr | Generic::Sbfe)))
+}
