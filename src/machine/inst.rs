@@ -155,7 +155,8 @@ impl Inst {
 
     /// Whether it writes any of exec, named or not.
     pub fn writes_exec(&self) -> bool {
-        let is_exec = |def: &Operand| matches!(def, Operand::Fixed(Register::EXEC | Register::EXEC_HI, _));
+        let is_exec =
+            |def: &Operand| matches!(def, Operand::Fixed(Register::EXEC | Register::EXEC_HI, _));
         self.info().is_some_and(|info| info.writes_exec) || self.defs.iter().any(is_exec)
     }
 }

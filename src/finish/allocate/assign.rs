@@ -1,0 +1,309 @@
+//! Gives each web its registers or its spill slot.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
+
+use super::copies::Location;
+use super::file::{Occupancy, RegisterFile};
+use super::problem::{Class, Node, Problem};
+use super::range::{LiveRange, Segment, State};
+use super::webs::Webs;
+use crate::abi::{Bank, Budget, WAVE_SIZE};
+use crate::isa::Register;
+
+/// How often a bank is packed again, with the webs that overflowed placed first.
+const REPACKINGS: usize = 5;
+
+/// The registers and slots that belong to no ordinary web.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    /// The VGPRs whose lanes are the slots of spilled SGPRs.
+    pub lane_holders: Vec<Register>,
+    /// The VGPRs that are written in inactive lanes too, the lane holders among them.
+    pub whole_wave: Vec<Register>,
+    /// Slots in use. Where there are any, the last is kept free to break cycles of moves.
+    pub lane_slots: u32,
+    pub scratch_slots: u32,
+    /// For moves between slots, and for cycles.
+    pub spare_sgpr: Option<Register>,
+    /// For moves between slots, and for offsets too large for the instruction.
+    pub spare_vgprs: Option<[Register; 2]>,
+}
+
+pub struct Assignment {
+    /// By node. A constant that is made again at each use has none.
+    pub locations: Vec<Option<Location>>,
+    pub frame: Frame,
+    /// One past the highest register of each bank.
+    pub used: Budget,
+    pub sgprs: Occupancy,
+}
+
+/// Tries to stay within `aim`. Fails with the bank that does not fit the register file at all.
+pub fn assign(
+    problem: &Problem,
+    webs: &mut Webs,
+    file: &RegisterFile,
+    aim: Budget,
+    with_spare_sgpr: bool,
+) -> Result<Assignment, Bank> {
+    let mut packer = Packer::new(problem, webs);
+    let mut frame = Frame {
+        lane_slots: packer.number_slots(Class::LaneSlot),
+        scratch_slots: packer.number_slots(Class::ScratchSlot),
+        ..Frame::default()
+    };
+    let mut sgprs: Vec<_> = file.registers(Bank::Sgpr).collect();
+    if with_spare_sgpr || frame.lane_slots > 0 {
+        frame.spare_sgpr = Some(packer.set_aside(&mut sgprs).ok_or(Bank::Sgpr)?);
+    }
+    let (used_sgprs, occupancy) = packer.pack(Class::Sgpr, &sgprs, aim.sgprs).ok_or(Bank::Sgpr)?;
+    let mut vgprs: Vec<_> = file.registers(Bank::Vgpr).collect();
+    packer.set_vgprs_aside(&mut frame, &mut vgprs).ok_or(Bank::Vgpr)?;
+    let (used_vgprs, _) = packer.pack(Class::Vgpr, &vgprs, aim.vgprs).ok_or(Bank::Vgpr)?;
+    let apart = frame.whole_wave.iter().map(|register| u32::from(register.number()) + 1);
+    let used = Budget { sgprs: used_sgprs, vgprs: apart.fold(used_vgprs, u32::max) };
+    let locations = (0..problem.nodes.len()).map(|node| packer.location(node)).collect();
+    Ok(Assignment { locations, frame, used, sgprs: occupancy })
+}
+
+struct Packer<'a> {
+    webs: &'a Webs<'a>,
+    states: State,
+    /// Each node's web and lane.
+    places: Vec<(Node, usize)>,
+    /// By root: the number of the first register or of the slot.
+    numbers: Vec<Option<u32>>,
+    /// By root: a node whose register would give a shorter encoding.
+    hints: Vec<Option<Node>>,
+    /// By root and lane: where writing the register, though it is dead, would cost a wait or a nop.
+    shadows: FxHashMap<(Node, usize), LiveRange>,
+}
+
+/// One try at packing a bank.
+struct Packing {
+    allowed: [bool; 256],
+    /// One past the highest allowed register.
+    end: usize,
+    aim: usize,
+    occupied: Occupancy,
+    /// What is occupied or in a shadow, if this try heeds shadows.
+    shaded: Option<Occupancy>,
+    used: usize,
+}
+
+impl<'a> Packer<'a> {
+    fn new(problem: &Problem, webs: &'a mut Webs) -> Self {
+        let count = problem.nodes.len();
+        let places: Vec<_> = (0..count).map(|node| webs.find(Node::new(node))).collect();
+        let mut hints = vec![None; count];
+        for &(node, like) in &problem.hints {
+            hints[places[node].0] = Some(like);
+        }
+        let mut shadows = FxHashMap::<_, LiveRange>::default();
+        for &(node, start, end) in &problem.shadows {
+            shadows.entry(places[node]).or_default().insert(Segment { start, end, value: 0 });
+        }
+        let mut numbers = vec![None; count];
+        for (root, web) in webs.roots() {
+            numbers[root] = web.pinned.map(|first| first.number().into());
+        }
+        Self { webs, states: problem.states, places, numbers, hints, shadows }
+    }
+
+    fn location(&self, node: usize) -> Option<Location> {
+        let (root, lane) = self.places[node];
+        let number = self.numbers[root]? + lane as u32;
+        match self.webs.web(root).class {
+            Class::Sgpr => Some(Location::Register(Register::sgpr(number as u16))),
+            Class::Vgpr | Class::WholeWave => {
+                Some(Location::Register(Register::vgpr(number as u16)))
+            }
+            Class::LaneSlot => Some(Location::Lane(number)),
+            Class::ScratchSlot => Some(Location::Scratch(number)),
+            Class::Nowhere => None,
+        }
+    }
+
+    /// The unpinned webs of a class that are live somewhere, with their first and last states.
+    fn spans(&self, class: Class) -> Vec<(State, State, Node)> {
+        let roots = self.webs.roots().filter(|(_, web)| web.class == class && web.pinned.is_none());
+        let spans = roots.filter_map(|(root, _)| {
+            let lanes = self.webs.lanes(root).map(LiveRange::segments);
+            let start = lanes.clone().filter_map(|lane| Some(lane.first()?.start)).min()?;
+            let end = lanes.filter_map(|lane| Some(lane.last()?.end)).max()?;
+            Some((start, end, root))
+        });
+        spans.collect()
+    }
+
+    /// A linear scan. Returns how many slots it takes, with a spare one.
+    fn number_slots(&mut self, class: Class) -> u32 {
+        let mut spans = self.spans(class);
+        spans.sort_unstable();
+        let mut busy = BinaryHeap::new();
+        for (start, end, root) in spans {
+            let slot = match busy.peek() {
+                Some(&Reverse((free_from, slot))) if free_from <= start => {
+                    busy.pop().and(Some(slot))
+                }
+                _ => None,
+            };
+            let slot = slot.unwrap_or(busy.len() as u32);
+            self.numbers[root] = Some(slot);
+            busy.push(Reverse((end, slot)));
+        }
+        busy.len() as u32 + u32::from(!busy.is_empty())
+    }
+
+    fn is_unpinned(&self, register: Register) -> bool {
+        self.webs.pinned_to(register).segments().is_empty()
+    }
+
+    /// Takes the highest register that nothing is pinned to.
+    fn set_aside(&self, registers: &mut Vec<Register>) -> Option<Register> {
+        let index = registers.iter().rposition(|&register| self.is_unpinned(register))?;
+        Some(registers.remove(index))
+    }
+
+    fn set_vgprs_aside(&mut self, frame: &mut Frame, vgprs: &mut Vec<Register>) -> Option<()> {
+        if frame.scratch_slots > 0 {
+            frame.spare_vgprs = Some([self.set_aside(vgprs)?, self.set_aside(vgprs)?]);
+        }
+        if frame.lane_slots == 0 && self.spans(Class::WholeWave).is_empty() {
+            return Some(());
+        }
+        let unpinned: Vec<_> = vgprs.iter().copied().filter(|&it| self.is_unpinned(it)).collect();
+        let (used, _) = self.pack(Class::WholeWave, &unpinned, 256)?;
+        let taken = unpinned.partition_point(|register| u32::from(register.number()) < used);
+        let holders = frame.lane_slots.div_ceil(WAVE_SIZE) as usize;
+        frame.whole_wave = unpinned.get(..taken + holders)?.to_vec();
+        frame.lane_holders = frame.whole_wave[taken..].to_vec();
+        vgprs.retain(|register| !frame.whole_wave.contains(register));
+        Some(())
+    }
+
+    /// First fit, the widest webs first. Returns one past the highest register taken.
+    fn pack(&mut self, class: Class, registers: &[Register], aim: u32) -> Option<(u32, Occupancy)> {
+        let mut spans = self.spans(class);
+        spans.sort_unstable_by_key(|&(start, _, root)| {
+            (Reverse(self.webs.web(root).lanes.len()), start, root)
+        });
+        let mut order: Vec<Node> = spans.into_iter().map(|(.., root)| root).collect();
+        let mut best: Option<(usize, Occupancy, Vec<Option<u32>>)> = None;
+        for attempt in 0..=REPACKINGS {
+            let mut packing = self.start_packing(class, registers, aim as usize, attempt == 0);
+            let (mut late, mut timely, mut complete) = (Vec::new(), Vec::new(), true);
+            order.iter().for_each(|&root| self.numbers[root] = None);
+            for &root in &order {
+                let end = self.place(root, &mut packing);
+                complete &= end.is_some();
+                if end.is_some_and(|end| end <= packing.aim) { &mut timely } else { &mut late }
+                    .push(root);
+            }
+            if late.is_empty() {
+                return Some((packing.used as u32, packing.occupied));
+            }
+            if complete && best.as_ref().is_none_or(|(used, ..)| packing.used < *used) {
+                best = Some((packing.used, packing.occupied, self.numbers.clone()));
+            }
+            if late.len() > timely.len() && attempt > 0 {
+                break;
+            }
+            if attempt > 0 {
+                late.append(&mut timely);
+                order = late;
+            }
+        }
+        let (used, occupied, numbers) = best?;
+        self.numbers = numbers;
+        Some((used as u32, occupied))
+    }
+
+    fn start_packing(
+        &self,
+        class: Class,
+        registers: &[Register],
+        aim: usize,
+        shade: bool,
+    ) -> Packing {
+        let mut packing = Packing {
+            allowed: [false; 256],
+            end: registers.last().map_or(0, |last| usize::from(last.number()) + 1),
+            aim,
+            occupied: Occupancy::new(self.states),
+            shaded: (shade && !self.shadows.is_empty()).then(|| Occupancy::new(self.states)),
+            used: 0,
+        };
+        for &register in registers {
+            let number = usize::from(register.number());
+            packing.allowed[number] = true;
+            if !self.is_unpinned(register) {
+                packing.take(number, self.webs.pinned_to(register));
+            }
+        }
+        if let Some(shaded) = &mut packing.shaded {
+            for (&(root, lane), shadow) in &self.shadows {
+                let web = self.webs.web(root);
+                if let Some(first) = web.pinned.filter(|_| web.class == class) {
+                    shaded.mark(usize::from(first.number()) + lane, shadow);
+                }
+            }
+        }
+        packing
+    }
+
+    /// Returns one past the web's last register.
+    fn place(&mut self, root: Node, packing: &mut Packing) -> Option<usize> {
+        let web = self.webs.web(root);
+        let width = web.lanes.len();
+        let lanes = self.webs.lanes(root).enumerate();
+        let shadow = |lane| self.shadows.get(&(root, lane));
+        let fits = |map: &Occupancy, first: usize| {
+            lanes
+                .clone()
+                .all(|(lane, it)| packing.allowed[first + lane] && map.is_free(first + lane, it))
+        };
+        let below = |end: usize| {
+            let hinted = self.hint(root).filter(|&first| width == 1 && first < end);
+            let all = usize::from(web.phase)..(end + 1).saturating_sub(width);
+            hinted.into_iter().chain(all.step_by(web.alignment.into()))
+        };
+        let unshaded = packing.shaded.as_ref().and_then(|shaded| {
+            below(packing.aim.min(packing.end)).find(|&first| {
+                fits(shaded, first)
+                    && (0..width).all(|lane| {
+                        shadow(lane).is_none_or(|it| packing.occupied.is_free(first + lane, it))
+                    })
+            })
+        });
+        let first = unshaded
+            .or_else(|| below(packing.end).find(|&first| fits(&packing.occupied, first)))?;
+        for (lane, range) in lanes {
+            packing.take(first + lane, range);
+            if let Some((shaded, shadow)) = packing.shaded.as_mut().zip(shadow(lane)) {
+                shaded.mark(first + lane, shadow);
+            }
+        }
+        self.numbers[root] = Some(first as u32);
+        Some(first + width)
+    }
+
+    fn hint(&self, root: Node) -> Option<usize> {
+        let (other, lane) = self.places[self.hints[root]?];
+        let same_class = self.webs.web(other).class == self.webs.web(root).class;
+        self.numbers[other].filter(|_| same_class).map(|first| first as usize + lane)
+    }
+}
+
+impl Packing {
+    fn take(&mut self, number: usize, range: &LiveRange) {
+        self.used = self.used.max(number + 1);
+        self.occupied.mark(number, range);
+        if let Some(shaded) = &mut self.shaded {
+            shaded.mark(number, range);
+        }
+    }
+}

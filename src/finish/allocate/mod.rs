@@ -1,0 +1,132 @@
+//! Register allocation: coalesce, assign, and spill if that fails. See docs/allocation.md.
+
+mod assign;
+mod build;
+mod check;
+mod constraints;
+mod copies;
+mod expand;
+mod file;
+mod problem;
+#[cfg(test)]
+mod random;
+mod range;
+mod rewrite;
+mod shadows;
+mod spill;
+#[cfg(test)]
+mod tests;
+mod webs;
+
+use self::assign::Frame;
+use self::file::RegisterFile;
+use self::rewrite::Item;
+use self::spill::Spills;
+use self::webs::Webs;
+use super::liveness::Liveness;
+use super::schedule::Schedule;
+use super::wave::Function;
+use crate::abi::{Bank, Budget, Interface, Role};
+use crate::diagnostic::Diagnostic;
+use crate::isa::Register;
+use crate::machine::CodeBlock;
+
+/// Why a function got no registers.
+#[derive(Debug)]
+pub enum AllocationError {
+    /// VGPRs have to be spilled, so the function must be lowered again with a `Pseudo::SpillBase`.
+    NeedsScratch,
+    Refused(Diagnostic),
+}
+
+/// A function whose temps have their places.
+pub struct Allocation<'a> {
+    function: &'a Function,
+    items: Vec<Vec<Item<'a>>>,
+    frame: Frame,
+    /// One past the highest register of each bank.
+    pub used: Budget,
+}
+
+/// The registers that the first round of spilling leaves for reloads and for gaps between tuples.
+const FIRST_MARGIN: usize = 4;
+
+/// Stays within `aim` where that takes no spilling.
+pub fn allocate<'a>(
+    function: &'a Function,
+    liveness: &Liveness,
+    schedule: &Schedule,
+    aim: Budget,
+) -> Result<Allocation<'a>, AllocationError> {
+    let file = RegisterFile::of(&function.interface);
+    let mut spills = Spills::default();
+    let mut margins = [FIRST_MARGIN; 2];
+    let mut with_spare_sgpr = false;
+    loop {
+        let mut problem = build::build(function, liveness, schedule, &spills);
+        if spills.uses_scratch && problem.scratch_from.is_none() {
+            return Err(AllocationError::NeedsScratch);
+        }
+        let mut webs = Webs::coalesce(&mut problem, &file);
+        match assign::assign(&problem, &mut webs, &file, aim, with_spare_sgpr) {
+            Ok(assignment) => match rewrite::rewrite(&problem, &assignment, &file) {
+                Ok(items) => {
+                    return Ok(Allocation {
+                        function,
+                        items,
+                        frame: assignment.frame,
+                        used: assignment.used,
+                    });
+                }
+                Err(copies::NoFreeSgpr) => with_spare_sgpr = true,
+            },
+            Err(bank) => {
+                let (size, margin) = (file.registers(bank).count(), &mut margins[bank as usize]);
+                if *margin > 2 * size {
+                    return Err(AllocationError::Refused(too_few_registers(function, bank, size)));
+                }
+                let problem = build::build(function, liveness, schedule, &spills);
+                spills.relieve(function, &problem, bank, size.saturating_sub(*margin));
+                *margin += *margin / 2;
+            }
+        }
+    }
+}
+
+/// How many registers below `aim` the convention lets the function write.
+pub fn capacity(interface: &Interface, aim: Budget) -> Budget {
+    let count = |register: fn(u16) -> Register, end: u32| {
+        (0..end as u16).filter(|&number| interface.role(register(number)) == Role::Free).count()
+            as u32
+    };
+    Budget { sgprs: count(Register::sgpr, aim.sgprs), vgprs: count(Register::vgpr, aim.vgprs) }
+}
+
+fn too_few_registers(function: &Function, bank: Bank, size: usize) -> Diagnostic {
+    let name = if bank == Bank::Vgpr { "VGPRs" } else { "SGPRs" };
+    let message = format!("the function does not fit its {size} {name}, even with spilling");
+    Diagnostic::new(function.span, message)
+        .with_help("allow it more registers, by a smaller work-group size or fewer waves per EU")
+}
+
+impl Allocation<'_> {
+    pub fn spills(&self) -> Budget {
+        let Frame { lane_slots, scratch_slots, .. } = self.frame;
+        Budget { sgprs: lane_slots.saturating_sub(1), vgprs: scratch_slots.saturating_sub(1) }
+    }
+
+    /// Confirms, by a method of its own, that every use finds its value.
+    pub fn check(&self) -> Result<(), String> {
+        check::check(self.function, &self.items)
+    }
+
+    /// The instructions, and the bytes of scratch memory that each lane needs in all.
+    pub fn into_code(self) -> (Vec<CodeBlock>, u32) {
+        expand::expand(self.function, self.items, &self.frame)
+    }
+}
+
+/// How often a block runs, roughly.
+fn frequency(loop_depth: u32) -> u32 {
+    4u32.pow(loop_depth.min(10))
+}

@@ -1,0 +1,172 @@
+//! From explicit masks to physical registers: finds the best occupancy, and a schedule within it.
+
+use super::allocate::{Allocation, AllocationError, allocate, capacity};
+use super::liveness::Liveness;
+use super::schedule::Scheduler;
+use super::wave::Function;
+use super::{moves, prepare, scc, shrink};
+use crate::abi::{Budget, Interface};
+use crate::diagnostic::Diagnostic;
+use crate::isa::{Register, Target};
+use crate::machine::{Code, CodeBlock, Usage};
+
+/// The choices that scheduling and allocation leave open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// Gives up this many waves, for registers that hide latency.
+    pub waves_given_up: u32,
+    /// Starts from the order that needs the fewest registers, even where selection's would fit.
+    pub prefers_lean_order: bool,
+}
+
+impl Options {
+    /// What a search should try. The first is the default.
+    pub const VARIANTS: [Self; 3] = [
+        Self { waves_given_up: 0, prefers_lean_order: false },
+        Self { waves_given_up: 0, prefers_lean_order: true },
+        Self { waves_given_up: 1, prefers_lean_order: false },
+    ];
+}
+
+/// The registers that successive schedules leave for copies and for gaps between tuples.
+const SLACKS: [Budget; 3] = [
+    Budget { sgprs: 4, vgprs: 0 },
+    Budget { sgprs: 12, vgprs: 3 },
+    Budget { sgprs: 256, vgprs: 256 },
+];
+
+/// Keeps the blocks, and ends each with every jump spelled out.
+pub fn assign(mut function: Function, options: &Options) -> Result<Code, AllocationError> {
+    prepare::prepare(&mut function);
+    scc::legalize(&mut function);
+    let liveness = Liveness::of(&function);
+    let allocation = Search::new(&function, &liveness, options).run()?;
+    if cfg!(debug_assertions) {
+        let fault = |why| {
+            Diagnostic::new(function.span, format!("internal error in register allocation: {why}"))
+        };
+        allocation.check().map_err(|why| AllocationError::Refused(fault(why)))?;
+    }
+    let spills = allocation.spills();
+    let (mut blocks, scratch_bytes) = allocation.into_code();
+    let interface = Interface { scratch_bytes, ..function.interface };
+    moves::simplify(&mut blocks);
+    shrink::shrink(&mut blocks, interface.target);
+    let usage = Usage {
+        spilled_sgprs: spills.sgprs,
+        spilled_vgprs: spills.vgprs,
+        ..usage(&blocks, &interface)
+    };
+    Ok(Code { interface, blocks, usage })
+}
+
+struct Search<'a> {
+    function: &'a Function,
+    liveness: &'a Liveness,
+    options: &'a Options,
+    scheduler: Scheduler,
+    /// The most waves that the inputs and results allow.
+    most_waves: u32,
+}
+
+impl<'a> Search<'a> {
+    fn new(function: &'a Function, liveness: &'a Liveness, options: &'a Options) -> Self {
+        let interface = &function.interface;
+        let fixed = function
+            .inputs
+            .iter()
+            .map(|&(_, register)| register)
+            .chain(interface.results.iter().copied());
+        let most_waves = waves(interface, extent(fixed));
+        let scheduler =
+            Scheduler::new(function, liveness, capacity(interface, aim(interface, most_waves)));
+        Self { function, liveness, options, scheduler, most_waves }
+    }
+
+    fn run(&self) -> Result<Allocation<'a>, AllocationError> {
+        let interface = &self.function.interface;
+        let least = self.scheduler.least_registers();
+        let is_enough = |&waves: &u32| {
+            let room = capacity(interface, aim(interface, waves));
+            least.sgprs <= room.sgprs && least.vgprs <= room.vgprs
+        };
+        let Some(most) = (1..=self.most_waves).rev().find(is_enough) else {
+            return self.attempt(self.waves_when_spilling(least), SLACKS[1]);
+        };
+        let wanted = most.saturating_sub(self.options.waves_given_up).max(1);
+        let mut best = self.attempt(wanted, SLACKS[0]);
+        for &slack in &SLACKS[1..] {
+            if self.rank(&best) >= wanted {
+                return best;
+            }
+            let next = self.attempt(wanted, slack);
+            if self.rank(&next) > self.rank(&best) {
+                best = next;
+            }
+        }
+        best
+    }
+
+    /// A bank that has to be spilled does not excuse the other from its limit.
+    fn waves_when_spilling(&self, least: Budget) -> u32 {
+        let interface = &self.function.interface;
+        waves(interface, Budget { sgprs: interface.budget.sgprs, vgprs: least.vgprs.min(256) + 4 })
+            .max(1)
+    }
+
+    fn attempt(&self, waves: u32, slack: Budget) -> Result<Allocation<'a>, AllocationError> {
+        let aim = aim(&self.function.interface, waves);
+        let room = capacity(&self.function.interface, aim);
+        let limit = Budget {
+            sgprs: room.sgprs.saturating_sub(slack.sgprs),
+            vgprs: room.vgprs.saturating_sub(slack.vgprs),
+        };
+        let schedule = self.scheduler.schedule(limit, self.options.prefers_lean_order);
+        allocate(self.function, self.liveness, &schedule, aim)
+    }
+
+    /// Its waves, or 0 if it spills or fails.
+    fn rank(&self, outcome: &Result<Allocation, AllocationError>) -> u32 {
+        let unspilled =
+            outcome.as_ref().ok().filter(|it| it.spills() == Budget { sgprs: 0, vgprs: 0 });
+        unspilled.map_or(0, |it| waves(&self.function.interface, it.used))
+    }
+}
+
+/// The most registers with which `waves` waves fit.
+fn aim(interface: &Interface, waves: u32) -> Budget {
+    Budget {
+        sgprs: interface.target.max_sgprs(waves).min(interface.budget.sgprs),
+        vgprs: interface.target.max_vgprs(waves).min(interface.budget.vgprs),
+    }
+}
+
+fn waves(interface: &Interface, used: Budget) -> u32 {
+    let target = interface.target;
+    let fits = |&waves: &u32| {
+        used.sgprs <= target.max_sgprs(waves) && used.vgprs <= target.max_vgprs(waves)
+    };
+    (1..=Target::MAX_WAVES).rev().find(fits).unwrap_or(1)
+}
+
+/// One past the highest of each bank.
+fn extent(registers: impl Iterator<Item = Register>) -> Budget {
+    let mut extent = Budget { sgprs: 0, vgprs: 0 };
+    for register in registers.filter(|it| it.is_sgpr() || it.is_vgpr()) {
+        let end = if register.is_vgpr() { &mut extent.vgprs } else { &mut extent.sgprs };
+        *end = (*end).max(u32::from(register.number()) + 1);
+    }
+    extent
+}
+
+fn usage(blocks: &[CodeBlock], interface: &Interface) -> Usage {
+    let instructions = blocks.iter().flat_map(|block| &block.insts).map(|inst| &inst.instruction);
+    let operands = instructions.flat_map(|it| it.defs.iter().chain(&it.sources));
+    let mut vcc = false;
+    let last_registers =
+        operands.filter_map(|operand| Some(Register(operand.indices().next_back()? as u16)));
+    let last_registers =
+        last_registers.inspect(|&it| vcc |= it == Register::VCC || it == Register::VCC_HI);
+    let Budget { sgprs, vgprs } = extent(last_registers.chain(interface.results.iter().copied()));
+    Usage { sgprs, vgprs, vcc, ..Usage::default() }
+}

@@ -1,0 +1,365 @@
+//! Hides latency, by taking tasks ahead of their place in a base order.
+//!
+//! A task is taken early only if the rest of the base order still fits the register limit, so the
+//! result never needs more registers than the limit or the base order does.
+
+use super::lists::Lists;
+use super::pressure;
+use super::region::{Pressure, Region};
+use crate::isa::Unit;
+
+/// How far ahead of the first open position a task may be taken from.
+const WINDOW: usize = 384;
+/// How many tasks that do not fit are looked at in one search.
+const TRIES: usize = 6;
+/// The most registers kept back for loads that come earlier in the base order.
+const RESERVE: i32 = 8;
+const ISSUE_CYCLES: u32 = 4;
+/// A wait also covers the loads that arrive within this many cycles.
+const WAIT_REACH: u32 = 16;
+
+/// The wait counter of a unit's loads, and their latency in cycles.
+fn counter_and_latency(unit: Unit) -> (usize, u32) {
+    match unit {
+        Unit::VectorMemory => (VM, 320),
+        Unit::ScalarMemory => (LGKM, 120),
+        _ => (LGKM, 64),
+    }
+}
+
+const VM: usize = 0;
+const LGKM: usize = 1;
+
+/// In the order of urgency.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Load,
+    /// A load depends on it.
+    Feeder,
+    Other,
+}
+
+/// A task, by its position in the base order.
+#[derive(Clone, Copy)]
+struct Slot {
+    role: Role,
+    feeds_load: bool,
+    blockers: u32,
+    is_taken: bool,
+    /// By counter: when the last load that it reads arrives.
+    needs: [u32; 2],
+    /// How many instructions must have been issued, to spare it nops.
+    earliest: u32,
+}
+
+#[derive(Clone)]
+struct Positions(Vec<u64>);
+
+impl Positions {
+    fn flip(&mut self, position: usize) {
+        self.0[position / 64] ^= 1 << (position % 64);
+    }
+
+    /// Those in about the window from `start`, below which there are none.
+    fn within_window(&self, start: usize) -> impl Iterator<Item = usize> {
+        let words = self.0.iter().zip(0..).skip(start / 64).take(WINDOW / 64);
+        words.flat_map(|(&word, index): (_, usize)| {
+            let rest = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
+            rest.take_while(|&word| word != 0)
+                .map(move |word| 64 * index + word.trailing_zeros() as usize)
+        })
+    }
+}
+
+pub fn order(region: &Region, base: &[u32], limit: Pressure) -> Vec<u32> {
+    let mut scheduler = Scheduler::new(region, base, limit);
+    let mut order = Vec::with_capacity(base.len());
+    while scheduler.cursor < base.len() {
+        let position = scheduler.choose();
+        scheduler.take(position);
+        order.push(base[position]);
+    }
+    order
+}
+
+struct Scheduler<'a> {
+    region: &'a Region,
+    base: &'a [u32],
+    limit: Pressure,
+    /// By task.
+    positions: Vec<u32>,
+    slots: Vec<Slot>,
+    /// By value: the positions of its readers.
+    readers: Lists<u32>,
+    /// By bank: what is live before each position, and at the end, if the rest follows in order.
+    profile: [Vec<i32>; 2],
+    /// The first position not yet taken.
+    cursor: usize,
+    /// By role.
+    ready: [Positions; 3],
+    open_loads: Positions,
+    clock: u32,
+    issued: u32,
+    /// By counter: the loads that arrive by this time have been waited for.
+    awaited: [u32; 2],
+    last_arrival: [u32; 2],
+    last_scalar_arrival: u32,
+    /// Scalar and LDS loads have run out of registers. Each would need a wait of its own if they
+    /// were issued as registers come free, so they are held back until one of them is due.
+    is_batch_closed: bool,
+}
+
+impl<'a> Scheduler<'a> {
+    fn new(region: &'a Region, base: &'a [u32], limit: Pressure) -> Self {
+        let mut positions = vec![0; base.len()];
+        base.iter().zip(0..).for_each(|(&task, position)| positions[task as usize] = position);
+        let blank = Slot {
+            role: Role::Other,
+            feeds_load: false,
+            blockers: 0,
+            is_taken: false,
+            needs: [0; 2],
+            earliest: 0,
+        };
+        let mut slots = vec![blank; base.len()];
+        let mut open_loads = Positions(vec![0; base.len().div_ceil(64)]);
+        let mut ready = [open_loads.clone(), open_loads.clone(), open_loads.clone()];
+        for (position, &task) in base.iter().enumerate().rev() {
+            let role_of = |task: u32| slots[positions[task as usize] as usize].role;
+            let feeds_load =
+                region.successors.get(task).iter().any(|edge| role_of(edge.task) != Role::Other);
+            let role = match region.tasks[task as usize].loads_from {
+                Some(_) => Role::Load,
+                None if feeds_load => Role::Feeder,
+                None => Role::Other,
+            };
+            let blockers = region.predecessors.get(task).len() as u32;
+            slots[position] = Slot { role, feeds_load, blockers, ..blank };
+            if blockers == 0 {
+                ready[role as usize].flip(position);
+            }
+            if role == Role::Load {
+                open_loads.flip(position);
+            }
+        }
+        let reads = base
+            .iter()
+            .zip(0..)
+            .flat_map(|(&task, at)| region.reads.get(task).iter().map(move |&it| (it, at)));
+        let (sgprs, vgprs) = std::iter::once(region.entry)
+            .chain(pressure::profile(region, base))
+            .map(<(_, _)>::from)
+            .unzip();
+        Self {
+            region,
+            base,
+            limit,
+            positions,
+            slots,
+            readers: Lists::of(region.values.len(), reads),
+            profile: [sgprs, vgprs],
+            cursor: 0,
+            ready,
+            open_loads,
+            clock: 0,
+            issued: 0,
+            awaited: [0; 2],
+            last_arrival: [0; 2],
+            last_scalar_arrival: 0,
+            is_batch_closed: false,
+        }
+    }
+
+    fn unit(&self, position: usize) -> Option<Unit> {
+        self.region.tasks[self.base[position] as usize].loads_from
+    }
+
+    fn is_batched(&self, position: usize) -> bool {
+        matches!(self.unit(position), Some(Unit::ScalarMemory | Unit::Lds))
+    }
+
+    /// By counter: until when the task would have to wait, if it needs a wait.
+    fn waits(&self, position: usize) -> [Option<u32>; 2] {
+        let needs = self.slots[position].needs;
+        // Scalar loads return in any order, so a wait for one is a wait for all.
+        let is_unordered = self.last_scalar_arrival > self.awaited[LGKM];
+        let until = [needs[VM], if is_unordered { self.last_arrival[LGKM] } else { needs[LGKM] }];
+        [VM, LGKM].map(|counter| (needs[counter] > self.awaited[counter]).then_some(until[counter]))
+    }
+
+    fn wait(&self, position: usize) -> Option<u32> {
+        let [vm, lgkm] = self.waits(position);
+        vm.max(lgkm)
+    }
+
+    fn choose(&mut self) -> usize {
+        let cursor = self.cursor;
+        self.is_batch_closed &= !self.is_batched(cursor);
+        let is_clear = |this: &Self, at: usize| this.slots[at].earliest <= this.issued;
+        let runs_now = |this: &Self, at| is_clear(this, at) && this.wait(at).is_none();
+        let has_arrived = |this: &Self, at| {
+            is_clear(this, at) && this.wait(at).is_some_and(|it| it <= this.clock)
+        };
+        let is_waiting = self.last_arrival[VM] > self.awaited[VM]
+            || self.last_arrival[LGKM] > self.awaited[LGKM];
+        let is_in_flight = self.last_arrival.iter().any(|&arrival| arrival > self.clock);
+        let urgent = [Role::Load, Role::Feeder];
+        if let Some(position) = self.first(&urgent, runs_now) {
+            return position;
+        }
+        if let Some(position) = is_waiting.then(|| self.first(&urgent, has_arrived)).flatten() {
+            return position;
+        }
+        if runs_now(self, cursor) || !is_in_flight && has_arrived(self, cursor) {
+            return cursor;
+        }
+        let filler = self
+            .first(&[Role::Other], runs_now)
+            .or_else(|| self.first(&[Role::Other], has_arrived));
+        filler.unwrap_or_else(|| self.soonest())
+    }
+
+    /// The first ready task of one of the roles that passes `test` and fits.
+    fn first(&mut self, roles: &[Role], test: impl Fn(&Self, usize) -> bool) -> Option<usize> {
+        let mut closes_batch = false;
+        let found = roles.iter().find_map(|&role| {
+            let ready = self.ready[role as usize].within_window(self.cursor);
+            ready.filter(|&at| test(self, at) && !self.is_held_back(at)).take(TRIES).find(|&at| {
+                let fits = self.fits(at);
+                closes_batch |= !fits && self.is_batched(at);
+                fits
+            })
+        });
+        self.is_batch_closed |= closes_batch && !found.is_some_and(|at| self.is_batched(at));
+        found
+    }
+
+    fn is_held_back(&self, position: usize) -> bool {
+        self.is_batch_closed && self.is_batched(position) && !self.slots[position].feeds_load
+    }
+
+    /// The task to stall for.
+    fn soonest(&self) -> usize {
+        let start = |at: usize| {
+            let nops = self.slots[at].earliest.saturating_sub(self.issued);
+            self.wait(at).unwrap_or(0).max(self.clock + ISSUE_CYCLES * nops)
+        };
+        let mut best = (start(self.cursor), self.cursor);
+        for role in [Role::Load, Role::Feeder, Role::Other] {
+            // A stall of a few cycles more is better than a wait more.
+            let bar = best.0.saturating_sub(if role == Role::Other { WAIT_REACH } else { 0 });
+            let sooner =
+                self.ready[role as usize].within_window(self.cursor).filter(|&at| start(at) < bar);
+            let fitting = sooner.take(TRIES).filter(|&at| !self.is_held_back(at) && self.fits(at));
+            best = fitting.map(|at| (start(at), at)).min().unwrap_or(best);
+        }
+        best.1
+    }
+
+    /// If the task at `position` is the last open reader of `value`: the first position before
+    /// which the value would be dead, were the task taken now.
+    fn dead_from(&self, value: u32, position: usize) -> Option<usize> {
+        let readers = self.readers.get(value).iter().rev().map(|&at| at as usize);
+        let mut open =
+            readers.take_while(|&at| at >= self.cursor).filter(|&at| !self.slots[at].is_taken);
+        (open.next() == Some(position)).then(|| open.next().map_or(self.cursor, |at| at + 1))
+    }
+
+    /// The values that the task is the last to read: bank, weight and [`Self::dead_from`].
+    fn last_reads(&self, position: usize) -> impl Iterator<Item = (usize, i32, usize)> {
+        let reads =
+            self.region.reads(self.base[position]).filter(|(_, value)| !value.outlives_block);
+        reads.filter_map(move |(index, value)| {
+            Some((value.bank as usize, value.weight, self.dead_from(index, position)?))
+        })
+    }
+
+    fn fits(&self, position: usize) -> bool {
+        if position == self.cursor {
+            return true;
+        }
+        let mut growth = self.region.tasks[self.base[position] as usize].results;
+        for (bank, weight, _) in self.last_reads(position).filter(|&(.., from)| from == self.cursor)
+        {
+            growth[bank] -= weight;
+        }
+        (0..2).filter(|&bank| growth[bank] > 0).all(|bank| {
+            let peak = self.profile[bank][self.cursor..=position].iter().fold(0, |a, &b| a.max(b));
+            let room = self.limit[bank] - peak - growth[bank];
+            room >= RESERVE || room >= 0 && room >= self.earlier_loads(position, bank)
+        })
+    }
+
+    /// The registers that the open loads before `position` would need, to be taken early.
+    fn earlier_loads(&self, position: usize, bank: usize) -> i32 {
+        let earlier = self.open_loads.within_window(self.cursor).take_while(|&at| at < position);
+        let results = earlier
+            .take(RESERVE as usize)
+            .map(|at| self.region.tasks[self.base[at] as usize].results[bank]);
+        results.sum()
+    }
+
+    fn take(&mut self, position: usize) {
+        let task = self.base[position];
+        if position > self.cursor {
+            self.adjust_profile(position);
+        }
+        let arrival = self.issue(position);
+        let slot = &mut self.slots[position];
+        slot.is_taken = true;
+        self.ready[slot.role as usize].flip(position);
+        if slot.role == Role::Load {
+            self.open_loads.flip(position);
+        }
+        for edge in self.region.successors.get(task) {
+            let at = self.positions[edge.task as usize] as usize;
+            let next = &mut self.slots[at];
+            next.earliest = next.earliest.max(self.issued + u32::from(edge.gap));
+            if let Some((counter, time)) = arrival.filter(|_| edge.carries_value) {
+                next.needs[counter] = next.needs[counter].max(time);
+            }
+            next.blockers -= 1;
+            if next.blockers == 0 {
+                self.ready[next.role as usize].flip(at);
+            }
+        }
+        while self.slots.get(self.cursor).is_some_and(|slot| slot.is_taken) {
+            self.cursor += 1;
+        }
+    }
+
+    fn adjust_profile(&mut self, position: usize) {
+        let results = self.region.tasks[self.base[position] as usize].results;
+        let made =
+            (0..2).filter(|&bank| results[bank] > 0).map(|bank| (bank, results[bank], self.cursor));
+        let freed = self.last_reads(position).map(|(bank, weight, from)| (bank, -weight, from));
+        let changes: smallvec::SmallVec<[_; 8]> = made.chain(freed).collect();
+        for (bank, change, from) in changes {
+            self.profile[bank][from..=position].iter_mut().for_each(|live| *live += change);
+        }
+    }
+
+    /// Advances the clock. For a load, returns its counter and when it arrives.
+    fn issue(&mut self, position: usize) -> Option<(usize, u32)> {
+        let waits = self.waits(position);
+        if let Some(until) = self.wait(position) {
+            self.clock = self.clock.max(until) + ISSUE_CYCLES;
+            self.issued += 1;
+            for counter in [VM, LGKM].into_iter().filter(|&counter| waits[counter].is_some()) {
+                self.awaited[counter] = self.last_arrival[counter].min(self.clock + WAIT_REACH);
+            }
+        }
+        let nops = self.slots[position].earliest.saturating_sub(self.issued);
+        let count = nops + self.region.tasks[self.base[position] as usize].insts.len() as u32;
+        self.issued += count;
+        self.clock += ISSUE_CYCLES * count;
+        let unit = self.unit(position)?;
+        let (counter, latency) = counter_and_latency(unit);
+        let arrival = self.clock + latency;
+        self.last_arrival[counter] = self.last_arrival[counter].max(arrival);
+        if unit == Unit::ScalarMemory {
+            self.last_scalar_arrival = arrival;
+        }
+        Some((counter, arrival))
+    }
+}

@@ -1,0 +1,31 @@
+//! Many short lists in one vector.
+
+#[derive(Default)]
+pub struct Lists<T> {
+    ends: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T: Copy + Default> Lists<T> {
+    /// `count` lists, each with the items that `pairs` give for it, in their order.
+    pub fn of(count: usize, pairs: impl Iterator<Item = (u32, T)> + Clone) -> Self {
+        let mut ends = vec![0; count];
+        pairs.clone().for_each(|(list, _)| ends[list as usize] += 1);
+        let mut total = 0;
+        for end in &mut ends {
+            total += std::mem::replace(end, total);
+        }
+        let mut items = vec![T::default(); total as usize];
+        for (list, item) in pairs {
+            items[ends[list as usize] as usize] = item;
+            ends[list as usize] += 1;
+        }
+        Self { ends, items }
+    }
+
+    #[inline]
+    pub fn get(&self, list: u32) -> &[T] {
+        let start = list.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
+        &self.items[start as usize..self.ends[list as usize] as usize]
+    }
+}

@@ -1,0 +1,83 @@
+//! Scheduling within blocks: first for few registers, then for latency within a limit on them.
+
+mod latency;
+mod lists;
+mod natural;
+mod pressure;
+mod region;
+
+use self::natural::Successions;
+use self::region::{Pressure, Region};
+use super::liveness::Liveness;
+use super::wave::Function;
+use crate::abi::Budget;
+use crate::index::BlockId;
+
+/// For each block, the indices of its instructions in the order in which they run.
+pub struct Schedule(Vec<Vec<u32>>);
+
+impl Schedule {
+    pub fn order(&self, block: BlockId) -> &[u32] {
+        &self.0[block]
+    }
+}
+
+/// Makes schedules of one function for different limits.
+pub struct Scheduler {
+    blocks: Vec<Orders>,
+}
+
+struct Orders {
+    region: Region,
+    natural: (Vec<u32>, Pressure),
+    /// Only if the natural order needs more registers than are free of cost.
+    lean: Option<(Vec<u32>, Pressure)>,
+}
+
+fn pressure_of(budget: Budget) -> Pressure {
+    [budget.sgprs as i32, budget.vgprs as i32]
+}
+
+fn exceeds(peak: Pressure, limit: Pressure) -> bool {
+    pressure::higher(peak, limit) != limit
+}
+
+impl Scheduler {
+    /// Registers up to `free` cost nothing.
+    pub fn new(function: &Function, liveness: &Liveness, free: Budget) -> Self {
+        let successions = Successions::of(function);
+        let mut builder = region::Builder::new(function, liveness);
+        let free = pressure_of(free);
+        // SGPRs limit occupancy far more gently.
+        let excess =
+            |peak: Pressure| ((peak[0] - free[0]).max(0) + 4 * (peak[1] - free[1]).max(0)) as u32;
+        let blocks = (0..function.blocks.len()).map(|block| {
+            let mut region = builder.region(BlockId::new(block));
+            let wishes = successions.wishes(&builder, &region);
+            let order = natural::order(&mut region, &wishes);
+            let peak = pressure::peak(&region, &order);
+            let lean =
+                exceeds(peak, free).then(|| pressure::lean_order(&region, &order, peak, excess));
+            Orders { region, natural: (order, peak), lean }
+        });
+        Self { blocks: blocks.collect() }
+    }
+
+    /// The fewest registers that a schedule was found for.
+    pub fn least_registers(&self) -> Budget {
+        let peaks = self.blocks.iter().map(|block| block.lean.as_ref().unwrap_or(&block.natural).1);
+        let [sgprs, vgprs] = peaks.fold([0; 2], pressure::higher).map(|peak| peak as u32);
+        Budget { sgprs, vgprs }
+    }
+
+    pub fn schedule(&self, limit: Budget, prefers_lean: bool) -> Schedule {
+        let limit = pressure_of(limit);
+        let blocks = self.blocks.iter().map(|Orders { region, natural, lean }| {
+            let lean = lean.as_ref().filter(|_| prefers_lean || exceeds(natural.1, limit));
+            let base = &lean.unwrap_or(natural).0;
+            let order = if base.len() > 1 { &latency::order(region, base, limit) } else { base };
+            order.iter().flat_map(|&task| region.tasks[task as usize].insts.clone()).collect()
+        });
+        Schedule(blocks.collect())
+    }
+}

@@ -1,0 +1,155 @@
+//! The order that selection gave, adjusted so that results can take the registers meant for them.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::lists::Lists;
+use super::region::{Builder, Region};
+use crate::finish::wave::{Exit, Function};
+use crate::machine::{Dword, Temp};
+
+/// How many tasks a search for a path looks at.
+const SEARCH_LIMIT: usize = 48;
+/// How many of a phi's other inputs each input is compared with.
+const RIVALS: usize = 3;
+
+/// For a temp, those whose register it should take over.
+pub struct Successions(FxHashMap<Temp, SmallVec<[Temp; 2]>>);
+
+impl Successions {
+    /// Phis, results and tied operands need a copy unless the old value dies before the new is made.
+    pub fn of(function: &Function) -> Self {
+        let mut olds = FxHashMap::<Temp, SmallVec<[Temp; 2]>>::default();
+        let mut add = |new: Dword, old: Dword| {
+            if let (Dword::Temp(new), Dword::Temp(old)) = (new, old) {
+                olds.entry(new).or_default().push(old);
+            }
+        };
+        for block in &function.blocks {
+            for phi in &block.phis {
+                for (position, &def) in phi.def.iter().enumerate() {
+                    let inputs = phi.inputs.iter().map(|input| input.dword(position));
+                    for new in inputs.clone() {
+                        inputs
+                            .clone()
+                            .take(RIVALS)
+                            .chain([Dword::Temp(def)])
+                            .for_each(|old| add(new, old));
+                    }
+                }
+            }
+            if let Exit::Return(results) = &block.exit {
+                for (result, register) in results.iter().zip(&function.interface.results) {
+                    let input = function.inputs.iter().find(|(_, at)| at == register);
+                    input.into_iter().for_each(|&(old, _)| add(result.dword(0), Dword::Temp(old)));
+                }
+            }
+        }
+        for inst in function.blocks.iter().rev().flat_map(|block| block.insts.iter().rev()) {
+            let Some(tied) = inst.tied_source() else { continue };
+            for (position, new) in inst.defs[0].temps().enumerate() {
+                if let Dword::Temp(old) = inst.sources[tied].dword(position) {
+                    // A chain of tied operands takes its register at its start.
+                    let inherited = olds.insert(new, SmallVec::from_slice(&[old]));
+                    olds.extend(inherited.map(|inherited| (old, inherited)));
+                }
+            }
+        }
+        Self(olds)
+    }
+
+    /// Pairs of tasks that had better run in that order.
+    pub fn wishes(&self, builder: &Builder, region: &Region) -> Vec<(u32, u32)> {
+        let mut wishes = Vec::new();
+        for new in region.values.iter().filter(|_| !self.0.is_empty()) {
+            let Some((maker, olds)) = new.maker.zip(self.0.get(&new.temp)) else { continue };
+            let olds = olds.iter().filter(|&&old| old != new.temp);
+            for old in olds.filter_map(|&old| builder.value_of(region, old)) {
+                let readers = region.readers.get(old);
+                if !region.values[old as usize].outlives_block
+                    && !reaches_any(region, maker, readers)
+                {
+                    let others = readers.iter().rev().take(SEARCH_LIMIT).filter(|&&it| it != maker);
+                    wishes.extend(others.map(|&reader| (reader, maker)));
+                }
+            }
+        }
+        wishes
+    }
+}
+
+/// Whether a short search finds a path from `start` to one of the sorted `goals`.
+fn reaches_any(region: &Region, start: u32, goals: &[u32]) -> bool {
+    let last = goals.last().copied().unwrap_or(0);
+    let mut found = SmallVec::<[u32; SEARCH_LIMIT]>::from_slice(&[start]);
+    let mut next = 0;
+    while let Some(&task) = found.get(next) {
+        for edge in region.successors.get(task).iter().take_while(|edge| edge.task <= last) {
+            if goals.binary_search(&edge.task).is_ok() {
+                return true;
+            }
+            if found.len() < SEARCH_LIMIT && !found.contains(&edge.task) {
+                found.push(edge.task);
+            }
+        }
+        next += 1;
+    }
+    false
+}
+
+/// Grants the wishes that can be granted, which become edges, and leaves exports to the end, since
+/// their sources cannot be overwritten without a wait.
+pub fn order(region: &mut Region, wishes: &[(u32, u32)]) -> Vec<u32> {
+    let count = region.tasks.len();
+    let order: Vec<u32> = match wishes.iter().any(|(first, then)| first > then)
+        || region.tasks.iter().any(|task| task.is_export)
+    {
+        true => sort(region, wishes),
+        false => region.task_ids().collect(),
+    };
+    if !wishes.is_empty() {
+        let mut positions = vec![0; count];
+        order.iter().zip(0..).for_each(|(&task, position)| positions[task as usize] = position);
+        let is_granted =
+            |&(first, then): &(u32, u32)| positions[first as usize] < positions[then as usize];
+        region.link(wishes.iter().copied().filter(is_granted));
+    }
+    order
+}
+
+fn sort(region: &Region, wishes: &[(u32, u32)]) -> Vec<u32> {
+    let count = region.tasks.len();
+    let wishers = Lists::of(count, wishes.iter().copied());
+    let mut needs: Vec<_> =
+        region.task_ids().map(|task| region.predecessors.get(task).len()).collect();
+    let mut wants = vec![0; count];
+    wishes.iter().for_each(|&(_, then)| wants[then as usize] += 1);
+    let rank = |task: u32, wants: &[u32]| {
+        Reverse((wants[task as usize] > 0, region.tasks[task as usize].is_export, task))
+    };
+    let roots = region.task_ids().filter(|&task| needs[task as usize] == 0);
+    let mut ready: BinaryHeap<_> = roots.map(|task| rank(task, &wants)).collect();
+    let (mut order, mut is_done) = (Vec::with_capacity(count), vec![false; count]);
+    while let Some(Reverse((.., task))) = ready.pop() {
+        if std::mem::replace(&mut is_done[task as usize], true) {
+            continue;
+        }
+        order.push(task);
+        for &then in wishers.get(task) {
+            wants[then as usize] -= 1;
+            if wants[then as usize] == 0 && needs[then as usize] == 0 {
+                ready.push(rank(then, &wants));
+            }
+        }
+        for edge in region.successors.get(task) {
+            needs[edge.task as usize] -= 1;
+            if needs[edge.task as usize] == 0 {
+                ready.push(rank(edge.task, &wants));
+            }
+        }
+    }
+    order
+}
