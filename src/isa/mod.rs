@@ -34,6 +34,7 @@ mod modifiers;
 mod operand;
 mod table;
 mod target;
+mod widths;
 
 pub use constant::{inline_code, inline_value, is_inline, literal_value, literal_word};
 pub use encoding::{Encoding, Form, OperandClass, encoding, offset_range};

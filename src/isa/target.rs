@@ -211,6 +211,16 @@ impl Os {
         }
     }
 
+    /// The `EI_OSABI` of its objects.
+    pub fn elf_abi(self) -> u8 {
+        match self {
+            Self::Hsa => 64,
+            Self::Pal => 65,
+            Self::Mesa => 66,
+            Self::None => 0,
+        }
+    }
+
     pub fn triple(self) -> &'static str {
         match self {
             Self::Hsa => "amdgcn-amd-amdhsa",
