@@ -73,6 +73,10 @@ impl Rewriter<'_> {
         let mut remaining = Vec::new();
         for it in self.problem.moves.iter().rev() {
             let Some(to) = locations[it.to].filter(|_| is_needed[it.to]) else { continue };
+            // A register that may not be written is given only to the value that it holds.
+            if to.register().is_some_and(|register| !self.file.is_writable(register)) {
+                continue;
+            }
             let transfer = match it.from {
                 Source::Constant(bits) => Transfer::Set { to, bits },
                 Source::Node(from) => match (locations[from], nodes[from].constant) {

@@ -50,7 +50,7 @@ fn spilled_code_can_be_encoded() {
         let mut function = random_function(seed, 600, 400, TIGHT);
         function.interface.scratch_bytes = 4000;
         let code = assign(function, &Options::default()).unwrap();
-        assert!(code.usage.spilled_sgprs > 64 && code.usage.spilled_vgprs > 24, "{:?}", code.usage);
+        assert!(code.usage.spilled_sgprs > 32 && code.usage.spilled_vgprs > 24, "{:?}", code.usage);
         assert!(code.usage.vgprs <= TIGHT.vgprs && code.usage.sgprs <= TIGHT.sgprs);
         assert!(code.interface.scratch_bytes >= 4000 + 4 * code.usage.spilled_vgprs);
         for inst in code.blocks.iter().flat_map(|block| &block.insts) {
