@@ -145,17 +145,21 @@ impl Reader<'_, '_> {
                 self.read(scaled(a, 1));
                 self.read(scaled(b, 1));
             }
-            (Generic::Add | Generic::Sub, _) if self.is_exact(term, generic, flags, a, b) => {
+            (Generic::Add | Generic::Sub, _)
+                if is_exact(self.builder, term.extension, generic, flags, [a, b]) =>
+            {
                 self.read(scaled(a, 1));
                 self.read(scaled(b, if generic == Generic::Sub { -1 } else { 1 }));
             }
             (Generic::Add, Some(constant)) => return self.split_low_bits(term, a, constant),
-            (Generic::Mul, Some(factor)) if self.is_exact(term, generic, flags, a, b) => {
+            (Generic::Mul, Some(factor))
+                if is_exact(self.builder, term.extension, generic, flags, [a, b]) =>
+            {
                 self.read(scaled(a, extend(factor, term.extension)));
             }
             (Generic::Shl, Some(amount))
                 if amount < u64::from(width.bits() - 1)
-                    && self.is_exact(term, generic, flags, a, b) =>
+                    && is_exact(self.builder, term.extension, generic, flags, [a, b]) =>
             {
                 self.read(scaled(a, 1 << amount));
             }
@@ -179,26 +183,6 @@ impl Reader<'_, '_> {
 
     fn is_disjoint(&self, flags: Flags, a: Value, b: Value) -> bool {
         flags.contains(Flags::DISJOINT) || self.builder.maximum(a) & self.builder.maximum(b) == 0
-    }
-
-    /// Whether the operation gives the same number as it would on extended operands.
-    fn is_exact(&self, term: Term, generic: Generic, flags: Flags, a: Value, b: Value) -> bool {
-        let (licence, limit) = match term.extension {
-            Extension::None => return true,
-            Extension::Zero => (Flags::NUW, u32::MAX),
-            Extension::Sign => (Flags::NSW, i32::MAX as u32),
-        };
-        let [a, b] = [a, b].map(|operand| self.builder.maximum(operand));
-        let largest = match generic {
-            Generic::Add => a + b,
-            Generic::Mul => a * b,
-            Generic::Shl => a << b,
-            _ if term.extension == Extension::Sign => a.max(b),
-            _ => u64::MAX,
-        };
-        let stays_positive =
-            flags.contains(Flags::NSW) && generic != Generic::Sub && a.max(b) >> 31 == 0;
-        flags.contains(licence) || largest <= limit.into() || stays_positive
     }
 
     /// The bits of a constant below the alignment of `base` cannot make the addition wrap.
@@ -252,4 +236,30 @@ impl Reader<'_, '_> {
 
 fn extend(bits: u64, extension: Extension) -> i64 {
     if extension == Extension::Sign { (bits as i32).into() } else { bits as i64 }
+}
+
+/// Whether an operation on 32 bits gives the number that it would give on extended operands.
+pub fn is_exact(
+    builder: &Builder,
+    extension: Extension,
+    generic: Generic,
+    flags: Flags,
+    operands: [Value; 2],
+) -> bool {
+    let (licence, limit) = match extension {
+        Extension::None => return true,
+        Extension::Zero => (Flags::NUW, u32::MAX),
+        Extension::Sign => (Flags::NSW, i32::MAX as u32),
+    };
+    let [a, b] = operands.map(|operand| builder.maximum(operand));
+    let largest = match generic {
+        Generic::Add => a + b,
+        Generic::Mul => a * b,
+        Generic::Shl => a << b,
+        _ if extension == Extension::Sign => a.max(b),
+        _ => u64::MAX,
+    };
+    let stays_positive =
+        flags.contains(Flags::NSW) && generic != Generic::Sub && a.max(b) >> 31 == 0;
+    flags.contains(licence) || largest <= limit.into() || stays_positive
 }

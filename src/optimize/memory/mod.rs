@@ -4,6 +4,7 @@
 
 mod addresses;
 mod facts;
+mod induction;
 mod linear;
 mod locations;
 mod pressure;
@@ -46,6 +47,9 @@ pub fn run(function: &mut Function) {
             addresses::rebuild(builder, &shape);
         }
     });
+    if shape.loops.count() != 0 && !shape.has_strict_modes {
+        pass(function, |builder, replacements| induction::reduce(builder, &shape, replacements));
+    }
 }
 
 fn pass(function: &mut Function, change: impl FnOnce(&mut Builder, &mut Replacements)) {
