@@ -1,1 +1,5 @@
-fn main() {}
+//! The `eggcn` command.
+
+fn main() -> std::process::ExitCode {
+    eggcn::cli::main()
+}

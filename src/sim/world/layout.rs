@@ -3,7 +3,7 @@
 use super::Space;
 
 /// The object's sections.
-pub const CODE: u64 = 0x7e00_0001_0000;
+pub const CODE: u64 = 0x7e00_6d00_0000;
 pub const KERNEL_ARGUMENTS: u64 = 0x7e01_0000_1000;
 pub const DISPATCH_PACKET: u64 = 0x7e01_1000_0000;
 pub const QUEUE: u64 = 0x7e01_2000_0000;
