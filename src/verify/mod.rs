@@ -1,1 +1,3 @@
 //! Machine code against the IR's meaning.
+
+pub mod machine;

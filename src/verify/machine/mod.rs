@@ -1,0 +1,179 @@
+//! The machine's side of a comparison: launches a function as its object's metadata says.
+
+mod callable;
+mod entry;
+mod values;
+
+use values::{Leaf, Passing, leaves};
+
+use crate::abi::{Convention, Ending, Interface, Piece};
+use crate::ir::{AddressSpace, Function, Module, Parameter};
+use crate::isa::{Os, Target};
+use crate::sim::launch::{Group, Resources};
+use crate::sim::wave::{
+    Cause, Computed, Entry, Extent, Fault, Limits, Program, Simulator, Status, Wave,
+};
+use crate::sim::world::dispatch::Grid;
+use crate::sim::world::lanes::LANES;
+use crate::sim::world::{Space, World, layout};
+
+/// The inputs of one work-group.
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub grid: Grid,
+    pub group_id: [u32; 3],
+    /// The active lanes of each wave; of a pixel shader, the live ones.
+    pub exec: Vec<u64>,
+    /// By argument, scalar and work-item, for every lane of each wave. A kernel's arguments are
+    /// in the world's memory instead.
+    pub arguments: Vec<Vec<Vec<u128>>>,
+    pub step_limit: u64,
+}
+
+/// What a run of the machine code gave.
+#[derive(Debug)]
+pub struct Outcome {
+    pub world: World,
+    pub fault: Option<Fault>,
+    /// By scalar and work-item.
+    pub results: Vec<Vec<u128>>,
+    /// The lanes of each wave that were active when it returned; none if it ended instead.
+    pub returned: Vec<u64>,
+    pub computed: Computed,
+}
+
+/// One function of an object, ready to be run.
+pub struct Machine<'a> {
+    program: &'a Program,
+    entry: &'a Entry,
+    interface: Interface,
+    parameters: Vec<Passing>,
+    result: Vec<Leaf>,
+    has_dynamic_lds: bool,
+}
+
+impl<'a> Machine<'a> {
+    /// Fails with the reason why the function cannot be checked.
+    pub fn load(
+        program: &'a Program,
+        module: &Module,
+        function: &Function,
+    ) -> Result<Self, String> {
+        let entry = program.entry(&function.name).ok_or("the object has no such function")?;
+        let interface =
+            Interface::new(module, function, program.target()).map_err(|it| it.message)?;
+        if function.convention.is_entry() && entry.config.is_none() {
+            return Err("the object's metadata does not say how to launch this function".to_owned());
+        }
+        let types = &module.types;
+        let passing = |parameter: &Parameter| match parameter.attributes.by_value {
+            Some(ty) => Passing::Copy(types.alloc_size(ty) as u32),
+            None => Passing::Pieces(leaves(types, parameter.ty)),
+        };
+        let parameters = function
+            .parameters
+            .iter()
+            .take(interface.signature.parameters.len())
+            .map(passing)
+            .collect();
+        let result = leaves(types, function.result);
+        let is_wide = |piece: &Piece| piece.shift >= u128::BITS;
+        if interface.signature.parameters.iter().flatten().any(is_wide)
+            || result.iter().any(|leaf| leaf.bits > u128::BITS)
+        {
+            return Err("an argument or result has a scalar of more than 128 bits".to_owned());
+        }
+        let has_dynamic_lds = module.globals.iter().any(|global| {
+            global.address_space == AddressSpace::LOCAL && types.alloc_size(global.ty) == 0
+        });
+        Ok(Self { program, entry, interface, parameters, result, has_dynamic_lds })
+    }
+
+    /// Where the object has a variable, or expects one that it does not define.
+    pub fn symbol_address(&self, name: &str) -> Option<u64> {
+        self.program.image().symbol_address(name)
+    }
+
+    pub fn run(&self, launch: &Launch, mut world: World) -> Outcome {
+        let group = Group { grid: launch.grid, id: launch.group_id };
+        let started =
+            (0..launch.exec.len()).map(|index| self.start(launch, &group, index, &mut world));
+        let (mut waves, mut fault) = match started.collect::<Result<Vec<_>, _>>() {
+            Ok(waves) => (waves, None),
+            Err(cause) => (Vec::new(), Some(self.breach(cause, 0, "the launch of"))),
+        };
+        let before = (self.interface.ending == Ending::Return).then(|| waves.clone());
+        let mut simulator = Simulator::new(self.program, self.limits(launch.step_limit), world);
+        simulator.computed = Some(Computed::default());
+        fault = fault.or_else(|| simulator.run_group(&mut waves).err().map(|fault| *fault));
+
+        let Simulator { world, computed, .. } = simulator;
+        let mut results = vec![vec![0; launch.exec.len() * LANES]; self.result.len()];
+        let has_returned = |wave: &&Wave| wave.status == Status::Returned;
+        for wave in waves.iter().filter(has_returned) {
+            let kept = before
+                .as_ref()
+                .map_or(Ok(()), |before| self.check_return(&before[wave.index], wave, &world));
+            let taken = self.take_results(wave, world.memory(Space::Private), &mut results);
+            fault = fault.or(kept
+                .and(taken)
+                .err()
+                .map(|cause| self.breach(cause, wave.index, "the return from")));
+        }
+        let returned =
+            waves.iter().map(|wave| if has_returned(&wave) { wave.exec() } else { 0 }).collect();
+        Outcome { world, fault, results, returned, computed: computed.unwrap_or_default() }
+    }
+
+    fn start(
+        &self,
+        launch: &Launch,
+        group: &Group,
+        index: usize,
+        world: &mut World,
+    ) -> Result<Wave, Cause> {
+        let mut wave = match self.resources() {
+            None => self.callable_wave(group, index),
+            Some(resources) if self.interface.convention == Convention::Kernel => {
+                self.kernel_wave(group, resources, index)
+            }
+            Some(resources) => self.shader_wave(resources, index),
+        };
+        wave.set_exec(launch.exec[index]);
+        self.pass_arguments(&launch.arguments, &mut wave, world.memory_mut(Space::Private))?;
+        if self.resources().is_some_and(Resources::has_scratch) {
+            self.describe_scratch(&mut wave, world);
+        }
+        Ok(wave)
+    }
+
+    fn resources(&self) -> Option<Resources<'a>> {
+        self.entry.config.as_ref().filter(|_| self.interface.convention.is_entry()).map(Resources)
+    }
+
+    fn limits(&self, steps: u64) -> Limits {
+        let Some(resources) = self.resources() else { return callable::limits(steps) };
+        let declared = resources.limits(steps);
+        // A graphics stage gets its LDS from the driver.
+        let declares_lds =
+            matches!(self.interface.convention, Convention::Kernel | Convention::Compute);
+        let local = match declares_lds && !self.has_dynamic_lds {
+            true => declared.local.own.max(self.program.image().lds_end),
+            false => Target::LDS_BYTES,
+        };
+        Limits {
+            local: Extent { own: local, callers: Some(layout::CALLER_LOCAL) },
+            private: Extent { callers: Some(layout::CALLER_PRIVATE), ..declared.private },
+            exit: (self.interface.ending == Ending::Epilogue).then_some(self.entry.end),
+            ..declared
+        }
+    }
+
+    fn os(&self) -> Os {
+        self.program.target().os
+    }
+
+    fn breach(&self, cause: Cause, wave: usize, when: &str) -> Fault {
+        Fault { cause, place: format!("{when} {}", self.entry.name), wave, lane: None }
+    }
+}
