@@ -1,0 +1,76 @@
+//! What a choice does.
+
+use smallvec::SmallVec;
+
+use crate::flat::Value;
+use crate::isa::{Modifiers, Opcode};
+use crate::select::extract::SlotId;
+use crate::select::homes::Home;
+use crate::semantics::Mode;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Source {
+    Slot(SlotId),
+    Const(u64),
+    Exec,
+}
+
+/// An instruction whose operands are slots.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub opcode: Opcode,
+    pub modifiers: Modifiers,
+    pub sources: SmallVec<[Source; 3]>,
+    /// The slot's value is the second result.
+    pub flag: bool,
+}
+
+impl Plan {
+    pub fn new(opcode: Opcode, sources: &[Source]) -> Self {
+        Self { opcode, modifiers: Modifiers::default(), sources: SmallVec::from_slice(sources), flag: false }
+    }
+
+    /// Where the slot's value is left. A lane mask may show as `Sgpr`.
+    pub fn home(&self) -> Home {
+        Home::of_result(self.opcode.info().defs[usize::from(self.flag)].kind)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Recipe {
+    /// An entry of the plans.
+    Instruction(u32),
+    /// That instruction for each dword of the slot.
+    Copy(Opcode, SlotId),
+    Leaf(Value),
+    Immediate(u64),
+    Undefined,
+    /// The registers of another slot.
+    Same(SlotId),
+    /// The second result of another slot's instruction.
+    Flag(SlotId),
+    /// The low or high dword of a pair.
+    Half(SlotId, u8),
+    Pair([SlotId; 2]),
+    /// The opposite condition, for a branch whose targets change places.
+    Negated(SlotId),
+    /// The registers that the mode takes, in its order, and the immediate.
+    Address(Mode, [Option<SlotId>; 2], i32),
+}
+
+impl Recipe {
+    pub fn needs(&self, plans: &[Plan]) -> SmallVec<[SlotId; 4]> {
+        match *self {
+            Self::Instruction(plan) => {
+                let slot = |source: &Source| if let Source::Slot(slot) = source { Some(*slot) } else { None };
+                plans[plan as usize].sources.iter().filter_map(slot).collect()
+            }
+            Self::Copy(_, slot) | Self::Same(slot) | Self::Flag(slot) | Self::Half(slot, _) | Self::Negated(slot) => {
+                SmallVec::from_slice(&[slot])
+            }
+            Self::Pair(halves) => SmallVec::from_slice(&halves),
+            Self::Address(_, registers, _) => registers.into_iter().flatten().collect(),
+            Self::Leaf(_) | Self::Immediate(_) | Self::Undefined => SmallVec::new(),
+        }
+    }
+}

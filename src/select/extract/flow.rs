@@ -1,0 +1,106 @@
+//! Greedy extraction by area flow: a slot's cost is divided among the users that it is likely to
+//! have, so that sharing is foreseen in one pass from the leaves.
+
+use super::{ChoiceId, Components, Problem, SlotId, Solution};
+
+struct Flow<'a> {
+    problem: &'a Problem,
+    users: Vec<f64>,
+    /// What one user pays for each slot; infinite while the slot has no choice.
+    share: Vec<f64>,
+    solution: Solution,
+}
+
+/// Each pass after the first estimates the users from the one before.
+pub fn solve(problem: &Problem, components: &Components, passes: u32) -> Result<Solution, SlotId> {
+    let count = problem.slot_count();
+    let solution = Solution { chosen: vec![None; count] };
+    let mut flow = Flow { problem, users: possible_users(problem), share: Vec::new(), solution };
+    for pass in 0..passes {
+        if pass > 0 {
+            for (users, found) in flow.users.iter_mut().zip(flow.solution.references(problem)) {
+                *users = (*users + 3.0 * f64::from(found.max(1))) / 4.0;
+            }
+        }
+        flow.share.clear();
+        flow.share.resize(count, f64::INFINITY);
+        components.iter().for_each(|component| flow.settle(component));
+        if let Some(&root) = problem.roots.iter().find(|&&root| flow.solution.get(root).is_none()) {
+            return Err(flow.cause_of_failure(root));
+        }
+    }
+    Ok(flow.solution)
+}
+
+/// Counts each slot that may need this one by the share of its choices that do.
+fn possible_users(problem: &Problem) -> Vec<f64> {
+    let mut users = vec![0.0; problem.slot_count()];
+    problem.roots.iter().for_each(|&root| users[root] += 1.0);
+    for slot in problem.slots() {
+        let share = 1.0 / problem.choices(slot).len() as f64;
+        problem.all_needs(slot).iter().for_each(|&need| users[need] += share);
+    }
+    users.iter_mut().for_each(|users: &mut f64| *users = users.max(1.0));
+    users
+}
+
+impl Flow<'_> {
+    /// Settles the cheapest slot first, from settled slots only, so that no cycle can form.
+    fn settle(&mut self, component: &[SlotId]) {
+        /// In a larger component each sweep settles all that it can, to stay linear.
+        const CAREFUL_SIZE: usize = 24;
+        let is_open = |flow: &Self, slot: SlotId| flow.share[slot].is_infinite();
+        for _ in component {
+            let mut cheapest: Option<(f64, ChoiceId, SlotId)> = None;
+            let mut progressed = false;
+            for &slot in component {
+                if !is_open(self, slot) {
+                    continue;
+                }
+                let Some((cost, choice)) = self.best_choice(slot) else { continue };
+                progressed = true;
+                if component.len() > CAREFUL_SIZE {
+                    self.choose(slot, choice, cost);
+                } else if cheapest.is_none_or(|(least, ..)| cost < least) {
+                    cheapest = Some((cost, choice, slot));
+                }
+            }
+            if let Some((cost, choice, slot)) = cheapest {
+                self.choose(slot, choice, cost);
+            } else if !progressed {
+                return;
+            }
+        }
+    }
+
+    /// Follows what is missing down from `slot`, as far as it leads.
+    fn cause_of_failure(&self, mut slot: SlotId) -> SlotId {
+        let mut seen = vec![false; self.problem.slot_count()];
+        loop {
+            seen[slot] = true;
+            let is_missing = |need: &&SlotId| self.solution.get(**need).is_none() && !seen[**need];
+            match self.problem.all_needs(slot).iter().find(is_missing) {
+                Some(&need) => slot = need,
+                None => return slot,
+            }
+        }
+    }
+
+    fn choose(&mut self, slot: SlotId, choice: ChoiceId, cost: f64) {
+        self.solution.chosen[slot] = Some(choice);
+        self.share[slot] = (cost / self.users[slot]).min(f64::MAX / 1024.0);
+    }
+
+    fn best_choice(&self, slot: SlotId) -> Option<(f64, ChoiceId)> {
+        let mut best = None;
+        let mut least = f64::INFINITY;
+        for choice in self.problem.choices(slot) {
+            let needs: f64 = self.problem.needs(choice).iter().map(|&need| self.share[need]).sum();
+            let cost = self.problem.cost(choice) as f64 + needs;
+            if cost < least {
+                (least, best) = (cost, Some((cost, choice)));
+            }
+        }
+        best
+    }
+}

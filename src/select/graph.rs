@@ -1,0 +1,318 @@
+//! Saturation. Each node meets the rules as it is made, when its operands have met them already,
+//! so one pass from the leaves does nearly all the work and egg has to rebuild only once.
+
+use egg::Id;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::matcher::{Site, View, unborn};
+use super::node::{Analysis, ClassData, EGraph, Head, Node, Position};
+use super::pattern::{Bindings, Heads, Prepared};
+use super::rule::{Pattern, RuleId, RuleSet};
+use crate::flat::Value;
+use crate::isa::{Format, Target};
+use crate::semantics::{self, Facts, Generic, Machine, Op, Type, Variant};
+
+/// Rules that fire within rules, deeper than this, wait in a queue.
+const DEEPEST_NESTING: u32 = 40;
+/// The matches that each value of the program adds to the budget, and those that there always are.
+const FUEL_PER_VALUE: i64 = 48;
+const FIRST_FUEL: i64 = 4000;
+/// Out of fuel only the rules that every node needs still fire. This far beyond, they do not end.
+const OVERDRAFT_PER_VALUE: i64 = 1024;
+
+/// Why a node exists.
+#[derive(Clone, Copy, Debug)]
+pub struct Birth {
+    /// The value of the program that was being read.
+    pub value: Value,
+    /// The rule that made it, and the birth of the node that the rule matched, if that was kept.
+    pub rule: Option<(RuleId, Option<u32>)>,
+}
+
+pub struct Graph<'a> {
+    pub egraph: EGraph,
+    pub target: Target,
+    pub rules: &'a RuleSet,
+    pub births: Vec<Birth>,
+    /// What the next node will be born of.
+    pub cause: Birth,
+    /// How often each rule has fired.
+    pub matches: FxHashMap<RuleId, u32>,
+    /// Rules with more operations on their left are not tried, unless they simplify.
+    largest_pattern: u32,
+    /// Nodes that a `simplify` rule has replaced.
+    replaced: FxHashMap<Node, Id>,
+    waiting: Vec<(Node, Id)>,
+    nesting: u32,
+    fuel: i64,
+    overdraft: i64,
+    /// Some rule was left out for want of fuel.
+    pub starved: bool,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(rules: &'a RuleSet, target: Target, machine: Machine, largest_pattern: u32) -> Self {
+        Self {
+            egraph: EGraph::new(Analysis { machine, next: None }),
+            target,
+            rules,
+            births: Vec::new(),
+            cause: Birth { value: Value(0), rule: None },
+            matches: FxHashMap::default(),
+            largest_pattern,
+            replaced: FxHashMap::default(),
+            waiting: Vec::new(),
+            nesting: 0,
+            fuel: FIRST_FUEL,
+            overdraft: 16 * FIRST_FUEL,
+            starved: false,
+        }
+    }
+
+    pub fn data(&self, class: Id) -> &ClassData {
+        &self.egraph[class].data
+    }
+
+    /// Begins on one more value of the program.
+    pub fn begin(&mut self, value: Value) {
+        self.cause = Birth { value, rule: None };
+        self.fuel += FUEL_PER_VALUE;
+        self.overdraft += OVERDRAFT_PER_VALUE;
+    }
+
+    /// The rule that fired most, if the rules do not come to an end.
+    pub fn runaway_rule(&self) -> Option<RuleId> {
+        let busiest = || self.matches.iter().max_by_key(|&(&id, &count)| (count, id)).map(|(&id, _)| id);
+        self.is_exhausted().then(busiest).flatten()
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.fuel < -self.overdraft
+    }
+
+    /// Adds a node that is not in the graph, without trying any rule.
+    pub fn insert(&mut self, mut node: Node, data: ClassData) -> Id {
+        node.birth = self.births.len() as u32;
+        self.births.push(self.cause);
+        self.egraph.analysis.next = Some(data);
+        self.egraph.add(node)
+    }
+
+    pub fn constant(&mut self, bits: u64, ty: Type) -> Id {
+        let bits = bits & ty.mask();
+        let node = Node::new(Head::Const([bits as u32, (bits >> 32) as u32], ty), &[]);
+        self.egraph.lookup(node).unwrap_or_else(|| {
+            let facts = Facts::constant(ty, bits);
+            let data = ClassData::opaque(ty, true, true, Position(0));
+            self.insert(node, ClassData { facts, is_constant: true, heads: Heads::CONSTANT, ..data })
+        })
+    }
+
+    /// The class of an operation, with all that the rules make of it.
+    pub fn operation(&mut self, op: Op, operands: &[Id]) -> Id {
+        let class = self.make(op, operands, None);
+        self.drain();
+        class
+    }
+
+    /// The class of the right side of a one-way rule.
+    pub fn replacement(&mut self, rule: &Prepared, bindings: &Bindings, root: &ClassData) -> Id {
+        let class = self.fire(rule, bindings, root, None);
+        self.drain();
+        class
+    }
+
+    fn drain(&mut self) {
+        while let Some((node, class)) = self.waiting.pop() {
+            self.explore(node, class);
+        }
+    }
+
+    /// `equal` holds the facts of a class that the new node is about to join.
+    fn make(&mut self, op: Op, operands: &[Id], equal: Option<Facts>) -> Id {
+        let mut operands: SmallVec<[Id; 4]> = operands.iter().map(|&id| self.egraph.find(id)).collect();
+        if op.is_commutative() && self.rank(operands[0]) > self.rank(operands[1]) {
+            operands.swap(0, 1);
+        }
+        if let Some(whole) = self.widened(op, operands[0]) {
+            return whole;
+        }
+        let mut node = Node::new(Head::Op(op), &operands);
+        if let Some(class) = self.egraph.lookup(node).or_else(|| self.replaced.get(&node).copied()) {
+            return class;
+        }
+        let data = ClassData::of(&self.egraph, op, &operands, equal.filter(|_| !is_computation(op)));
+        if let Some(class) = self.fold(op, &operands, &data).or_else(|| self.simplify(op, &operands, &data)) {
+            self.replaced.insert(node, class);
+            return class;
+        }
+        node.birth = self.births.len() as u32;
+        let class = self.insert(node, data);
+        if self.nesting < DEEPEST_NESTING {
+            self.explore(node, class);
+        } else {
+            self.waiting.push((node, class));
+        }
+        if let Op::Machine(opcode, variant @ Variant { flag: true, .. }) = op {
+            self.make(Op::Machine(opcode, Variant { flag: false, ..variant }), &operands, None);
+        }
+        class
+    }
+
+    /// Any high half will do for a `widen`, so the value that the operand was cut from serves.
+    /// That makes no two classes equal.
+    fn widened(&self, op: Op, operand: Id) -> Option<Id> {
+        let Op::Generic(Generic::Widen, width) = op else { return None };
+        let class = &self.egraph[operand];
+        let cuts = class.nodes.iter().filter(|node| node.generic() == Some((Generic::Lo, width)));
+        cuts.map(|cut| cut.operands()[0]).find(|&whole| {
+            let whole = self.data(whole);
+            whole.available <= class.data.available && whole.uniform == class.data.uniform
+        })
+    }
+
+    /// Commutative operands go by age, and constants last.
+    fn rank(&self, class: Id) -> (bool, Id) {
+        (self.data(class).is_constant, class)
+    }
+
+    fn fold(&mut self, op: Op, operands: &[Id], data: &ClassData) -> Option<Id> {
+        if matches!(op, Op::Address(..)) || is_modifier(op) {
+            return None;
+        }
+        let constants: Option<SmallVec<[u64; 4]>> = operands.iter().map(|&id| self.data(id).constant()).collect();
+        let bits = match (op, constants) {
+            // Any high half will do, and this one keeps small negative numbers inline.
+            (Op::Generic(Generic::Widen, Type::B32), Some(bits)) => Some(bits[0] as i16 as u64),
+            (Op::Generic(Generic::Widen, _), Some(bits)) => Some(bits[0] as i32 as u64),
+            (_, Some(bits)) => semantics::fold(op, &bits, self.egraph.analysis.machine),
+            (_, None) => None,
+        };
+        bits.or(data.facts.value(data.ty)).map(|bits| self.constant(bits, data.ty))
+    }
+
+    fn simplify(&mut self, op: Op, operands: &[Id], data: &ClassData) -> Option<Id> {
+        let rules = &self.rules.group(op)?.simplifying;
+        if rules.is_empty() || self.nesting >= 2 * DEEPEST_NESTING || self.is_exhausted() {
+            return None;
+        }
+        let site = Site::new(&self.egraph, self.target, &self.egraph, operands, data);
+        let mut found = SmallVec::new();
+        let rule = rules.iter().find(|rule| {
+            site.find(rule, &mut found);
+            !found.is_empty()
+        })?;
+        Some(self.fire(rule, &found[0], data, None))
+    }
+
+    /// Tries the equalities at a node of `class`.
+    fn explore(&mut self, node: Node, class: Id) {
+        let Head::Op(op) = node.head else { return };
+        let Some(group) = self.rules.group(op).filter(|_| !self.is_exhausted()) else { return };
+        let data = *self.data(class);
+        self.starved |= self.fuel < 0;
+        let largest = if self.fuel < 0 { 1 } else { self.largest_pattern };
+        let site = Site::new(&self.egraph, self.target, &self.egraph, node.operands(), &data);
+        let mut matches: SmallVec<[(&Prepared, Bindings); 8]> = SmallVec::new();
+        let mut found = SmallVec::new();
+        for rule in group.equal.iter().filter(|rule| rule.size <= largest) {
+            site.find(rule, &mut found);
+            if !found.is_empty() {
+                matches.extend(found.drain(..).map(|bindings| (rule, bindings)));
+            }
+        }
+        for (rule, mut bindings) in matches {
+            if let Some(variable) = rule.root {
+                bindings[usize::from(variable)] = class;
+            }
+            let other = self.fire(rule, &bindings, &data, Some(node.birth));
+            self.egraph.union(class, other);
+        }
+    }
+
+    fn fire(&mut self, rule: &Prepared, bindings: &Bindings, root: &ClassData, matched: Option<u32>) -> Id {
+        *self.matches.entry(rule.rule.id).or_default() += 1;
+        self.fuel -= 1;
+        self.nesting += 1;
+        let outer = self.cause.rule.replace((rule.rule.id, matched));
+        let class = self.build(&rule.rule.right, bindings, root, matched.map(|_| root.facts));
+        self.cause.rule = outer;
+        self.nesting -= 1;
+        class
+    }
+
+    fn build(&mut self, pattern: &Pattern, bindings: &Bindings, root: &ClassData, equal: Option<Facts>) -> Id {
+        match pattern {
+            Pattern::Variable(variable) | Pattern::Named(variable, _) => {
+                debug_assert_ne!(bindings[variable.index()], unborn());
+                bindings[variable.index()]
+            }
+            Pattern::Const(bits, ty) => self.constant(*bits, *ty),
+            Pattern::Computed(expr, ty) => {
+                let bits = View { egraph: &self.egraph, target: self.target, bindings, root }.number(expr);
+                self.constant(bits, *ty)
+            }
+            Pattern::Apply { op, operands, .. } => {
+                let operands = operands.iter().map(|operand| self.build(operand, bindings, root, None));
+                let operands: SmallVec<[Id; 4]> = operands.collect();
+                self.make(*op, &operands, equal)
+            }
+        }
+    }
+
+    /// Tries the equalities again at every node, and says whether that added anything.
+    pub fn explore_again(&mut self) -> bool {
+        let size = |egraph: &EGraph| (egraph.nodes().len(), egraph.number_of_classes());
+        let before = size(&self.egraph);
+        for index in 0..before.0 {
+            let node = self.egraph.nodes()[index];
+            self.begin(self.births[node.birth as usize].value);
+            self.explore(node, Id::from(index));
+            self.drain();
+        }
+        self.egraph.rebuild();
+        size(&self.egraph) != before
+    }
+
+    /// Where an instruction gives a pair whole, each half may be taken from it. No rule can say
+    /// so, since a rule adds only to the class that it matches.
+    pub fn offer_halves(&mut self) {
+        let is_whole = |node: &Node, ty| match node.head {
+            Head::Op(Op::Machine(opcode, _)) => ty == Type::B64 || opcode.info().format == Format::Vop3p,
+            _ => false,
+        };
+        let mut offers = Vec::new();
+        for class in self.egraph.classes() {
+            let ty = class.data.ty;
+            let pack = Op::Generic(Generic::Pack, ty);
+            if class.data.heads.contains(Heads::of(pack)) && class.nodes.iter().any(|node| is_whole(node, ty)) {
+                let pairs = class.nodes.iter().filter(|node| node.head == Head::Op(pack));
+                offers.extend(pairs.map(|pair| (class.id, ty, *pair)));
+            }
+        }
+        for (whole, ty, pair) in offers {
+            self.begin(self.births[pair.birth as usize].value);
+            for (&half, generic) in pair.operands().iter().zip([Generic::Lo, Generic::Hi]) {
+                let op = Op::Generic(generic, ty);
+                let mut node = Node::new(Head::Op(op), &[whole]);
+                if self.data(half).available == self.data(whole).available && self.egraph.lookup(node).is_none() {
+                    node.birth = self.births.len() as u32;
+                    let class = self.insert(node, ClassData::of(&self.egraph, op, &[whole], None));
+                    self.egraph.union(half, class);
+                    self.explore(node, class);
+                }
+            }
+            self.drain();
+        }
+    }
+}
+
+fn is_modifier(op: Op) -> bool {
+    matches!(op, Op::Generic(generic, _) if generic >= Generic::SrcNeg)
+}
+
+/// Whether the analyses may know more of `op` than of what a rule found it equal to.
+fn is_computation(op: Op) -> bool {
+    matches!(op, Op::Generic(..)) && !is_modifier(op)
+}

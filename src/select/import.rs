@@ -1,0 +1,211 @@
+//! Loads a flat function into the e-graph, applying the one-way rules on the way.
+//!
+//! Flags are facts about one use, so they never enter the graph: one-way rules match the program
+//! itself. Their result either takes the use's place, or is offered to it behind a one-way edge.
+
+use egg::Id;
+use smallvec::SmallVec;
+
+use super::graph::Graph;
+use super::homes::Homes;
+use super::matcher::{Site, Terms};
+use super::node::{ClassData, Head, Node};
+use super::outline::Outline;
+use super::pattern::{Bindings, Prepared};
+use crate::analysis::Divergence;
+use crate::flat::{Access, Def, EffectId, EffectKind, Exit, Function, Value};
+use crate::isa::Opcode;
+use crate::semantics::{Facts, Flags, Generic, Mode, Op, Space, Type};
+
+/// Where the program's values are in the e-graph.
+pub struct Imported {
+    /// By value; `None` for one that is undefined or dead.
+    pub classes: Vec<Option<Id>>,
+    /// By effect, the class of an access's address.
+    pub addresses: Vec<Option<Id>>,
+    /// By value, what a scalar boolean is as a dword, if a phi takes it so.
+    pub dwords: Vec<Option<Id>>,
+    /// By block, the opposite of its branch's condition.
+    pub opposites: Vec<Option<Id>>,
+    /// By effect: its result is its operand, so it is left out.
+    pub idle: Vec<bool>,
+}
+
+struct Program<'a> {
+    function: &'a Function,
+    classes: &'a [Option<Id>],
+    graph: &'a Graph<'a>,
+}
+
+impl Terms for Program<'_> {
+    type Term = Value;
+
+    fn class(&self, value: Value) -> Id {
+        self.graph.egraph.find(self.classes[value].expect("operands are read before their users"))
+    }
+
+    fn each_form(&self, value: Value, wanted: Op, needed: Flags, visit: &mut dyn FnMut(&[Value])) {
+        if let Def::Pure { op, flags, operands } = &self.function.values[value].def
+            && *op == wanted
+            && flags.contains(needed)
+        {
+            visit(operands);
+        }
+    }
+}
+
+struct Importer<'a, 'rules> {
+    function: &'a Function,
+    graph: &'a mut Graph<'rules>,
+    imported: Imported,
+    edges: u32,
+}
+
+pub fn import(function: &Function, divergence: &Divergence, outline: &Outline, homes: &Homes, graph: &mut Graph) -> Imported {
+    let (values, effects) = (function.values.len(), function.effects.len());
+    let imported = Imported {
+        classes: vec![None; values],
+        addresses: vec![None; effects],
+        dwords: vec![None; values],
+        opposites: Vec::new(),
+        idle: vec![false; effects],
+    };
+    let mut importer = Importer { function, graph, imported, edges: 0 };
+    for (index, data) in function.values.iter().enumerate() {
+        let value = Value::new(index);
+        if outline.uses(value) == 0 || data.def == Def::Undef {
+            continue;
+        }
+        importer.graph.begin(value);
+        let uniform = !divergence.is_divergent(value);
+        let class = match &data.def {
+            Def::Const(bits) => importer.graph.constant(*bits, data.ty),
+            Def::Pure { op, flags, operands } => importer.operation(*op, *flags, operands),
+            Def::Result(effect) if let Some(class) = importer.idle_result(*effect) => class,
+            _ => importer.leaf(value, ClassData::opaque(data.ty, uniform, homes.is_scalar(value), outline.position(value)), homes),
+        };
+        importer.graph.egraph[class].data.shared |= outline.uses(value) > 1;
+        importer.imported.classes[value] = Some(class);
+    }
+    for block in &function.blocks {
+        block.effects.iter().for_each(|&effect| importer.address(effect));
+        block.phis.iter().filter(|&&phi| homes.is_boolean_dword(phi)).for_each(|&phi| importer.boolean_inputs(phi));
+        let opposite = importer.opposite(&block.exit);
+        importer.imported.opposites.push(opposite);
+    }
+    importer.imported
+}
+
+impl Importer<'_, '_> {
+    fn leaf(&mut self, value: Value, mut data: ClassData, homes: &Homes) -> Id {
+        let node = Node::new(Head::Leaf(value), &[]);
+        if homes.is_boolean_dword(value) {
+            let data = ClassData { ty: Type::B32, facts: Facts::of_bits(Type::B32, !1 & Type::B32.mask(), 0), ..data };
+            let operands = [self.graph.insert(node, data), self.graph.constant(0, Type::B32)];
+            let is_false = self.graph.operation(Op::Generic(Generic::Eq, Type::B32), &operands);
+            return self.graph.operation(Op::Generic(Generic::Not, Type::B1), &[is_false]);
+        }
+        data.facts = Facts::of_bits(data.ty, self.function.values[value].known_zero & data.ty.mask(), 0);
+        self.graph.insert(node, data)
+    }
+
+    fn boolean_inputs(&mut self, phi: Value) {
+        let Def::Phi { inputs, .. } = &self.function.values[phi].def else { return };
+        for &input in inputs {
+            let Some(class) = self.imported.classes[input] else { continue };
+            self.graph.begin(input);
+            let operands = [class, self.graph.constant(1, Type::B32), self.graph.constant(0, Type::B32)];
+            self.imported.dwords[input] = Some(self.graph.operation(Op::Generic(Generic::Select, Type::B32), &operands));
+        }
+    }
+
+    fn opposite(&mut self, exit: &Exit) -> Option<Id> {
+        let Exit::Branch { condition, .. } = *exit else { return None };
+        let class = self.imported.classes[condition]?;
+        self.graph.begin(condition);
+        Some(self.graph.operation(Op::Generic(Generic::Not, Type::B1), &[class]))
+    }
+
+    /// Reading one lane of a uniform value gives that value.
+    fn idle_result(&mut self, id: EffectId) -> Option<Id> {
+        let effect = &self.function.effects[id];
+        let EffectKind::Native(native) = &effect.kind else { return None };
+        let class = self.imported.classes[*effect.operands.first()?]?;
+        let reads_lane = matches!(native.opcode, Opcode::v_readfirstlane_b32 | Opcode::v_readlane_b32);
+        self.imported.idle[id] = reads_lane && self.graph.data(class).scalar;
+        self.imported.idle[id].then_some(class)
+    }
+
+    fn address(&mut self, id: EffectId) {
+        let effect = &self.function.effects[id];
+        let EffectKind::Access(access) = &effect.kind else { return };
+        let (address, op) = (effect.operands[0], Op::Address(access.space, Mode::At));
+        self.graph.begin(address);
+        let undefined = self.imported.classes[address].is_none();
+        let class = self.imported.classes[address].unwrap_or_else(|| self.graph.constant(0, access.space.address_type()));
+        self.imported.addresses[id] = Some(if access.space == Space::LocalPair {
+            let [unit, room] = pair_limits(access).map(|bytes| self.graph.constant(bytes.into(), Type::B32));
+            self.graph.operation(op, &[class, unit, room])
+        } else if undefined {
+            self.graph.operation(op, &[class])
+        } else {
+            self.operation(op, Flags::empty(), &[address])
+        });
+    }
+
+    fn operation(&mut self, op: Op, flags: Flags, operands: &[Value]) -> Id {
+        let program = Program { function: self.function, classes: &self.imported.classes, graph: self.graph };
+        let classes: SmallVec<[Id; 4]> = operands.iter().map(|&operand| program.class(operand)).collect();
+        let rules = self.graph.rules.group(op).map_or(&[][..], |group| &group.one_way);
+        let mut licensed = rules.iter().filter(|rule| flags.contains(rule.flags)).peekable();
+        if licensed.peek().is_none() {
+            return self.graph.operation(op, &classes);
+        }
+        let root = ClassData::of(&self.graph.egraph, op, &classes, None);
+        let site = Site::new(&self.graph.egraph, self.graph.target, &program, operands, &root);
+        let mut offers: SmallVec<[(&Prepared, Bindings); 2]> = SmallVec::new();
+        let mut found = SmallVec::new();
+        for rule in licensed {
+            site.find(rule, &mut found);
+            if rule.rule.simplifies && !found.is_empty() {
+                return self.graph.replacement(rule, &found[0], &root);
+            }
+            offers.extend(found.drain(..).map(|bindings| (rule, bindings)));
+        }
+        let mut forms: SmallVec<[Id; 4]> = SmallVec::from_slice(&[self.graph.operation(op, &classes)]);
+        forms.extend(offers.iter().map(|(rule, bindings)| self.graph.replacement(rule, bindings, &root)));
+        self.one_of(&forms)
+    }
+
+    /// A class for which any of `forms` may stand. No rule sees through it.
+    fn one_of(&mut self, forms: &[Id]) -> Id {
+        if forms.iter().all(|&form| self.graph.egraph.find(form) == self.graph.egraph.find(forms[0])) {
+            return forms[0];
+        }
+        self.edges += 1;
+        let facts = forms.iter().map(|&form| self.graph.data(form).facts).reduce(Facts::either);
+        let mut class = None;
+        for &form in forms {
+            let node = Node::new(Head::Edge(self.edges), &[form]);
+            if self.graph.egraph.lookup(node).is_none() {
+                let &ClassData { ty, uniform, scalar, available, .. } = self.graph.data(form);
+                let opaque = ClassData::opaque(ty, uniform, scalar, available);
+                let edge = self.graph.insert(node, ClassData { facts: facts.unwrap_or(opaque.facts), ..opaque });
+                self.graph.egraph.union(*class.get_or_insert(edge), edge);
+            }
+        }
+        class.unwrap_or(forms[0])
+    }
+}
+
+/// The bytes in one unit of a pair's offsets.
+pub fn pair_unit(access: &Access) -> u32 {
+    let memory = access.opcode.info().memory.expect("a pair is a memory instruction");
+    u32::from(memory.bytes) * u32::from(memory.pair_stride)
+}
+
+/// A pair's unit, and the most bytes that can be added to both of its offsets.
+fn pair_limits(access: &Access) -> [u32; 2] {
+    let furthest = (access.modifiers.offset as u8).max(access.modifiers.offset1);
+    [pair_unit(access), u32::from(u8::MAX - furthest) * pair_unit(access)]
+}

@@ -1,0 +1,190 @@
+//! Splits a rule file into families, and expands a family's `for` clauses into its rules' texts.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::lexer::{Lexer, is_word};
+use crate::diagnostic::{Diagnostic, Span};
+
+const VERSION: &str = "1";
+const MOST_MEMBERS: usize = 4096;
+
+/// `for NAMES in ROWS`. The values are stored row by row.
+#[derive(Debug)]
+struct Clause {
+    names: SmallVec<[Range<usize>; 3]>,
+    values: Vec<Range<usize>>,
+}
+
+/// A `rule` or `simplify` entry: one rule for each combination of its clauses' rows.
+#[derive(Debug)]
+pub struct Family {
+    pub name: Range<usize>,
+    pub simplifies: bool,
+    clauses: Vec<Clause>,
+    body: Range<usize>,
+}
+
+/// The text of one member, and the way back to the file.
+pub struct Expansion<'a> {
+    pub text: Cow<'a, str>,
+    /// From each offset in `text` on, the bytes come from that offset in the file.
+    origins: SmallVec<[(usize, usize); 16]>,
+}
+
+/// An entry begins on a line that starts with its keyword.
+pub fn families(text: &str) -> Result<Vec<Family>, Diagnostic> {
+    let first = text.len() - text.trim_start_matches('\u{feff}').len();
+    let line_starts = text.match_indices('\n').map(|(at, _)| at + 1);
+    let mut starts: Vec<usize> = line_starts.filter(|&at| begins_entry(&text[at..])).collect();
+    starts.push(text.len());
+    check_version(&mut Lexer::new(text, first..starts[0]))?;
+    starts.windows(2).map(|bounds| Family::parse(text, bounds[0]..bounds[1])).collect()
+}
+
+fn begins_entry(line: &str) -> bool {
+    let line = line.trim_start_matches([' ', '\t']);
+    let rest = line.strip_prefix("rule").or_else(|| line.strip_prefix("simplify"));
+    rest.is_some_and(|rest| rest.starts_with([' ', '\t']))
+}
+
+fn check_version(lexer: &mut Lexer) -> Result<(), Diagnostic> {
+    if !lexer.eat("version") {
+        let message = format!("a rule file begins with `version {VERSION}`");
+        return Err(Diagnostic::new(lexer.place(), message));
+    }
+    if !lexer.eat(VERSION) {
+        let message = format!("this eggcn reads rule files of version {VERSION}");
+        return Err(Diagnostic::new(lexer.place(), message));
+    }
+    if lexer.peek().is_empty() { Ok(()) } else { Err(lexer.unexpected("`rule` or `simplify`")) }
+}
+
+impl Clause {
+    fn parse(lexer: &mut Lexer) -> Result<Self, Diagnostic> {
+        let mut clause = Self { names: SmallVec::new(), values: Vec::new() };
+        while clause.names.is_empty() || !lexer.eat("in") {
+            clause.names.push(lexer.place());
+            lexer.word("a parameter's name, or `in`")?;
+        }
+        let in_parentheses = clause.names.len() > 1;
+        while clause.values.is_empty() || !matches!(lexer.peek(), ":" | "for") {
+            if in_parentheses {
+                lexer.expect("(")?;
+            }
+            for _ in &clause.names {
+                clause.values.push(Self::value(lexer)?);
+            }
+            if in_parentheses {
+                lexer.expect(")")?;
+            }
+        }
+        Ok(clause)
+    }
+
+    fn value(lexer: &mut Lexer) -> Result<Range<usize>, Diagnostic> {
+        let (token, place) = (lexer.peek(), lexer.place());
+        let is_quoted = token.len() > 1 && token.starts_with('"') && token.ends_with('"');
+        if !is_quoted && !is_word(token) {
+            return Err(lexer.unexpected("a word or a quoted text"));
+        }
+        lexer.advance();
+        Ok(if is_quoted { place.start + 1..place.end - 1 } else { place })
+    }
+
+    fn rows(&self) -> usize {
+        self.values.len() / self.names.len()
+    }
+}
+
+impl Family {
+    fn parse(text: &str, range: Range<usize>) -> Result<Self, Diagnostic> {
+        let mut lexer = Lexer::new(text, range.clone());
+        let simplifies = lexer.advance() == "simplify";
+        let name = lexer.place();
+        lexer.word("the rule's name")?;
+        let mut clauses = Vec::new();
+        while lexer.eat("for") {
+            clauses.push(Clause::parse(&mut lexer)?);
+        }
+        lexer.expect(":")?;
+        let family = Self { name, simplifies, clauses, body: lexer.place().start..range.end };
+        if family.members() > MOST_MEMBERS {
+            let message = format!("this family has more than {MOST_MEMBERS} rules");
+            return Err(Diagnostic::new(family.name, message));
+        }
+        Ok(family)
+    }
+
+    pub fn members(&self) -> usize {
+        self.clauses.iter().fold(1, |count, clause| count.saturating_mul(clause.rows()))
+    }
+
+    /// Each clause with the row of it that `member` takes.
+    fn rows(&self, mut member: usize) -> impl Iterator<Item = (&Clause, &[Range<usize>])> {
+        self.clauses.iter().map(move |clause| {
+            let (row, width) = (member % clause.rows(), clause.names.len());
+            member /= clause.rows();
+            (clause, &clause.values[row * width..][..width])
+        })
+    }
+
+    pub fn member_name(&self, text: &str, member: usize) -> String {
+        let mut name = text[self.name.clone()].to_owned();
+        for (_, row) in self.rows(member) {
+            name.push('/');
+            name.push_str(&text[row[0].clone()]);
+        }
+        name
+    }
+
+    pub fn expand<'a>(&self, text: &'a str, member: usize) -> Expansion<'a> {
+        self.expand_range(text, self.body.clone(), member)
+    }
+
+    /// The member's text as far as its first operation, which is cheaper than all of it.
+    pub fn expand_head<'a>(&self, text: &'a str, member: usize) -> Expansion<'a> {
+        let body = &text[self.body.clone()];
+        let end = body.find([' ', '\n', '[']).unwrap_or(body.len());
+        let length = if body[end..].starts_with('[') { body.find(']').map_or(end, |at| at + 1) } else { end };
+        self.expand_range(text, self.body.start..self.body.start + length, member)
+    }
+
+    /// Replaces each `$NAME` by its value. A parameter's name is the longest that fits.
+    fn expand_range<'a>(&self, text: &'a str, range: Range<usize>, member: usize) -> Expansion<'a> {
+        let mut origins = SmallVec::from_slice(&[(0, range.start)]);
+        let (mut expanded, mut done) = (String::new(), range.start);
+        for (offset, _) in text[range.clone()].match_indices('$') {
+            let at = range.start + offset;
+            let parameters = self.rows(member).flat_map(|(clause, row)| clause.names.iter().zip(row));
+            let fitting = parameters.filter(|(name, _)| text[at + 1..range.end].starts_with(&text[(*name).clone()]));
+            let Some((name, value)) = fitting.max_by_key(|(name, _)| name.len()) else { continue };
+            if at < done {
+                continue;
+            }
+            expanded.reserve(range.len());
+            expanded.push_str(&text[done..at]);
+            origins.push((expanded.len(), value.start));
+            expanded.push_str(&text[value.clone()]);
+            done = at + 1 + name.len();
+            origins.push((expanded.len(), done));
+        }
+        let rest = &text[done..range.end];
+        let text = if done == range.start { rest.into() } else { (expanded + rest).into() };
+        Expansion { text, origins }
+    }
+}
+
+impl Expansion<'_> {
+    /// Moves a diagnostic about the expanded text to its place in the file.
+    pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let (start, end) = (diagnostic.span.start as usize, diagnostic.span.end as usize);
+        let piece = self.origins.partition_point(|&(offset, _)| offset <= start) - 1;
+        let (offset, origin) = self.origins[piece];
+        let piece_end = self.origins.get(piece + 1).map_or(end, |&(next, _)| next.min(end));
+        let span = Span::from(origin + start - offset..origin + piece_end - offset);
+        Diagnostic { span, ..diagnostic }
+    }
+}

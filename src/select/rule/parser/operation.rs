@@ -1,0 +1,76 @@
+//! Parses an operation's name, width and bracketed attributes.
+
+use super::Parser;
+use crate::diagnostic::Diagnostic;
+use crate::isa::Opcode;
+use crate::semantics::{Flags, Generic, Mode, Op, Space, Type};
+
+impl Parser<'_> {
+    /// `result` is the type that the place needs, which often tells the width.
+    pub(super) fn operation(&mut self, result: Option<Type>) -> Result<(Op, Flags), Diagnostic> {
+        let place = self.lexer.place();
+        let name = self.lexer.word("an operation")?;
+        let mut op = resolve(name, result).map_err(|error| Diagnostic { span: place.clone().into(), ..error })?;
+        let mut flags = Flags::empty();
+        if self.lexer.eat("[") {
+            while !self.lexer.eat("]") {
+                let attribute_place = self.lexer.place();
+                match (self.lexer.word("an attribute or `]`")?, &mut op) {
+                    ("flag", Op::Machine(_, variant)) => variant.flag = true,
+                    ("clamp", Op::Machine(_, variant)) => variant.clamp = true,
+                    ("lanes", Op::Machine(_, variant)) => variant.lanes = true,
+                    (word, _) => {
+                        flags |= Flags::from_name(&word.to_uppercase()).ok_or_else(|| {
+                            Diagnostic::new(attribute_place, format!("`{name}` has no attribute `{word}`"))
+                        })?;
+                    }
+                }
+            }
+        }
+        if !op.has_meaning() {
+            let message = format!("`{op}` is not an operation on the values of one lane");
+            return Err(Diagnostic::new(place, message));
+        }
+        Ok((op, flags))
+    }
+}
+
+fn resolve(name: &str, result: Option<Type>) -> Result<Op, Diagnostic> {
+    let fail = |message: String| Diagnostic::new(0..0, message);
+    let suffixed = name.rsplit_once('.').and_then(|(base, bits)| Some((base, bits.parse::<u32>().ok()?)));
+    let base = suffixed.map_or(name, |(base, _)| base);
+    let Some(generic) = Generic::from_name(base) else {
+        return Opcode::from_name(name).map(Op::from).or_else(|| address(name)).ok_or_else(|| {
+            let generics = Generic::ALL.iter().map(|generic| generic.signature().name);
+            let known = generics.chain(Opcode::ALL.iter().map(|opcode| opcode.name()));
+            fail(format!("unknown operation `{name}`")).suggest(base, known)
+        });
+    };
+    let signature = generic.signature();
+    let widths = signature.widths.iter().filter_map(|&bits| Type::with_bits(bits));
+    let mut fitting = widths.filter(|&width| match (suffixed, result) {
+        (Some((_, bits)), _) => width.bits() == bits,
+        (None, Some(result)) => signature.widths.len() == 1 || signature.result.at(width) == result,
+        (None, None) => true,
+    });
+    match (fitting.next(), fitting.next()) {
+        (Some(width), None) => Ok(Op::Generic(generic, width)),
+        (Some(width), Some(_)) => Err(fail(format!("the width of `{name}` is not clear here"))
+            .with_help(format!("write it out, as in `{name}.{}`", width.bits()))),
+        (None, _) => Err(fail(format!("`{base}` exists at the widths {:?} only", signature.widths))),
+    }
+}
+
+fn address(name: &str) -> Option<Op> {
+    use Mode::{At, Imm, Sgpr, SgprSgpr, SgprVgpr, Vgpr};
+    let (space, mode) = name.split_once('.')?;
+    let space = Space::ALL.into_iter().find(|known| known.name() == space)?;
+    let modes: &[Mode] = match space {
+        Space::Global => &[At, Vgpr, SgprVgpr],
+        Space::Flat | Space::Local | Space::LocalPair => &[At, Vgpr],
+        Space::Scalar => &[At, Sgpr, SgprSgpr],
+        Space::ScalarBuffer => &[At, Imm, Sgpr],
+        Space::Buffer | Space::Swizzled => &[At, Imm, Vgpr],
+    };
+    modes.iter().find(|known| known.name() == mode).map(|&mode| Op::Address(space, mode))
+}

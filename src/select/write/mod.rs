@@ -1,0 +1,191 @@
+//! Writes the extracted program as machine SSA, in about the order of the original.
+
+mod effect;
+mod value;
+
+use smallvec::SmallVec;
+
+use super::choices::{Choices, Demands, Inputs, Recipe};
+use super::extract::{SlotId, Solution};
+use super::graph::Birth;
+use super::homes::Home;
+use super::node::Position;
+use super::outline::phi_inputs;
+use super::place::Placement;
+use crate::flat::{self, Def, Value};
+use crate::index::BlockId;
+use crate::machine::{Block, Exit, Function, Inst, Operand, Origin, Phi, Temp, TempData, Temps};
+
+/// What extraction and placement have decided.
+#[derive(Clone, Copy)]
+pub struct Decisions<'a> {
+    pub choices: &'a Choices,
+    pub demands: &'a Demands,
+    pub solution: &'a Solution,
+    pub placement: &'a Placement,
+    pub births: &'a [Birth],
+}
+
+struct Writer<'a> {
+    inputs: Inputs<'a>,
+    decisions: Decisions<'a>,
+    temps: Vec<TempData>,
+    /// By value, the first temp of a leaf; the second follows it.
+    leaves: Vec<Option<Temp>>,
+    /// By slot.
+    written: Vec<Option<Written>>,
+    block: BlockId,
+    insts: Vec<Inst>,
+    stack: Vec<SlotId>,
+}
+
+/// The operand that a slot has become.
+#[derive(Clone)]
+struct Written {
+    operand: Operand,
+    /// The second result of its instruction.
+    flag: Option<Temp>,
+    /// The only block in which it may be used, if it is in SCC.
+    only_in: Option<BlockId>,
+}
+
+pub fn write(inputs: Inputs, decisions: Decisions, is_divergent_branch: impl Fn(usize) -> bool) -> Function {
+    let source = inputs.function;
+    let mut writer = Writer {
+        inputs,
+        decisions,
+        temps: Vec::new(),
+        leaves: vec![None; source.values.len()],
+        written: vec![None; decisions.choices.problem.slot_count()],
+        block: BlockId(0),
+        insts: Vec::new(),
+        stack: Vec::new(),
+    };
+    let numbered = source.blocks.iter().enumerate();
+    let mut blocks: Vec<Block> = numbered.map(|(index, block)| writer.block(BlockId::new(index), block, is_divergent_branch(index))).collect();
+    for (index, block) in blocks.iter_mut().enumerate() {
+        block.phis = writer.phis(BlockId::new(index));
+    }
+    writer.finish(blocks)
+}
+
+impl Writer<'_> {
+    fn block(&mut self, id: BlockId, block: &flat::Block, divergent: bool) -> Block {
+        let Decisions { placement, demands, .. } = self.decisions;
+        self.block = id;
+        let mut anchors: Vec<(Value, SlotId)> =
+            placement.blocks[id].iter().filter_map(|&slot| Some((self.anchor(slot)?, slot))).collect();
+        anchors.sort_by_key(|&(value, _)| value);
+        let mut anchors = anchors.into_iter().peekable();
+        for (index, &effect) in block.effects.iter().enumerate() {
+            let flat::Effect { operands, results, .. } = &self.inputs.function.effects[effect];
+            let reached = operands.iter().chain(results).max().copied().unwrap_or_default();
+            let before = Position(self.inputs.outline.start(id).0 + index as u32);
+            while let Some((_, slot)) = anchors.next_if(|&(value, _)| value <= reached) {
+                if placement.earliest[slot] <= before {
+                    self.operand(slot);
+                }
+            }
+            if !self.inputs.imported.idle[effect] {
+                self.effect(effect);
+            }
+        }
+        for slot in anchors.map(|(_, slot)| slot).chain(placement.blocks[id].iter().copied()) {
+            if self.anchor_can_wait(slot) {
+                continue;
+            }
+            self.operand(slot);
+        }
+        placement.blocks[id].iter().for_each(|&slot| drop(self.operand(slot)));
+        let exit = self.exit(&block.exit, demands.exits[id].clone(), divergent);
+        Block {
+            predecessors: block.predecessors.clone(),
+            phis: Vec::new(),
+            insts: std::mem::take(&mut self.insts),
+            exit,
+            exit_origin: Origin { span: block.span, choice: None },
+            loop_depth: self.inputs.outline.loops.depth(id),
+        }
+    }
+
+    fn recipe(&self, slot: SlotId) -> Recipe {
+        self.decisions.choices.recipes[self.decisions.solution.choice(slot)]
+    }
+
+    /// The value of the program for whose sake the slot's node was made.
+    fn cause(&self, slot: SlotId) -> Option<Value> {
+        let birth = self.decisions.choices.births[self.decisions.solution.choice(slot)]?;
+        Some(self.decisions.births[birth as usize].value)
+    }
+
+    /// The place in the program's order at which the slot is written, unless a user comes first.
+    fn anchor(&self, slot: SlotId) -> Option<Value> {
+        self.cause(slot).filter(|_| !self.anchor_can_wait(slot))
+    }
+
+    /// An instruction whose carry this block reads is best written right before that reader.
+    fn anchor_can_wait(&self, slot: SlotId) -> bool {
+        self.decisions.placement.flag_users[slot] == Some(self.block)
+    }
+
+    fn roots(&self, range: std::ops::Range<usize>) -> SmallVec<[SlotId; 16]> {
+        SmallVec::from_slice(&self.decisions.choices.problem.roots[range])
+    }
+
+    fn exit(&mut self, exit: &flat::Exit, roots: std::ops::Range<usize>, divergent: bool) -> Exit {
+        let roots = self.roots(roots);
+        match *exit {
+            flat::Exit::Jump(target) => Exit::Jump(target),
+            flat::Exit::Branch { mut then, mut otherwise, .. } => {
+                if let Recipe::Negated(_) = self.recipe(roots[0]) {
+                    std::mem::swap(&mut then, &mut otherwise);
+                }
+                Exit::Branch { condition: self.operand(roots[0]), divergent, then, otherwise }
+            }
+            flat::Exit::Return(_) => Exit::Return(roots.into_iter().map(|root| self.operand(root)).collect()),
+            flat::Exit::Unreachable => Exit::Unreachable,
+        }
+    }
+
+    /// The inputs are all written by now, each in its predecessor or above it.
+    fn phis(&mut self, block: BlockId) -> Vec<Phi> {
+        let function = self.inputs.function;
+        let mut roots = self.roots(self.decisions.demands.phis[block].clone()).into_iter();
+        let phi = |&phi: &Value| Phi {
+            def: self.leaf(phi),
+            inputs: roots.by_ref().take(phi_inputs(function, phi).len()).map(|root| self.operand(root)).collect(),
+            is_lane_mask: self.inputs.homes.of_leaf(phi) == Home::Mask,
+        };
+        function.blocks[block].phis.iter().map(phi).collect()
+    }
+
+    fn new_temps(&mut self, home: Home, count: usize) -> Temps {
+        let first = self.temps.len();
+        self.temps.resize(first + count, TempData { bank: home.bank() });
+        (first..first + count).map(Temp::new).collect()
+    }
+
+    fn leaf(&mut self, leaf: Value) -> Temps {
+        let home = self.inputs.homes.of_leaf(leaf);
+        let count = home.dwords(self.inputs.function.values[leaf].ty);
+        let first = self.leaves[leaf].unwrap_or_else(|| self.new_temps(home, count)[0]);
+        self.leaves[leaf] = Some(first);
+        (first.0..).take(count).map(Temp).collect()
+    }
+
+    fn finish(self, blocks: Vec<Block>) -> Function {
+        let source = self.inputs.function;
+        let read = source.values.iter().zip(&self.leaves).filter_map(|(data, &temp)| match data.def {
+            Def::Input(input) => Some((temp?, input as usize)),
+            _ => None,
+        });
+        let read: Vec<(Temp, usize)> = read.collect();
+        let mut interface = source.interface.clone();
+        let mut used = vec![false; interface.inputs.len()];
+        read.iter().for_each(|&(_, input)| used[input] = true);
+        interface.place_inputs(&used);
+        let register = |input: usize| interface.inputs[input].register.expect("a used input has a register");
+        let inputs = read.into_iter().map(|(temp, input)| (temp, register(input))).collect();
+        Function { interface, temps: self.temps, inputs, blocks, span: source.span }
+    }
+}
