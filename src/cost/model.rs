@@ -91,7 +91,9 @@ impl Model {
             let glob = pattern.get_ref();
             if !names().any(|name| glob.matches(name)) {
                 let message = format!("`{glob}` names no instruction");
-                return Err(Diagnostic::new(pattern.span(), message).suggest(glob.as_str(), names()));
+                return Err(
+                    Diagnostic::new(pattern.span(), message).suggest(glob.as_str(), names())
+                );
             }
         }
         Ok(model)
@@ -126,7 +128,8 @@ impl Model {
         let cached = &self.cycles[opcode as usize];
         let mut cycles = cached.load(Ordering::Relaxed);
         if cycles == UNKNOWN {
-            let entry = self.patterns.iter().find(|(glob, _)| glob.get_ref().matches(opcode.name()));
+            let entry =
+                self.patterns.iter().find(|(glob, _)| glob.get_ref().matches(opcode.name()));
             cycles = entry.map_or(self.default_cycles, |&(_, cycles)| cycles).into();
             cached.store(cycles, Ordering::Relaxed);
         }
@@ -140,7 +143,8 @@ impl Model {
 
     /// What selection pays for one instruction of that many bytes.
     pub(crate) fn price(&self, opcode: Opcode, bytes: u32) -> u64 {
-        let vector = if opcode.info().unit() == Unit::Vector { self.weights.vector_cycle } else { 0 };
+        let vector =
+            if opcode.info().unit() == Unit::Vector { self.weights.vector_cycle } else { 0 };
         u64::from(self.cycles(opcode)) * (u64::from(self.weights.cycle) + u64::from(vector))
             + u64::from(bytes) * u64::from(self.weights.byte)
     }

@@ -83,7 +83,8 @@ impl<'a> Graph<'a> {
 
     /// The rule that fired most, if the rules do not come to an end.
     pub fn runaway_rule(&self) -> Option<RuleId> {
-        let busiest = || self.matches.iter().max_by_key(|&(&id, &count)| (count, id)).map(|(&id, _)| id);
+        let busiest =
+            || self.matches.iter().max_by_key(|&(&id, &count)| (count, id)).map(|(&id, _)| id);
         self.is_exhausted().then(busiest).flatten()
     }
 
@@ -105,7 +106,10 @@ impl<'a> Graph<'a> {
         self.egraph.lookup(node).unwrap_or_else(|| {
             let facts = Facts::constant(ty, bits);
             let data = ClassData::opaque(ty, true, true, Position(0));
-            self.insert(node, ClassData { facts, is_constant: true, heads: Heads::CONSTANT, ..data })
+            self.insert(
+                node,
+                ClassData { facts, is_constant: true, heads: Heads::CONSTANT, ..data },
+            )
         })
     }
 
@@ -131,7 +135,8 @@ impl<'a> Graph<'a> {
 
     /// `equal` holds the facts of a class that the new node is about to join.
     fn make(&mut self, op: Op, operands: &[Id], equal: Option<Facts>) -> Id {
-        let mut operands: SmallVec<[Id; 4]> = operands.iter().map(|&id| self.egraph.find(id)).collect();
+        let mut operands: SmallVec<[Id; 4]> =
+            operands.iter().map(|&id| self.egraph.find(id)).collect();
         if op.is_commutative() && self.rank(operands[0]) > self.rank(operands[1]) {
             operands.swap(0, 1);
         }
@@ -139,11 +144,15 @@ impl<'a> Graph<'a> {
             return whole;
         }
         let mut node = Node::new(Head::Op(op), &operands);
-        if let Some(class) = self.egraph.lookup(node).or_else(|| self.replaced.get(&node).copied()) {
+        if let Some(class) = self.egraph.lookup(node).or_else(|| self.replaced.get(&node).copied())
+        {
             return class;
         }
-        let data = ClassData::of(&self.egraph, op, &operands, equal.filter(|_| !is_computation(op)));
-        if let Some(class) = self.fold(op, &operands, &data).or_else(|| self.simplify(op, &operands, &data)) {
+        let data =
+            ClassData::of(&self.egraph, op, &operands, equal.filter(|_| !is_computation(op)));
+        if let Some(class) =
+            self.fold(op, &operands, &data).or_else(|| self.simplify(op, &operands, &data))
+        {
             self.replaced.insert(node, class);
             return class;
         }
@@ -181,7 +190,8 @@ impl<'a> Graph<'a> {
         if matches!(op, Op::Address(..)) || is_modifier(op) {
             return None;
         }
-        let constants: Option<SmallVec<[u64; 4]>> = operands.iter().map(|&id| self.data(id).constant()).collect();
+        let constants: Option<SmallVec<[u64; 4]>> =
+            operands.iter().map(|&id| self.data(id).constant()).collect();
         let bits = match (op, constants) {
             // Any high half will do, and this one keeps small negative numbers inline.
             (Op::Generic(Generic::Widen, Type::B32), Some(bits)) => Some(bits[0] as i16 as u64),
@@ -231,7 +241,13 @@ impl<'a> Graph<'a> {
         }
     }
 
-    fn fire(&mut self, rule: &Prepared, bindings: &Bindings, root: &ClassData, matched: Option<u32>) -> Id {
+    fn fire(
+        &mut self,
+        rule: &Prepared,
+        bindings: &Bindings,
+        root: &ClassData,
+        matched: Option<u32>,
+    ) -> Id {
         *self.matches.entry(rule.rule.id).or_default() += 1;
         self.fuel -= 1;
         self.nesting += 1;
@@ -242,7 +258,13 @@ impl<'a> Graph<'a> {
         class
     }
 
-    fn build(&mut self, pattern: &Pattern, bindings: &Bindings, root: &ClassData, equal: Option<Facts>) -> Id {
+    fn build(
+        &mut self,
+        pattern: &Pattern,
+        bindings: &Bindings,
+        root: &ClassData,
+        equal: Option<Facts>,
+    ) -> Id {
         match pattern {
             Pattern::Variable(variable) | Pattern::Named(variable, _) => {
                 debug_assert_ne!(bindings[variable.index()], unborn());
@@ -250,11 +272,13 @@ impl<'a> Graph<'a> {
             }
             Pattern::Const(bits, ty) => self.constant(*bits, *ty),
             Pattern::Computed(expr, ty) => {
-                let bits = View { egraph: &self.egraph, target: self.target, bindings, root }.number(expr);
+                let bits =
+                    View { egraph: &self.egraph, target: self.target, bindings, root }.number(expr);
                 self.constant(bits, *ty)
             }
             Pattern::Apply { op, operands, .. } => {
-                let operands = operands.iter().map(|operand| self.build(operand, bindings, root, None));
+                let operands =
+                    operands.iter().map(|operand| self.build(operand, bindings, root, None));
                 let operands: SmallVec<[Id; 4]> = operands.collect();
                 self.make(*op, &operands, equal)
             }
@@ -279,14 +303,18 @@ impl<'a> Graph<'a> {
     /// so, since a rule adds only to the class that it matches.
     pub fn offer_halves(&mut self) {
         let is_whole = |node: &Node, ty| match node.head {
-            Head::Op(Op::Machine(opcode, _)) => ty == Type::B64 || opcode.info().format == Format::Vop3p,
+            Head::Op(Op::Machine(opcode, _)) => {
+                ty == Type::B64 || opcode.info().format == Format::Vop3p
+            }
             _ => false,
         };
         let mut offers = Vec::new();
         for class in self.egraph.classes() {
             let ty = class.data.ty;
             let pack = Op::Generic(Generic::Pack, ty);
-            if class.data.heads.contains(Heads::of(pack)) && class.nodes.iter().any(|node| is_whole(node, ty)) {
+            if class.data.heads.contains(Heads::of(pack))
+                && class.nodes.iter().any(|node| is_whole(node, ty))
+            {
                 let pairs = class.nodes.iter().filter(|node| node.head == Head::Op(pack));
                 offers.extend(pairs.map(|pair| (class.id, ty, *pair)));
             }
@@ -296,7 +324,9 @@ impl<'a> Graph<'a> {
             for (&half, generic) in pair.operands().iter().zip([Generic::Lo, Generic::Hi]) {
                 let op = Op::Generic(generic, ty);
                 let mut node = Node::new(Head::Op(op), &[whole]);
-                if self.data(half).available == self.data(whole).available && self.egraph.lookup(node).is_none() {
+                if self.data(half).available == self.data(whole).available
+                    && self.egraph.lookup(node).is_none()
+                {
                     node.birth = self.births.len() as u32;
                     let class = self.insert(node, ClassData::of(&self.egraph, op, &[whole], None));
                     self.egraph.union(half, class);

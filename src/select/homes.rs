@@ -57,7 +57,9 @@ impl<'a> Homes<'a> {
             let mut changed = false;
             for index in 0..vector.len() {
                 let value = Value::new(index);
-                if !vector[value] && (divergence.is_divergent(value) || is_vector(function, value, &vector)) {
+                if !vector[value]
+                    && (divergence.is_divergent(value) || is_vector(function, value, &vector))
+                {
                     (vector[value], changed) = (true, true);
                 }
             }
@@ -97,12 +99,15 @@ fn is_vector(function: &Function, value: Value, vector: &[bool]) -> bool {
         Def::Const(_) | Def::Undef => false,
         Def::Input(input) => function.interface.inputs[*input as usize].bank == Bank::Vgpr,
         Def::Pure { op, operands, .. } => {
-            has_no_scalar_form(*op, function.interface.target) || operands.iter().any(|&operand| vector[operand])
+            has_no_scalar_form(*op, function.interface.target)
+                || operands.iter().any(|&operand| vector[operand])
         }
         Def::Phi { inputs, .. } => inputs.iter().any(|&input| vector[input]),
         Def::Result(effect) => match &function.effects[*effect].kind {
             EffectKind::Access(access) => access.opcode.info().unit() != Unit::ScalarMemory,
-            EffectKind::Native(native) => Home::of_result(native.opcode.info().defs[0].kind) == Home::Vgpr,
+            EffectKind::Native(native) => {
+                Home::of_result(native.opcode.info().defs[0].kind) == Home::Vgpr
+            }
             EffectKind::Pseudo(pseudo) => data.ty == Type::B1 || works_on_vgprs(*pseudo),
         },
     }

@@ -61,7 +61,13 @@ struct Importer<'a, 'rules> {
     edges: u32,
 }
 
-pub fn import(function: &Function, divergence: &Divergence, outline: &Outline, homes: &Homes, graph: &mut Graph) -> Imported {
+pub fn import(
+    function: &Function,
+    divergence: &Divergence,
+    outline: &Outline,
+    homes: &Homes,
+    graph: &mut Graph,
+) -> Imported {
     let (values, effects) = (function.values.len(), function.effects.len());
     let imported = Imported {
         classes: vec![None; values],
@@ -82,14 +88,27 @@ pub fn import(function: &Function, divergence: &Divergence, outline: &Outline, h
             Def::Const(bits) => importer.graph.constant(*bits, data.ty),
             Def::Pure { op, flags, operands } => importer.operation(*op, *flags, operands),
             Def::Result(effect) if let Some(class) = importer.idle_result(*effect) => class,
-            _ => importer.leaf(value, ClassData::opaque(data.ty, uniform, homes.is_scalar(value), outline.position(value)), homes),
+            _ => importer.leaf(
+                value,
+                ClassData::opaque(
+                    data.ty,
+                    uniform,
+                    homes.is_scalar(value),
+                    outline.position(value),
+                ),
+                homes,
+            ),
         };
         importer.graph.egraph[class].data.shared |= outline.uses(value) > 1;
         importer.imported.classes[value] = Some(class);
     }
     for block in &function.blocks {
         block.effects.iter().for_each(|&effect| importer.address(effect));
-        block.phis.iter().filter(|&&phi| homes.is_boolean_dword(phi)).for_each(|&phi| importer.boolean_inputs(phi));
+        block
+            .phis
+            .iter()
+            .filter(|&&phi| homes.is_boolean_dword(phi))
+            .for_each(|&phi| importer.boolean_inputs(phi));
         let opposite = importer.opposite(&block.exit);
         importer.imported.opposites.push(opposite);
     }
@@ -100,12 +119,17 @@ impl Importer<'_, '_> {
     fn leaf(&mut self, value: Value, mut data: ClassData, homes: &Homes) -> Id {
         let node = Node::new(Head::Leaf(value), &[]);
         if homes.is_boolean_dword(value) {
-            let data = ClassData { ty: Type::B32, facts: Facts::of_bits(Type::B32, !1 & Type::B32.mask(), 0), ..data };
+            let data = ClassData {
+                ty: Type::B32,
+                facts: Facts::of_bits(Type::B32, !1 & Type::B32.mask(), 0),
+                ..data
+            };
             let operands = [self.graph.insert(node, data), self.graph.constant(0, Type::B32)];
             let is_false = self.graph.operation(Op::Generic(Generic::Eq, Type::B32), &operands);
             return self.graph.operation(Op::Generic(Generic::Not, Type::B1), &[is_false]);
         }
-        data.facts = Facts::of_bits(data.ty, self.function.values[value].known_zero & data.ty.mask(), 0);
+        data.facts =
+            Facts::of_bits(data.ty, self.function.values[value].known_zero & data.ty.mask(), 0);
         self.graph.insert(node, data)
     }
 
@@ -114,8 +138,10 @@ impl Importer<'_, '_> {
         for &input in inputs {
             let Some(class) = self.imported.classes[input] else { continue };
             self.graph.begin(input);
-            let operands = [class, self.graph.constant(1, Type::B32), self.graph.constant(0, Type::B32)];
-            self.imported.dwords[input] = Some(self.graph.operation(Op::Generic(Generic::Select, Type::B32), &operands));
+            let operands =
+                [class, self.graph.constant(1, Type::B32), self.graph.constant(0, Type::B32)];
+            self.imported.dwords[input] =
+                Some(self.graph.operation(Op::Generic(Generic::Select, Type::B32), &operands));
         }
     }
 
@@ -131,7 +157,8 @@ impl Importer<'_, '_> {
         let effect = &self.function.effects[id];
         let EffectKind::Native(native) = &effect.kind else { return None };
         let class = self.imported.classes[*effect.operands.first()?]?;
-        let reads_lane = matches!(native.opcode, Opcode::v_readfirstlane_b32 | Opcode::v_readlane_b32);
+        let reads_lane =
+            matches!(native.opcode, Opcode::v_readfirstlane_b32 | Opcode::v_readlane_b32);
         self.imported.idle[id] = reads_lane && self.graph.data(class).scalar;
         self.imported.idle[id].then_some(class)
     }
@@ -142,9 +169,11 @@ impl Importer<'_, '_> {
         let (address, op) = (effect.operands[0], Op::Address(access.space, Mode::At));
         self.graph.begin(address);
         let undefined = self.imported.classes[address].is_none();
-        let class = self.imported.classes[address].unwrap_or_else(|| self.graph.constant(0, access.space.address_type()));
+        let class = self.imported.classes[address]
+            .unwrap_or_else(|| self.graph.constant(0, access.space.address_type()));
         self.imported.addresses[id] = Some(if access.space == Space::LocalPair {
-            let [unit, room] = pair_limits(access).map(|bytes| self.graph.constant(bytes.into(), Type::B32));
+            let [unit, room] =
+                pair_limits(access).map(|bytes| self.graph.constant(bytes.into(), Type::B32));
             self.graph.operation(op, &[class, unit, room])
         } else if undefined {
             self.graph.operation(op, &[class])
@@ -154,8 +183,10 @@ impl Importer<'_, '_> {
     }
 
     fn operation(&mut self, op: Op, flags: Flags, operands: &[Value]) -> Id {
-        let program = Program { function: self.function, classes: &self.imported.classes, graph: self.graph };
-        let classes: SmallVec<[Id; 4]> = operands.iter().map(|&operand| program.class(operand)).collect();
+        let program =
+            Program { function: self.function, classes: &self.imported.classes, graph: self.graph };
+        let classes: SmallVec<[Id; 4]> =
+            operands.iter().map(|&operand| program.class(operand)).collect();
         let rules = self.graph.rules.group(op).map_or(&[][..], |group| &group.one_way);
         let mut licensed = rules.iter().filter(|rule| flags.contains(rule.flags)).peekable();
         if licensed.peek().is_none() {
@@ -172,14 +203,20 @@ impl Importer<'_, '_> {
             }
             offers.extend(found.drain(..).map(|bindings| (rule, bindings)));
         }
-        let mut forms: SmallVec<[Id; 4]> = SmallVec::from_slice(&[self.graph.operation(op, &classes)]);
-        forms.extend(offers.iter().map(|(rule, bindings)| self.graph.replacement(rule, bindings, &root)));
+        let mut forms: SmallVec<[Id; 4]> =
+            SmallVec::from_slice(&[self.graph.operation(op, &classes)]);
+        forms.extend(
+            offers.iter().map(|(rule, bindings)| self.graph.replacement(rule, bindings, &root)),
+        );
         self.one_of(&forms)
     }
 
     /// A class for which any of `forms` may stand. No rule sees through it.
     fn one_of(&mut self, forms: &[Id]) -> Id {
-        if forms.iter().all(|&form| self.graph.egraph.find(form) == self.graph.egraph.find(forms[0])) {
+        if forms
+            .iter()
+            .all(|&form| self.graph.egraph.find(form) == self.graph.egraph.find(forms[0]))
+        {
             return forms[0];
         }
         self.edges += 1;
@@ -190,7 +227,9 @@ impl Importer<'_, '_> {
             if self.graph.egraph.lookup(node).is_none() {
                 let &ClassData { ty, uniform, scalar, available, .. } = self.graph.data(form);
                 let opaque = ClassData::opaque(ty, uniform, scalar, available);
-                let edge = self.graph.insert(node, ClassData { facts: facts.unwrap_or(opaque.facts), ..opaque });
+                let edge = self
+                    .graph
+                    .insert(node, ClassData { facts: facts.unwrap_or(opaque.facts), ..opaque });
                 self.graph.egraph.union(*class.get_or_insert(edge), edge);
             }
         }

@@ -19,7 +19,13 @@ pub trait Terms {
     fn class(&self, term: Self::Term) -> Id;
 
     /// Calls `visit` with the operands of each way in which `term` is an `op` with those flags.
-    fn each_form(&self, term: Self::Term, op: Op, flags: Flags, visit: &mut dyn FnMut(&[Self::Term]));
+    fn each_form(
+        &self,
+        term: Self::Term,
+        op: Op,
+        flags: Flags,
+        visit: &mut dyn FnMut(&[Self::Term]),
+    );
 }
 
 impl Terms for EGraph {
@@ -63,7 +69,13 @@ struct Attempt<'a, T: Terms> {
 }
 
 impl<'a, T: Terms> Site<'a, T> {
-    pub fn new(egraph: &'a EGraph, target: Target, terms: &'a T, operands: &'a [T::Term], root: &'a ClassData) -> Self {
+    pub fn new(
+        egraph: &'a EGraph,
+        target: Target,
+        terms: &'a T,
+        operands: &'a [T::Term],
+        root: &'a ClassData,
+    ) -> Self {
         let mut heads = [Heads::NONE; 4];
         for (heads, &operand) in heads.iter_mut().zip(operands) {
             *heads = egraph[terms.class(operand)].data.heads;
@@ -100,12 +112,20 @@ impl<'a, T: Terms> Site<'a, T> {
 
 impl<T: Terms> Attempt<'_, T> {
     /// Puts `operands` in the registers from `first` on, straight or crossed, and goes on at `step`.
-    fn enter(&mut self, step: usize, first: usize, operands: &[T::Term], [straight, crossed]: [bool; 2]) {
+    fn enter(
+        &mut self,
+        step: usize,
+        first: usize,
+        operands: &[T::Term],
+        [straight, crossed]: [bool; 2],
+    ) {
         self.registers[first..][..operands.len()].copy_from_slice(operands);
         if straight {
             self.run(step);
         }
-        if crossed && self.site.terms.class(operands[0]) != self.site.terms.class(operands[1]) || crossed && !straight {
+        if crossed && self.site.terms.class(operands[0]) != self.site.terms.class(operands[1])
+            || crossed && !straight
+        {
             self.registers.swap(first, first + 1);
             self.run(step);
         }
@@ -128,9 +148,12 @@ impl<T: Terms> Attempt<'_, T> {
                     let class = class(term);
                     self.bindings[usize::from(variable)] = class;
                     let needs_uniform = self.rule.must_be_uniform >> variable & 1 != 0;
-                    (!constant || egraph[class].data.is_constant) && (!needs_uniform || egraph[class].data.uniform)
+                    (!constant || egraph[class].data.is_constant)
+                        && (!needs_uniform || egraph[class].data.uniform)
                 }
-                Step::Compare { term, variable } => class(term) == self.bindings[usize::from(variable)],
+                Step::Compare { term, variable } => {
+                    class(term) == self.bindings[usize::from(variable)]
+                }
                 Step::Equal { term, bits } => egraph[class(term)].data.constant() == Some(bits),
             };
             if !fits {

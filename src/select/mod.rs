@@ -55,7 +55,12 @@ pub struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     /// `function` must have passed through `optimize`, which leaves its blocks in their final order.
-    pub fn saturate(function: &'a flat::Function, rules: &'a RuleSet, model: &'a Model, effort: Effort) -> Result<Self, Diagnostic> {
+    pub fn saturate(
+        function: &'a flat::Function,
+        rules: &'a RuleSet,
+        model: &'a Model,
+        effort: Effort,
+    ) -> Result<Self, Diagnostic> {
         let divergence = Divergence::of(function);
         let outline = Outline::of(function);
         let homes = Homes::of(function, &divergence);
@@ -69,12 +74,22 @@ impl<'a> Selection<'a> {
         }
         graph.offer_halves();
         if let Some(rule) = graph.runaway_rule() {
-            let message = format!("the rules do not come to an end; `{}` fired most", rules.name(rule));
-            return Err(Diagnostic::new(function.span, message).with_help("give it a guard, so that it does not apply to its own result"));
+            let message =
+                format!("the rules do not come to an end; `{}` fired most", rules.name(rule));
+            return Err(Diagnostic::new(function.span, message)
+                .with_help("give it a guard, so that it does not apply to its own result"));
         }
         graph.egraph.rebuild();
-        let inputs = Inputs { function, egraph: &graph.egraph, imported: &imported, outline: &outline, homes: &homes, model };
-        let (choices, demands) = choices::build(inputs, |block| divergence.is_divergent_branch(BlockId::new(block)));
+        let inputs = Inputs {
+            function,
+            egraph: &graph.egraph,
+            imported: &imported,
+            outline: &outline,
+            homes: &homes,
+            model,
+        };
+        let (choices, demands) =
+            choices::build(inputs, |block| divergence.is_divergent_branch(BlockId::new(block)));
         Ok(Self { function, model, divergence, outline, homes, graph, imported, choices, demands })
     }
 
@@ -86,24 +101,40 @@ impl<'a> Selection<'a> {
         let Self { function, model, outline, homes, graph, imported, choices, demands, .. } = self;
         let placement = place::place(choices, demands, solution, outline);
         let inputs = Inputs { function, egraph: &graph.egraph, imported, outline, homes, model };
-        let decisions = write::Decisions { choices, demands, solution, placement: &placement, births: &graph.births };
-        write::write(inputs, decisions, |block| self.divergence.is_divergent_branch(BlockId::new(block)))
+        let decisions = write::Decisions {
+            choices,
+            demands,
+            solution,
+            placement: &placement,
+            births: &graph.births,
+        };
+        write::write(inputs, decisions, |block| {
+            self.divergence.is_divergent_branch(BlockId::new(block))
+        })
     }
 
     /// `slot` is the first that nothing gives, of those that a root cannot do without.
     fn unselectable(&self, slot: SlotId) -> Diagnostic {
         let class = match self.choices.wants[slot] {
-            Want::Class(class, _) | Want::Instruction(_, class) | Want::Address(class) => Some(class),
+            Want::Class(class, _) | Want::Instruction(_, class) | Want::Address(class) => {
+                Some(class)
+            }
             Want::Condition([class, _], _) | Want::CopiedToVgpr(class, _) => Some(class),
             _ => None,
         };
-        let oldest = class.and_then(|class| self.graph.egraph[class].nodes.iter().min_by_key(|node| node.birth));
-        let span = oldest.map_or(self.function.span, |node| self.function.values[self.graph.births[node.birth as usize].value].span);
+        let oldest = class
+            .and_then(|class| self.graph.egraph[class].nodes.iter().min_by_key(|node| node.birth));
+        let span = oldest.map_or(self.function.span, |node| {
+            self.function.values[self.graph.births[node.birth as usize].value].span
+        });
         let what = match oldest.map(|node| node.head) {
             Some(Head::Op(op)) => format!("`{op}`"),
             _ => "this value".to_owned(),
         };
         let processor = self.function.interface.target.processor.name();
-        Diagnostic::new(span, format!("no enabled rule gives instructions for {what} on {processor}"))
+        Diagnostic::new(
+            span,
+            format!("no enabled rule gives instructions for {what} on {processor}"),
+        )
     }
 }

@@ -142,7 +142,8 @@ impl ClassData {
 
     /// What follows for `op` from its operands. `known` spares working out the facts.
     pub fn of(egraph: &EGraph, op: Op, operands: &[Id], known: Option<Facts>) -> Self {
-        let mut data = Self::opaque(op.result_type(), true, keeps_scalar(op), Position(0));
+        let mut data =
+            Self::opaque(op.result_type(), !op.depends_on_lane(), keeps_scalar(op), Position(0));
         let mut facts: SmallVec<[Facts; 4]> = SmallVec::new();
         for &operand in operands {
             let operand = &egraph[operand].data;

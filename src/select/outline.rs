@@ -65,7 +65,8 @@ fn count_uses(function: &Function) -> Vec<u32> {
     let mut uses = vec![0; function.values.len()];
     for block in &function.blocks {
         let of_phis = block.phis.iter().flat_map(|&phi| phi_inputs(function, phi));
-        let of_effects = block.effects.iter().flat_map(|&effect| &function.effects[effect].operands);
+        let of_effects =
+            block.effects.iter().flat_map(|&effect| &function.effects[effect].operands);
         of_phis.chain(of_effects).chain(block.exit.operands()).for_each(|&value| uses[value] += 1);
     }
     for (index, data) in function.values.iter().enumerate().rev() {

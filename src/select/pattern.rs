@@ -47,10 +47,26 @@ impl Heads {
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
     /// Tries each way in which the term is an `op`, with the operands in the registers from `first`.
-    Open { term: u16, op: Op, flags: Flags, first: u16, either_order: bool },
-    Bind { term: u16, variable: u8, constant: bool },
-    Compare { term: u16, variable: u8 },
-    Equal { term: u16, bits: u64 },
+    Open {
+        term: u16,
+        op: Op,
+        flags: Flags,
+        first: u16,
+        either_order: bool,
+    },
+    Bind {
+        term: u16,
+        variable: u8,
+        constant: bool,
+    },
+    Compare {
+        term: u16,
+        variable: u8,
+    },
+    Equal {
+        term: u16,
+        bits: u64,
+    },
 }
 
 #[derive(Debug)]
@@ -107,21 +123,35 @@ impl Prepared {
         let Pattern::Apply { op, flags, operands } = rule.left.unnamed() else {
             unreachable!("the parser puts an operation at the root")
         };
-        let root = if let Pattern::Named(variable, _) = rule.left { Some(variable.0 as u8) } else { None };
+        let root =
+            if let Pattern::Named(variable, _) = rule.left { Some(variable.0 as u8) } else { None };
         let mut filter = [Heads::NONE; 4];
         for (heads, operand) in filter.iter_mut().zip(operands) {
             *heads = match *operand.unnamed() {
                 Pattern::Apply { op, .. } => Heads::of(op),
-                Pattern::Variable(variable) if !rule.variables[variable.index()].is_constant => Heads::NONE,
+                Pattern::Variable(variable) if !rule.variables[variable.index()].is_constant => {
+                    Heads::NONE
+                }
                 _ => Heads::CONSTANT,
             };
         }
-        let mut compiler = Compiler { rule: &rule, steps: Vec::new(), registers: 0, bound: 0, size: 1 };
+        let mut compiler =
+            Compiler { rule: &rule, steps: Vec::new(), registers: 0, bound: 0, size: 1 };
         let either_order = compiler.order_matters(*op, operands);
         compiler.operands(operands);
         let Compiler { steps, registers, size, .. } = compiler;
         let (flags, must_be_uniform) = (*flags, scalar_variables(&rule.right));
-        Self { filter, flags, either_order, root, steps, registers: registers.into(), must_be_uniform, size, rule }
+        Self {
+            filter,
+            flags,
+            either_order,
+            root,
+            steps,
+            registers: registers.into(),
+            must_be_uniform,
+            size,
+            rule,
+        }
     }
 }
 
@@ -138,10 +168,15 @@ impl Compiler<'_> {
     fn term(&mut self, term: u16, pattern: &Pattern) {
         match *pattern {
             Pattern::Variable(id) | Pattern::Named(id, _) => {
-                let (variable, constant) = (id.0 as u8, self.rule.variables[id.index()].is_constant);
+                let (variable, constant) =
+                    (id.0 as u8, self.rule.variables[id.index()].is_constant);
                 let is_new = self.bound >> variable & 1 == 0;
                 self.bound |= 1 << variable;
-                self.steps.push(if is_new { Step::Bind { term, variable, constant } } else { Step::Compare { term, variable } });
+                self.steps.push(if is_new {
+                    Step::Bind { term, variable, constant }
+                } else {
+                    Step::Compare { term, variable }
+                });
                 if let Pattern::Named(_, inner) = pattern {
                     self.term(term, inner);
                 }
@@ -149,7 +184,13 @@ impl Compiler<'_> {
             Pattern::Const(bits, _) => self.steps.push(Step::Equal { term, bits }),
             Pattern::Apply { op, flags, ref operands } => {
                 let either_order = self.order_matters(op, operands);
-                self.steps.push(Step::Open { term, op, flags, first: self.registers, either_order });
+                self.steps.push(Step::Open {
+                    term,
+                    op,
+                    flags,
+                    first: self.registers,
+                    either_order,
+                });
                 self.size += 1;
                 self.operands(operands);
             }
@@ -159,7 +200,9 @@ impl Compiler<'_> {
 
     /// Two variables that the rule treats alike would only match twice.
     fn order_matters(&self, op: Op, operands: &[Pattern]) -> bool {
-        let ([Pattern::Variable(a), Pattern::Variable(b), ..], true) = (operands, op.is_commutative()) else {
+        let ([Pattern::Variable(a), Pattern::Variable(b), ..], true) =
+            (operands, op.is_commutative())
+        else {
             return op.is_commutative();
         };
         let both = 1 << a.0 | 1 << b.0;
@@ -169,7 +212,8 @@ impl Compiler<'_> {
         });
         let guarded = self.rule.guards.iter().fold(0, |all, guard| all | guard.variables());
         let is_lopsided = |set: u32| set & both != 0 && set & both != both;
-        let is_constant = |id: &super::rule::VariableId| self.rule.variables[id.index()].is_constant;
+        let is_constant =
+            |id: &super::rule::VariableId| self.rule.variables[id.index()].is_constant;
         occurrences > 2
             || is_constant(a) != is_constant(b)
             || is_lopsided(guarded)
@@ -183,7 +227,11 @@ fn scalar_variables(right: &Pattern) -> u32 {
     right.walk(&mut |pattern| {
         let Pattern::Apply { op, operands, .. } = pattern else { return };
         let scalar = match *op {
-            Op::Machine(opcode, variant) if opcode.info().unit() == Unit::Scalar && !variant.lanes => &operands[..],
+            Op::Machine(opcode, variant)
+                if opcode.info().unit() == Unit::Scalar && !variant.lanes =>
+            {
+                &operands[..]
+            }
             Op::Address(_, Mode::Sgpr | Mode::SgprSgpr) => &operands[..],
             Op::Address(_, Mode::SgprVgpr) => &operands[..1],
             _ => &[],

@@ -17,7 +17,12 @@ pub struct Placement {
     pub flag_users: Vec<Option<BlockId>>,
 }
 
-pub fn place(choices: &Choices, demands: &Demands, solution: &Solution, outline: &Outline) -> Placement {
+pub fn place(
+    choices: &Choices,
+    demands: &Demands,
+    solution: &Solution,
+    outline: &Outline,
+) -> Placement {
     let Choices { problem, recipes, .. } = choices;
     let live = solution.live_slots(problem);
     let mut earliest = vec![Position(0); problem.slot_count()];
@@ -30,7 +35,8 @@ pub fn place(choices: &Choices, demands: &Demands, solution: &Solution, outline:
     }
     let mut latest: Vec<Option<BlockId>> = vec![None; problem.slot_count()];
     let need_in = |latest: &mut Option<BlockId>, block: BlockId| {
-        *latest = Some(latest.map_or(block, |other| outline.dominators.common_ancestor(other, block)));
+        *latest =
+            Some(latest.map_or(block, |other| outline.dominators.common_ancestor(other, block)));
     };
     for (&root, &block) in problem.roots.iter().zip(&demands.blocks) {
         need_in(&mut latest[root], block);

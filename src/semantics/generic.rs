@@ -41,7 +41,7 @@ pub(super) fn evaluate<D: Domain>(op: Generic, ty: Type, operands: &[D], machine
         Lo => a.low_half(),
         Hi => a.high_half(),
         Pack => a.concat(b),
-        Widen => a.concat(D::garbage(16)),
+        Widen => a.concat(D::garbage(a.width())),
         Freeze => a,
 
         Fadd => machine.fadd(a, b),

@@ -181,8 +181,8 @@ generic_operations! {
     /// `(low, high)`. Zero extension is a pack with 0, and sign extension of 32 bits a pack with
     /// `ashr x 31`.
     Pack "pack" [32, 64] (Half Half) -> T;
-    /// A 16-bit value under a high half that may be anything. Sign extension is `sbfe` of this.
-    Widen "widen" [32] (Word) -> T;
+    /// A value under a high half that may be anything. Sign extension of 16 bits is `sbfe` of this.
+    Widen "widen" [32, 64] (Half) -> T;
     /// The identity, behind which no rule looks.
     Freeze "freeze" [1, 16, 32, 64] (T) -> T;
 

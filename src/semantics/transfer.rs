@@ -147,7 +147,7 @@ impl<D: Domain> Knowledge<D> {
             Lo => a.low_half(),
             Hi => a.high_half(),
             Pack => a.pack(b),
-            Widen => a.pack(Self::unknown(16)),
+            Widen => a.pack(Self::unknown(ty.bits() / 2)),
             Eq => {
                 let differ = !((a.zeros & b.ones) | (a.ones & b.zeros)).is(0);
                 Self::of_bits(differ | a.umax.ult(b.ones) | b.umax.ult(a.ones), D::truth(false))

@@ -46,6 +46,13 @@ impl Op {
         }
     }
 
+    /// Whether lanes with the same operands may get different results.
+    #[inline]
+    pub fn depends_on_lane(self) -> bool {
+        use isa::Opcode::{v_mbcnt_hi_u32_b32, v_mbcnt_lo_u32_b32};
+        matches!(self, Self::Machine(v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32, _))
+    }
+
     /// Whether [`evaluate`](super::evaluate) takes it. An instruction must be a function of its
     /// sources alone, in a variant that it has.
     pub fn has_meaning(self) -> bool {

@@ -86,7 +86,7 @@ impl Divergence {
 
 fn pure_rule(op: Op) -> Rule {
     match op {
-        Op::Machine(Opcode::v_mbcnt_lo_u32_b32 | Opcode::v_mbcnt_hi_u32_b32, _) => Rule::Divergent,
+        _ if op.depends_on_lane() => Rule::Divergent,
         Op::Machine(opcode, _) if opcode.info().interpolation => Rule::Divergent,
         _ => Rule::Operands,
     }

@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 
 use super::operand::{Candidate, Candidates, Supply};
 use super::{Builder, Plan, Source};
-use crate::isa::{self, Clamp, Format, Info, Kind, Modifiers, Omod, Opcode, OperandClass, Select, Unit, Unused};
+use crate::isa::{
+    self, Clamp, Format, Info, Kind, Modifiers, Omod, Opcode, OperandClass, Select, Unit, Unused,
+};
 use crate::select::homes::Home;
 use crate::select::node::{Head, Node};
 use crate::semantics::{Generic, Op, Variant};
@@ -52,7 +54,9 @@ impl Builder<'_> {
         let Some(output) = self.peel(node, outer) else { return };
         for inner in self.eligible(&self.egraph[node.operands()[0]]) {
             match inner.head {
-                Head::Op(Op::Machine(opcode, variant)) if home_of(opcode, variant) == Home::Vgpr => {
+                Head::Op(Op::Machine(opcode, variant))
+                    if home_of(opcode, variant) == Home::Vgpr =>
+                {
                     self.offer_instruction(inner, output);
                 }
                 _ => self.offer_with_output(inner, output),
@@ -72,9 +76,14 @@ impl Builder<'_> {
                 output.part = Some((Select::ALL[index()? & 3], node.operands().get(2).copied()));
             }
             Generic::DstWord | Generic::DstInsertWord if unclamped && output.part.is_none() => {
-                output.part = Some(([Select::Word0, Select::Word1][index()? & 1], node.operands().get(2).copied()));
+                output.part = Some((
+                    [Select::Word0, Select::Word1][index()? & 1],
+                    node.operands().get(2).copied(),
+                ));
             }
-            Generic::DstClamp | Generic::DstClampHalves if unclamped => output.clamp = Some(generic == Generic::DstClampHalves),
+            Generic::DstClamp | Generic::DstClampHalves if unclamped => {
+                output.clamp = Some(generic == Generic::DstClampHalves)
+            }
             Generic::DstTimes2 if unscaled => output.omod = Omod::Mul2,
             Generic::DstTimes4 if unscaled => output.omod = Omod::Mul4,
             Generic::DstHalve if unscaled => output.omod = Omod::Div2,
@@ -87,7 +96,11 @@ impl Builder<'_> {
         let info = opcode.info();
         let result = info.defs[0].ty;
         let is_packed = result == isa::Type::PackedF16;
-        let clamps = |packed| info.clamp == Clamp::Float && packed == is_packed && (!packed || info.format == Format::Vop3p);
+        let clamps = |packed: bool| {
+            info.clamp == Clamp::Float
+                && packed == is_packed
+                && (!packed || info.format == Format::Vop3p)
+        };
         let scales = info.omod && result.is_float() && !is_packed && !variant.clamp;
         if !output.clamp.is_none_or(clamps) || (output.omod != Omod::None && !scales) {
             return None;
@@ -102,9 +115,15 @@ impl Builder<'_> {
         match (select, old.is_some(), opcode) {
             _ if info.tied.is_some() => return None,
             (Select::Word0, inserts, _) if is_half && inserts == keeps => {}
-            (Select::Word1, true, Opcode::v_mad_mixlo_f16) => shell.opcode = Opcode::v_mad_mixhi_f16,
-            (Select::Word1, true, Opcode::v_fma_mixlo_f16) => shell.opcode = Opcode::v_fma_mixhi_f16,
-            (Select::Word1, true, _) if keeps && info.op_sel && info.format == Format::Vop3 => shell.modifiers.op_sel = 1 << 3,
+            (Select::Word1, true, Opcode::v_mad_mixlo_f16) => {
+                shell.opcode = Opcode::v_mad_mixhi_f16
+            }
+            (Select::Word1, true, Opcode::v_fma_mixlo_f16) => {
+                shell.opcode = Opcode::v_fma_mixhi_f16
+            }
+            (Select::Word1, true, _) if keeps && info.op_sel && info.format == Format::Vop3 => {
+                shell.modifiers.op_sel = 1 << 3
+            }
             (_, inserts, _) if info.sdwa => {
                 shell.modifiers.sdwa.destination = select;
                 shell.modifiers.sdwa.unused = if inserts { Unused::Preserve } else { Unused::Pad };
@@ -116,7 +135,11 @@ impl Builder<'_> {
 
     pub(super) fn offer_instruction(&mut self, node: &Node, output: Output) {
         let Head::Op(Op::Machine(opcode, variant)) = node.head else { return };
-        let Some(shell) = self.shell(opcode, variant, output).filter(|_| opcode.exists_on(self.target)) else { return };
+        let Some(shell) =
+            self.shell(opcode, variant, output).filter(|_| opcode.exists_on(self.target))
+        else {
+            return;
+        };
         let mut candidates: SmallVec<[Candidates; 4]> = SmallVec::new();
         for (index, &operand) in node.operands().iter().enumerate() {
             candidates.push(self.candidates(operand, opcode.info(), index));
@@ -124,7 +147,11 @@ impl Builder<'_> {
         let mut picks = [0; 4];
         loop {
             self.offer_if_useful(shell, &candidates, picks);
-            let Some(index) = (0..candidates.len()).find(|&index| picks[index] + 1 < candidates[index].len()) else { break };
+            let Some(index) =
+                (0..candidates.len()).find(|&index| picks[index] + 1 < candidates[index].len())
+            else {
+                break;
+            };
             picks[..index].fill(0);
             picks[index] += 1;
         }
@@ -145,15 +172,20 @@ impl Builder<'_> {
             }
         }
         let Some(fit) = self.best_fit(shell, &operands) else { return };
-        let mut sources: SmallVec<[Source; 3]> = operands.iter().map(|operand| self.source(operand.supply)).collect();
+        let mut sources: SmallVec<[Source; 3]> =
+            operands.iter().map(|operand| self.source(operand.supply)).collect();
         if fit.swapped {
             sources.swap(0, 1);
         }
         sources.extend(shell.old.map(|old| Source::Slot(self.class_slot(old, Home::Vgpr))));
         // Either constraint may cost the allocator a copy.
         let constraints = u64::from(fit.needs_vcc) + 2 * u64::from(shell.old.is_some());
-        let price = self.inputs.model.price(fit.opcode, fit.size.into()) + constraints * self.price(Opcode::s_mov_b32) / 8;
-        self.offer_plan(price, Plan { opcode: fit.opcode, modifiers: fit.modifiers, sources, flag: shell.flag });
+        let price = self.inputs.model.price(fit.opcode, fit.size.into())
+            + constraints * self.price(Opcode::s_mov_b32) / 8;
+        self.offer_plan(
+            price,
+            Plan { opcode: fit.opcode, modifiers: fit.modifiers, sources, flag: shell.flag },
+        );
     }
 
     fn source(&mut self, supply: Supply) -> Source {
@@ -173,20 +205,36 @@ impl Builder<'_> {
             classes.push(operand.class);
         }
         let straight = self.fit(shell.opcode, modifiers, &classes, false);
-        let may_shrink = straight.as_ref().is_none_or(|fit| fit.size > 4) && matches!(info.format, Format::Vop2 | Format::Vopc);
+        let may_shrink = straight.as_ref().is_none_or(|fit| fit.size > 4)
+            && matches!(info.format, Format::Vop2 | Format::Vopc);
         let Some(twin) = info.swapped.filter(|_| may_shrink) else { return straight };
         classes.swap(0, 1);
         let crossed = self.fit(twin, modifiers.with_sources_swapped(), &classes, true);
         straight.into_iter().chain(crossed).min_by_key(|fit| fit.size)
     }
 
-    fn fit(&self, opcode: Opcode, modifiers: Modifiers, classes: &[OperandClass], swapped: bool) -> Option<Fit> {
+    fn fit(
+        &self,
+        opcode: Opcode,
+        modifiers: Modifiers,
+        classes: &[OperandClass],
+        swapped: bool,
+    ) -> Option<Fit> {
         let info = opcode.info();
         let defs = result_classes(info);
-        let encoding = isa::encoding(self.target, opcode, &defs[..info.defs.len()], classes, &modifiers)?;
-        let has_mask = info.unit() == Unit::Vector && defs.iter().chain(classes).any(|&class| class == OperandClass::Vcc);
-        let lacks_long_form = modifiers.has_sdwa() || classes.iter().any(|class| matches!(class, OperandClass::Literal(_)));
-        Some(Fit { opcode, modifiers, swapped, size: encoding.size, needs_vcc: has_mask && lacks_long_form })
+        let encoding =
+            isa::encoding(self.target, opcode, &defs[..info.defs.len()], classes, &modifiers)?;
+        let has_mask = info.unit() == Unit::Vector
+            && defs.iter().chain(classes).any(|&class| class == OperandClass::Vcc);
+        let lacks_long_form = modifiers.has_sdwa()
+            || classes.iter().any(|class| matches!(class, OperandClass::Literal(_)));
+        Some(Fit {
+            opcode,
+            modifiers,
+            swapped,
+            size: encoding.size,
+            needs_vcc: has_mask && lacks_long_form,
+        })
     }
 }
 

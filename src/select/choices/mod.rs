@@ -108,7 +108,9 @@ impl<'a> Builder<'a> {
     fn slot(&mut self, want: Want) -> SlotId {
         let next = SlotId::new(self.choices.wants.len());
         let slot = match want {
-            Want::Class(class, home) => *self.class_slots[usize::from(class)][home as usize].get_or_insert(next),
+            Want::Class(class, home) => {
+                *self.class_slots[usize::from(class)][home as usize].get_or_insert(next)
+            }
             _ => *self.other_slots.entry(want).or_insert(next),
         };
         if slot == next {

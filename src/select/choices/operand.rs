@@ -101,7 +101,11 @@ fn push(list: &mut Candidates, supply: Supply, class: OperandClass, reading: Rea
 }
 
 fn push_register(list: &mut Candidates, class: Id, home: Home, reading: Reading, better: u16) {
-    let kind = if home == Home::Vgpr { OperandClass::Vgpr } else { OperandClass::Sgpr(usize::from(class) as u32) };
+    let kind = if home == Home::Vgpr {
+        OperandClass::Vgpr
+    } else {
+        OperandClass::Sgpr(usize::from(class) as u32)
+    };
     push(list, Supply::Register(class, home), kind, reading, better);
 }
 
@@ -113,31 +117,59 @@ impl Builder<'_> {
         let plain = Reading::default();
         match (class.data.ty, operand.slot.kind, class.data.constant()) {
             (Type::B1, Kind::Scc, _) => push_register(&mut list, class.id, Home::Scc, plain, 0),
-            (Type::B1, Kind::Scalar, Some(bit)) => push(&mut list, Supply::Const(bit.wrapping_neg()), OperandClass::Inline, plain, 0),
-            (Type::B1, ..) => push(&mut list, Supply::Register(class.id, Home::Mask), OperandClass::Vcc, plain, 0),
+            (Type::B1, Kind::Scalar, Some(bit)) => {
+                push(&mut list, Supply::Const(bit.wrapping_neg()), OperandClass::Inline, plain, 0)
+            }
+            (Type::B1, ..) => {
+                push(&mut list, Supply::Register(class.id, Home::Mask), OperandClass::Vcc, plain, 0)
+            }
             (.., Some(bits)) => gather_constant(class, bits, operand, &mut list),
-            _ if info.unit() == Unit::Scalar => push_register(&mut list, class.id, Home::Sgpr, plain, 0),
+            _ if info.unit() == Unit::Scalar => {
+                push_register(&mut list, class.id, Home::Sgpr, plain, 0)
+            }
             _ => self.gather(class, operand, plain, Layer::Neg, &mut list),
         }
         list
     }
 
     /// The class in each bank, and then under each modifier of `layer` or within it.
-    fn gather(&self, class: &Class, operand: Operand, reading: Reading, layer: Layer, list: &mut Candidates) {
+    fn gather(
+        &self,
+        class: &Class,
+        operand: Operand,
+        reading: Reading,
+        layer: Layer,
+        list: &mut Candidates,
+    ) {
         if class.data.scalar && operand.slot.kind != Kind::Vgpr {
             push_register(list, class.id, Home::Sgpr, reading, 0);
             let is_only_scalar = class.nodes.iter().any(|node| matches!(node.head, Head::Leaf(_)));
-            push_register(list, class.id, Home::Vgpr, reading, u16::from(is_only_scalar) << (list.len() - 1));
+            push_register(
+                list,
+                class.id,
+                Home::Vgpr,
+                reading,
+                u16::from(is_only_scalar) << (list.len() - 1),
+            );
         } else {
             push_register(list, class.id, Home::Vgpr, reading, 0);
         }
         self.gather_modified(class, operand, reading, layer, list);
     }
 
-    fn gather_modified(&self, class: &Class, operand: Operand, reading: Reading, layer: Layer, list: &mut Candidates) {
+    fn gather_modified(
+        &self,
+        class: &Class,
+        operand: Operand,
+        reading: Reading,
+        layer: Layer,
+        list: &mut Candidates,
+    ) {
         for node in &class.nodes {
             let Some((generic, _)) = node.generic() else { continue };
-            if (generic < Generic::SrcNeg && generic != Generic::Widen) || list.len() >= MOST_CANDIDATES {
+            if (generic < Generic::SrcNeg && generic != Generic::Widen)
+                || list.len() >= MOST_CANDIDATES
+            {
                 continue;
             }
             let inner = &self.egraph[node.operands()[0]];
@@ -148,15 +180,26 @@ impl Builder<'_> {
                 if layer >= Layer::Part && operand.takes_sdwa() {
                     self.gather_modified(inner, operand, reading, Layer::Part, list);
                 }
-            } else if let Some((reading, within)) = self.unwrap(node, generic, operand, reading, layer) {
+            } else if let Some((reading, within)) =
+                self.unwrap(node, generic, operand, reading, layer)
+            {
                 self.gather(inner, operand, reading, within, list);
             }
         }
     }
 
     /// The reading with the modifier of `node` added, and the layers that may still lie within it.
-    fn unwrap(&self, node: &Node, generic: Generic, operand: Operand, mut reading: Reading, layer: Layer) -> Option<(Reading, Layer)> {
-        let constant = |index: usize| self.egraph[node.operands()[index]].data.constant().map(|bits| bits as usize);
+    fn unwrap(
+        &self,
+        node: &Node,
+        generic: Generic,
+        operand: Operand,
+        mut reading: Reading,
+        layer: Layer,
+    ) -> Option<(Reading, Layer)> {
+        let constant = |index: usize| {
+            self.egraph[node.operands()[index]].data.constant().map(|bits| bits as usize)
+        };
         let Operand { info, slot, .. } = operand;
         let packed = operand.is_packed();
         let takes_op_sel = reading.mix || (info.op_sel && slot.ty.bits() == 16);
@@ -182,7 +225,8 @@ impl Builder<'_> {
                 (Layer::Part, Layer::Register)
             }
             Generic::SrcByte | Generic::SrcSignedByte if operand.takes_sdwa() => {
-                (reading.select, reading.signed) = (Select::ALL[constant(1)? & 3], generic == Generic::SrcSignedByte);
+                (reading.select, reading.signed) =
+                    (Select::ALL[constant(1)? & 3], generic == Generic::SrcSignedByte);
                 (Layer::Part, Layer::Register)
             }
             Generic::SrcWord | Generic::SrcSignedWord if operand.takes_sdwa() || takes_op_sel => {
@@ -205,7 +249,9 @@ fn gather_constant(class: &Class, bits: u64, operand: Operand, list: &mut Candid
     // Only `I64` promises nothing about how a literal's top bit is extended.
     let literal = isa::literal_word(bits, if ty == isa::Type::B64 { isa::Type::I64 } else { ty });
     let is_plainly_inline = list.first().is_some_and(|first| first.reading == plain);
-    if let Some(word) = literal.filter(|_| !is_plainly_inline && operand.info.format != Format::Vop3p) {
+    if let Some(word) =
+        literal.filter(|_| !is_plainly_inline && operand.info.format != Format::Vop3p)
+    {
         push(list, Supply::Const(bits), OperandClass::Literal(word), plain, 0);
     }
     let in_instruction = (1 << list.len()) - 1;
@@ -222,21 +268,30 @@ fn inline_form(bits: u64, operand: Operand) -> Option<(u64, Reading)> {
     let (ty, plain) = (operand.slot.ty, Reading::default());
     if ty == isa::Type::Mixed {
         let half = f16::from_f32(f32::from_bits(bits as u32));
-        let is_exact = u64::from(half.to_f32().to_bits()) == bits && (half.is_normal() || bits == 0);
+        let is_exact =
+            u64::from(half.to_f32().to_bits()) == bits && (half.is_normal() || bits == 0);
         let half = u64::from(half.to_bits());
-        return (is_exact && isa::is_inline(half, isa::Type::F16)).then_some((half, Reading { mix: true, ..plain }));
+        return (is_exact && isa::is_inline(half, isa::Type::F16))
+            .then_some((half, Reading { mix: true, ..plain }));
     }
     if isa::is_inline(bits, ty) {
         return Some((bits, plain));
     }
     if operand.is_packed() {
         let halves = [bits as u16, (bits >> 16) as u16];
-        let words = halves.into_iter().flat_map(|half| [u64::from(half), u64::from(half as i16 as u32)]);
+        let words =
+            halves.into_iter().flat_map(|half| [u64::from(half), u64::from(half as i16 as u32)]);
         return words.filter(|&word| isa::is_inline(word, ty)).find_map(|word| {
-            let find = |half: u16| [word as u16, (word >> 16) as u16].iter().position(|&part| part == half);
-            Some((word, Reading { crossed: [find(halves[0])? == 1, find(halves[1])? == 0], ..plain }))
+            let find = |half: u16| {
+                [word as u16, (word >> 16) as u16].iter().position(|&part| part == half)
+            };
+            Some((
+                word,
+                Reading { crossed: [find(halves[0])? == 1, find(halves[1])? == 0], ..plain },
+            ))
         });
     }
     let negated = bits ^ 1 << (ty.bits() - 1);
-    (operand.takes(operand.info.neg) && isa::is_inline(negated, ty)).then_some((negated, Reading { neg: true, ..plain }))
+    (operand.takes(operand.info.neg) && isa::is_inline(negated, ty))
+        .then_some((negated, Reading { neg: true, ..plain }))
 }

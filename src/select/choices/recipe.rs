@@ -27,7 +27,12 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(opcode: Opcode, sources: &[Source]) -> Self {
-        Self { opcode, modifiers: Modifiers::default(), sources: SmallVec::from_slice(sources), flag: false }
+        Self {
+            opcode,
+            modifiers: Modifiers::default(),
+            sources: SmallVec::from_slice(sources),
+            flag: false,
+        }
     }
 
     /// Where the slot's value is left. A lane mask may show as `Sgpr`.
@@ -62,12 +67,16 @@ impl Recipe {
     pub fn needs(&self, plans: &[Plan]) -> SmallVec<[SlotId; 4]> {
         match *self {
             Self::Instruction(plan) => {
-                let slot = |source: &Source| if let Source::Slot(slot) = source { Some(*slot) } else { None };
+                let slot = |source: &Source| {
+                    if let Source::Slot(slot) = source { Some(*slot) } else { None }
+                };
                 plans[plan as usize].sources.iter().filter_map(slot).collect()
             }
-            Self::Copy(_, slot) | Self::Same(slot) | Self::Flag(slot) | Self::Half(slot, _) | Self::Negated(slot) => {
-                SmallVec::from_slice(&[slot])
-            }
+            Self::Copy(_, slot)
+            | Self::Same(slot)
+            | Self::Flag(slot)
+            | Self::Half(slot, _)
+            | Self::Negated(slot) => SmallVec::from_slice(&[slot]),
             Self::Pair(halves) => SmallVec::from_slice(&halves),
             Self::Address(_, registers, _) => registers.into_iter().flatten().collect(),
             Self::Leaf(_) | Self::Immediate(_) | Self::Undefined => SmallVec::new(),

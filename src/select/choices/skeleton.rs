@@ -27,23 +27,32 @@ pub struct Demands {
 }
 
 impl Builder<'_> {
-    pub(super) fn demand_skeleton(&mut self, is_divergent_branch: impl Fn(usize) -> bool) -> Demands {
+    pub(super) fn demand_skeleton(
+        &mut self,
+        is_divergent_branch: impl Fn(usize) -> bool,
+    ) -> Demands {
         let function = self.inputs.function;
-        let mut demands = Demands { effects: vec![0..0; function.effects.len()], ..Demands::default() };
+        let mut demands =
+            Demands { effects: vec![0..0; function.effects.len()], ..Demands::default() };
         for (index, block) in function.blocks.iter().enumerate() {
             let here = BlockId::new(index);
             demands.phis.push(self.demanding(|builder| {
                 for &phi in &block.phis {
-                    for (&input, &from) in phi_inputs(function, phi).iter().zip(&block.predecessors) {
+                    for (&input, &from) in phi_inputs(function, phi).iter().zip(&block.predecessors)
+                    {
                         builder.demand_phi_input(phi, input, from);
                         demands.blocks.push(from);
                     }
                 }
             }));
-            for &effect in block.effects.iter().filter(|&&effect| !self.inputs.imported.idle[effect]) {
+            for &effect in
+                block.effects.iter().filter(|&&effect| !self.inputs.imported.idle[effect])
+            {
                 demands.effects[effect] = self.demanding(|builder| builder.demand_effect(effect));
             }
-            demands.exits.push(self.demanding(|builder| builder.demand_exit(&block.exit, here, is_divergent_branch(index))));
+            demands.exits.push(self.demanding(|builder| {
+                builder.demand_exit(&block.exit, here, is_divergent_branch(index))
+            }));
             demands.blocks.resize(self.choices.problem.roots.len(), here);
         }
         demands
@@ -73,7 +82,11 @@ impl Builder<'_> {
         let Some(class) = class else { return self.root_want(Want::Undefined) };
         let data = &self.egraph[class].data;
         match data.constant().filter(|&bits| accepts(bits)) {
-            Some(bits) => self.root_want(Want::Immediate(if data.ty == Type::B1 { bits.wrapping_neg() } else { bits })),
+            Some(bits) => self.root_want(Want::Immediate(if data.ty == Type::B1 {
+                bits.wrapping_neg()
+            } else {
+                bits
+            })),
             None => {
                 let slot = self.class_slot(class, home);
                 self.root(slot);
@@ -88,16 +101,23 @@ impl Builder<'_> {
     /// A divergent value stays in a VGPR, for a waterfall loop to read.
     fn demand_scalar(&mut self, value: Value, kind: Kind) {
         let Some(class) = self.class_of(value) else {
-            let slot = if kind == Kind::Sgpr { self.constant_slot(0, Type::B32, Home::Sgpr) } else { self.slot(Want::Immediate(0)) };
+            let slot = if kind == Kind::Sgpr {
+                self.constant_slot(0, Type::B32, Home::Sgpr)
+            } else {
+                self.slot(Want::Immediate(0))
+            };
             return self.root(slot);
         };
         let home = if self.egraph[class].data.uniform { Home::Sgpr } else { Home::Vgpr };
-        let accepts = |bits| kind == Kind::Literal || (kind == Kind::Scalar && isa::is_inline(bits, isa::Type::B32));
+        let accepts = |bits| {
+            kind == Kind::Literal || (kind == Kind::Scalar && isa::is_inline(bits, isa::Type::B32))
+        };
         self.demand_class(Some(class), home, accepts);
     }
 
     fn demand_copied(&mut self, class: Option<Id>, home: Home, block: BlockId) {
-        let is_scalar = |class: &Id| self.egraph[*class].data.scalar && !self.egraph[*class].data.is_constant;
+        let is_scalar =
+            |class: &Id| self.egraph[*class].data.scalar && !self.egraph[*class].data.is_constant;
         match class.filter(is_scalar) {
             Some(class) if home == Home::Vgpr => {
                 self.root_want(Want::CopiedToVgpr(class, self.inputs.outline.loops.depth(block)));
@@ -108,18 +128,29 @@ impl Builder<'_> {
 
     fn demand_phi_input(&mut self, phi: Value, input: Value, from: BlockId) {
         let homes = self.inputs.homes;
-        let class = if homes.is_boolean_dword(phi) { self.inputs.imported.dwords[input] } else { self.class_of(input) };
+        let class = if homes.is_boolean_dword(phi) {
+            self.inputs.imported.dwords[input]
+        } else {
+            self.class_of(input)
+        };
         self.demand_copied(class, homes.of_leaf(phi), from);
     }
 
     fn demand_exit(&mut self, exit: &Exit, block: BlockId, divergent: bool) {
         match exit {
-            Exit::Branch { condition, .. } => match self.class_of(*condition).zip(self.inputs.imported.opposites[block]) {
-                Some(classes) => self.root_want(Want::Condition(classes.into(), divergent)),
-                None => self.root_want(Want::Const(0, Type::B1, if divergent { Home::Mask } else { Home::Scc })),
-            },
+            Exit::Branch { condition, .. } => {
+                match self.class_of(*condition).zip(self.inputs.imported.opposites[block]) {
+                    Some(classes) => self.root_want(Want::Condition(classes.into(), divergent)),
+                    None => self.root_want(Want::Const(
+                        0,
+                        Type::B1,
+                        if divergent { Home::Mask } else { Home::Scc },
+                    )),
+                }
+            }
             Exit::Return(values) => {
-                for (&value, register) in values.iter().zip(&self.inputs.function.interface.results) {
+                for (&value, register) in values.iter().zip(&self.inputs.function.interface.results)
+                {
                     let home = if register.is_vgpr() { Home::Vgpr } else { Home::Sgpr };
                     self.demand_copied(self.class_of(value), home, block);
                 }
@@ -136,9 +167,14 @@ impl Builder<'_> {
             EffectKind::Pseudo(pseudo) => {
                 for &operand in &effect.operands {
                     match self.inputs.function.values[operand].ty {
-                        Type::B1 if self.class_of(operand).is_none() => self.root_want(Want::Immediate(0)),
+                        Type::B1 if self.class_of(operand).is_none() => {
+                            self.root_want(Want::Immediate(0))
+                        }
                         Type::B1 => self.demand_class(self.class_of(operand), Home::Mask, |_| true),
-                        _ => self.demand_register(operand, if works_on_vgprs(*pseudo) { Home::Vgpr } else { Home::Sgpr }),
+                        _ => self.demand_register(
+                            operand,
+                            if works_on_vgprs(*pseudo) { Home::Vgpr } else { Home::Sgpr },
+                        ),
                     }
                 }
             }
@@ -146,11 +182,14 @@ impl Builder<'_> {
     }
 
     fn demand_access(&mut self, id: EffectId, effect: &Effect, access: &Access) {
-        let address = self.inputs.imported.addresses[id].expect("every access has its address imported");
+        let address =
+            self.inputs.imported.addresses[id].expect("every access has its address imported");
         self.root_want(Want::Address(self.egraph.find(address)));
         let format = access.opcode.info().format;
         let scalars: &[Kind] = match format {
-            Format::Mubuf | Format::Mtbuf => &[Kind::Sgpr, Kind::Sgpr, Kind::Sgpr, Kind::Sgpr, Kind::Scalar],
+            Format::Mubuf | Format::Mtbuf => {
+                &[Kind::Sgpr, Kind::Sgpr, Kind::Sgpr, Kind::Sgpr, Kind::Scalar]
+            }
             Format::Smem => &[Kind::Sgpr; 4],
             _ if access.modifiers.gds => &[Kind::M0],
             _ => &[],

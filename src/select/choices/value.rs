@@ -51,7 +51,9 @@ impl<'a> Builder<'a> {
                     return self.offer(0, Recipe::Leaf(leaf));
                 }
                 Head::Edge(_) => self.offer_same(0, node.operands()[0], home),
-                Head::Op(Op::Generic(generic, width)) => self.offer_generic(node, generic, width, home),
+                Head::Op(Op::Generic(generic, width)) => {
+                    self.offer_generic(node, generic, width, home)
+                }
                 Head::Op(Op::Machine(opcode, variant)) if home_of(opcode, variant) == home => {
                     self.offer_machine(class, node, opcode, variant);
                 }
@@ -66,7 +68,9 @@ impl<'a> Builder<'a> {
     fn offer_generic(&mut self, node: &Node, generic: Generic, width: Type, home: Home) {
         let operands = node.operands();
         match (generic, width) {
-            (Generic::Freeze, _) | (Generic::Lo | Generic::Widen, Type::B32) => self.offer_same(0, operands[0], home),
+            (Generic::Freeze, _) | (Generic::Lo | Generic::Widen, Type::B32) => {
+                self.offer_same(0, operands[0], home)
+            }
             (Generic::Widen, Type::B64) => {
                 let halves = [self.class_slot(operands[0], home), self.slot(Want::Undefined)];
                 self.offer(0, Recipe::Pair(halves));
@@ -77,9 +81,14 @@ impl<'a> Builder<'a> {
             }
             (Generic::Pack, Type::B64) => {
                 // A constant can be next to only one partner at a time, so it is often made again.
-                let awkward = operands[0] == operands[1] || operands.iter().any(|&half| self.egraph[half].data.is_constant);
-                let halves = [self.class_slot(operands[0], home), self.class_slot(operands[1], home)];
-                self.offer(if awkward { self.price(move_to(home)) * 3 / 4 } else { 0 }, Recipe::Pair(halves));
+                let awkward = operands[0] == operands[1]
+                    || operands.iter().any(|&half| self.egraph[half].data.is_constant);
+                let halves =
+                    [self.class_slot(operands[0], home), self.class_slot(operands[1], home)];
+                self.offer(
+                    if awkward { self.price(move_to(home)) * 3 / 4 } else { 0 },
+                    Recipe::Pair(halves),
+                );
             }
             _ if home == Home::Vgpr => self.offer_with_output(node, Output::default()),
             _ => {}
@@ -88,8 +97,12 @@ impl<'a> Builder<'a> {
 
     /// If both results of an instruction have classes, they share one slot for it.
     fn offer_machine(&mut self, class: &Class, node: &Node, opcode: Opcode, variant: Variant) {
-        let with_flag = |flag| Node::new(Head::Op(Op::Machine(opcode, Variant { flag, ..variant })), node.operands());
-        let twin = (opcode.info().defs.len() > 1).then(|| self.egraph.lookup(with_flag(!variant.flag))).flatten();
+        let with_flag = |flag| {
+            Node::new(Head::Op(Op::Machine(opcode, Variant { flag, ..variant })), node.operands())
+        };
+        let twin = (opcode.info().defs.len() > 1)
+            .then(|| self.egraph.lookup(with_flag(!variant.flag)))
+            .flatten();
         let Some(twin) = twin else { return self.offer_instruction(node, Output::default()) };
         let mut first = with_flag(false);
         first.birth = node.birth;
@@ -111,21 +124,38 @@ impl<'a> Builder<'a> {
         let (slot, price) = (self.class_slot(class.id, from), self.price(opcode));
         match home {
             Home::Mask => {
-                self.offer_plan(price, Plan::new(opcode, &[Source::Const(u64::MAX), Source::Const(0), Source::Slot(slot)]));
+                self.offer_plan(
+                    price,
+                    Plan::new(
+                        opcode,
+                        &[Source::Const(u64::MAX), Source::Const(0), Source::Slot(slot)],
+                    ),
+                );
             }
-            Home::Scc => self.offer_plan(price, Plan { flag: true, ..Plan::new(opcode, &[Source::Slot(slot), Source::Exec]) }),
+            Home::Scc => self.offer_plan(
+                price,
+                Plan { flag: true, ..Plan::new(opcode, &[Source::Slot(slot), Source::Exec]) },
+            ),
             // What reads the SGPR often has to wait for the vector unit's write.
-            Home::Sgpr => self.offer(price * 5 / 4 * home.dwords(data.ty) as u64, Recipe::Copy(opcode, slot)),
-            Home::Vgpr => self.offer(price * home.dwords(data.ty) as u64, Recipe::Copy(opcode, slot)),
+            Home::Sgpr => {
+                self.offer(price * 5 / 4 * home.dwords(data.ty) as u64, Recipe::Copy(opcode, slot))
+            }
+            Home::Vgpr => {
+                self.offer(price * home.dwords(data.ty) as u64, Recipe::Copy(opcode, slot))
+            }
         }
     }
 
     fn fill_constant(&mut self, bits: u64, ty: Type, home: Home) {
         let fits_one_move = OperandClass::of_constant(bits, isa::Type::I64).is_some();
         let plan = match (home, ty) {
-            (Home::Scc, _) => Plan::new(Opcode::s_cmp_eq_u32, &[Source::Const(bits), Source::Const(1)]),
+            (Home::Scc, _) => {
+                Plan::new(Opcode::s_cmp_eq_u32, &[Source::Const(bits), Source::Const(1)])
+            }
             (Home::Mask, _) => Plan::new(Opcode::s_mov_b64, &[Source::Const(bits.wrapping_neg())]),
-            (Home::Sgpr, Type::B64) if fits_one_move => Plan::new(Opcode::s_mov_b64, &[Source::Const(bits)]),
+            (Home::Sgpr, Type::B64) if fits_one_move => {
+                Plan::new(Opcode::s_mov_b64, &[Source::Const(bits)])
+            }
             (_, Type::B64) => {
                 let halves = [bits & Type::B32.mask(), bits >> 32];
                 let price = if halves[0] == halves[1] { self.price(move_to(home)) } else { 0 };
@@ -154,9 +184,13 @@ impl<'a> Builder<'a> {
                 _ => continue,
             };
             let immediate = self.egraph[node.operands()[homes.len()]].data.constant();
-            let (Head::Op(Op::Address(_, mode)), Some(immediate)) = (node.head, immediate) else { continue };
+            let (Head::Op(Op::Address(_, mode)), Some(immediate)) = (node.head, immediate) else {
+                continue;
+            };
             let mut registers = [None; 2];
-            for (register, (&class, &home)) in registers.iter_mut().zip(node.operands().iter().zip(homes)) {
+            for (register, (&class, &home)) in
+                registers.iter_mut().zip(node.operands().iter().zip(homes))
+            {
                 *register = Some(self.class_slot(class, home));
             }
             // At equal cost, fewer registers and a folded offset let the access start sooner.

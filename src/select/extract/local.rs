@@ -72,7 +72,8 @@ impl Search<'_> {
         for user in self.problem.slots() {
             if self.references[user] > 0 && self.problem.choices(user).len() > 1 {
                 let needs = self.problem.needs(self.solution.choice(user)).iter();
-                let shared = |need: &&SlotId| (2..=MOST_USERS_TO_MOVE).contains(&self.references[**need]);
+                let shared =
+                    |need: &&SlotId| (2..=MOST_USERS_TO_MOVE).contains(&self.references[**need]);
                 uses.extend(needs.filter(shared).map(|&need| (need, user)));
             }
         }
@@ -131,7 +132,9 @@ impl Search<'_> {
     /// Gives a live slot another choice. Fails, with the trial half done, if it cannot.
     fn switch(&mut self, slot: SlotId, choice: ChoiceId) -> bool {
         let needs = self.problem.needs(choice);
-        if needs.iter().any(|&need| self.solution.get(need).is_none()) || self.leads_to(choice, slot) {
+        if needs.iter().any(|&need| self.solution.get(need).is_none())
+            || self.leads_to(choice, slot)
+        {
             return false;
         }
         let old = self.solution.choice(slot);

@@ -112,7 +112,8 @@ impl Solution {
     pub fn live_slots(&self, problem: &Problem) -> Vec<SlotId> {
         let mut order = Vec::new();
         let mut seen = vec![false; problem.slot_count()];
-        let mut stack: Vec<(SlotId, bool)> = problem.roots.iter().rev().map(|&r| (r, false)).collect();
+        let mut stack: Vec<(SlotId, bool)> =
+            problem.roots.iter().rev().map(|&r| (r, false)).collect();
         while let Some((slot, finished)) = stack.pop() {
             if finished {
                 order.push(slot);

@@ -24,12 +24,15 @@ impl Expr {
             Self::Binary(operator, operands) => {
                 operator.apply(operands[0].evaluate(found), operands[1].evaluate(found))
             }
-            Self::Call(function, arguments) => function.apply(|index| arguments[index].evaluate(found)),
+            Self::Call(function, arguments) => {
+                function.apply(|index| arguments[index].evaluate(found))
+            }
             Self::Eval(op, operands) => {
                 let types = op.operand_types();
                 let operands = operands.iter().zip(types.iter());
-                let operands: SmallVec<[D; 4]> =
-                    operands.map(|(operand, ty)| operand.evaluate(found).trunc(ty.bits())).collect();
+                let operands: SmallVec<[D; 4]> = operands
+                    .map(|(operand, ty)| operand.evaluate(found).trunc(ty.bits()))
+                    .collect();
                 semantics::evaluate(*op, &operands, found.machine()).zext(64)
             }
         }

@@ -85,13 +85,15 @@ impl Clause {
     }
 
     fn value(lexer: &mut Lexer) -> Result<Range<usize>, Diagnostic> {
+        let start = lexer.place().start;
+        lexer.eat("-");
         let (token, place) = (lexer.peek(), lexer.place());
         let is_quoted = token.len() > 1 && token.starts_with('"') && token.ends_with('"');
         if !is_quoted && !is_word(token) {
             return Err(lexer.unexpected("a word or a quoted text"));
         }
         lexer.advance();
-        Ok(if is_quoted { place.start + 1..place.end - 1 } else { place })
+        Ok(if is_quoted { place.start + 1..place.end - 1 } else { start..place.end })
     }
 
     fn rows(&self) -> usize {
@@ -148,7 +150,11 @@ impl Family {
     pub fn expand_head<'a>(&self, text: &'a str, member: usize) -> Expansion<'a> {
         let body = &text[self.body.clone()];
         let end = body.find([' ', '\n', '[']).unwrap_or(body.len());
-        let length = if body[end..].starts_with('[') { body.find(']').map_or(end, |at| at + 1) } else { end };
+        let length = if body[end..].starts_with('[') {
+            body.find(']').map_or(end, |at| at + 1)
+        } else {
+            end
+        };
         self.expand_range(text, self.body.start..self.body.start + length, member)
     }
 
@@ -158,8 +164,10 @@ impl Family {
         let (mut expanded, mut done) = (String::new(), range.start);
         for (offset, _) in text[range.clone()].match_indices('$') {
             let at = range.start + offset;
-            let parameters = self.rows(member).flat_map(|(clause, row)| clause.names.iter().zip(row));
-            let fitting = parameters.filter(|(name, _)| text[at + 1..range.end].starts_with(&text[(*name).clone()]));
+            let parameters =
+                self.rows(member).flat_map(|(clause, row)| clause.names.iter().zip(row));
+            let fitting = parameters
+                .filter(|(name, _)| text[at + 1..range.end].starts_with(&text[(*name).clone()]));
             let Some((name, value)) = fitting.max_by_key(|(name, _)| name.len()) else { continue };
             if at < done {
                 continue;

@@ -48,7 +48,11 @@ pub enum Pattern {
     /// On the left only: the variable stands for all that the pattern matches.
     Named(VariableId, Box<Pattern>),
     /// `flags` are those that the program must grant: on the left of a one-way rule only.
-    Apply { op: Op, flags: Flags, operands: Vec<Pattern> },
+    Apply {
+        op: Op,
+        flags: Flags,
+        operands: Vec<Pattern>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -92,3 +96,6 @@ impl Pattern {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

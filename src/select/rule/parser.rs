@@ -67,7 +67,14 @@ impl<'a> Parser<'a> {
     }
 
     fn at(lexer: Lexer<'a>) -> Self {
-        Self { lexer, variables: SmallVec::new(), on_left: true, first_flag: None, depth: 0, operations: 0 }
+        Self {
+            lexer,
+            variables: SmallVec::new(),
+            on_left: true,
+            first_flag: None,
+            depth: 0,
+            operations: 0,
+        }
     }
 
     /// A parser that stands at the name of the left side's operation.
@@ -83,7 +90,10 @@ impl<'a> Parser<'a> {
         Ok(Self::at(lexer))
     }
 
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
+    fn nested<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
         self.deepen()?;
         let result = parse(self);
         self.depth -= 1;
@@ -172,7 +182,8 @@ impl<'a> Parser<'a> {
 
     fn typed_variable(&mut self, ty: Type) -> Result<VariableId, Diagnostic> {
         let (name, place) = (self.lexer.peek(), self.lexer.place());
-        let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic()) && !name.contains(['.', '$']);
+        let is_name =
+            name.starts_with(|c: char| c.is_ascii_alphabetic()) && !name.contains(['.', '$']);
         if !is_name || name == "if" {
             return Err(self.lexer.unexpected("a variable, a number or `(`"));
         }
@@ -220,7 +231,9 @@ impl<'a> Parser<'a> {
             let value = if negative { magnitude.wrapping_neg() } else { magnitude };
             (magnitude <= limit).then_some(value & ty.mask())
         };
-        bits.ok_or_else(|| Diagnostic::new(place, format!("`{word}` does not fit in {} bits", ty.bits())))
+        bits.ok_or_else(|| {
+            Diagnostic::new(place, format!("`{word}` does not fit in {} bits", ty.bits()))
+        })
     }
 
     fn integer(&mut self) -> Result<u64, Diagnostic> {

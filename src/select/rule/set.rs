@@ -19,8 +19,22 @@ macro_rules! built_in {
 
 /// Among `simplify` rules the first that applies wins, so the order matters.
 const BUILT_IN: &[(&str, &str)] = built_in![
-    "algebra", "bits", "logic", "halves", "integer", "carry", "multiply", "compare", "wide", "short", "float", "packed", "modifiers",
-    "bytes", "address", "licences",
+    "algebra",
+    "bits",
+    "logic",
+    "halves",
+    "integer",
+    "carry",
+    "multiply",
+    "compare",
+    "wide",
+    "short",
+    "float",
+    "packed",
+    "modifiers",
+    "bytes",
+    "address",
+    "licences",
 ];
 
 #[derive(Debug)]
@@ -62,7 +76,8 @@ impl RuleSet {
             let families = family::families(text).expect("the built-in rules are tested");
             let file = RuleFile { name: name.into(), text: text.into(), families };
             set.index(file, |file, family, index| {
-                parser::root(&family.expand_head(&file.text, index).text).expect("the built-in rules are tested")
+                parser::root(&family.expand_head(&file.text, index).text)
+                    .expect("the built-in rules are tested")
             });
         }
         set
@@ -75,16 +90,21 @@ impl RuleSet {
         for family in &families {
             let name = &text[family.name.clone()];
             if !names.insert(name) {
-                return Err(Diagnostic::new(family.name.clone(), format!("two rules are named `{name}`")));
+                return Err(Diagnostic::new(
+                    family.name.clone(),
+                    format!("two rules are named `{name}`"),
+                ));
             }
             for index in 0..family.members() {
                 let expansion = family.expand(text, index);
                 parser::body(&expansion.text).map_err(|error| expansion.locate(error))?;
             }
         }
-        let file = RuleFile { name: name.to_owned().into(), text: text.to_owned().into(), families };
+        let file =
+            RuleFile { name: name.to_owned().into(), text: text.to_owned().into(), families };
         self.index(file, |file, family, index| {
-            parser::root(&family.expand(&file.text, index).text).expect("the rule has just been parsed")
+            parser::root(&family.expand(&file.text, index).text)
+                .expect("the rule has just been parsed")
         });
         Ok(())
     }
@@ -106,7 +126,8 @@ impl RuleSet {
     pub fn disable(&mut self, pattern: &glob::Pattern) -> usize {
         let matches = |&id: &RuleId| {
             let name = self.name(id);
-            pattern.matches(&name) || name.split_once('/').is_some_and(|(family, _)| pattern.matches(family))
+            pattern.matches(&name)
+                || name.split_once('/').is_some_and(|(family, _)| pattern.matches(family))
         };
         let matching: Vec<RuleId> = self.ids().filter(matches).collect();
         matching.iter().for_each(|&id| self.members[id].enabled = false);
@@ -142,9 +163,13 @@ impl RuleSet {
         let (file, family, index) = self.locate(id);
         let expansion = family.expand(&file.text, index);
         let body = parser::body(&expansion.text).unwrap_or_else(|error| {
-            panic!("a built-in rule is faulty\n{}", expansion.locate(error).render(&file.name, &file.text))
+            panic!(
+                "a built-in rule is faulty\n{}",
+                expansion.locate(error).render(&file.name, &file.text)
+            )
         });
-        let (settings, guards) = body.conditions.into_iter().partition(|condition| condition.variables() == 0);
+        let (settings, guards) =
+            body.conditions.into_iter().partition(|condition| condition.variables() == 0);
         Rule {
             id,
             name: self.name(id),

@@ -27,7 +27,9 @@ fn tuple(dwords: &[Operand]) -> Operand {
     match dwords {
         [] => Operand::Off,
         [Operand::Const(bits)] => Operand::Const(*bits),
-        _ => Operand::Temps(dwords.iter().map(|dword| dword.temps().next().unwrap_or(Temp::UNDEF)).collect()),
+        _ => Operand::Temps(
+            dwords.iter().map(|dword| dword.temps().next().unwrap_or(Temp::UNDEF)).collect(),
+        ),
     }
 }
 
@@ -39,29 +41,56 @@ impl Writer<'_> {
     pub(super) fn effect(&mut self, id: EffectId) {
         let effect = &self.inputs.function.effects[id];
         let roots = self.roots(self.decisions.demands.effects[id].clone());
-        let operands: SmallVec<[Operand; 16]> = roots.iter().map(|&root| self.operand(root)).collect();
+        let operands: SmallVec<[Operand; 16]> =
+            roots.iter().map(|&root| self.operand(root)).collect();
         let origin = Origin { span: effect.span, choice: None };
         let (op, modifiers, sources) = match &effect.kind {
             EffectKind::Access(access) => {
-                let (modifiers, sources) = access_operands(effect, access, self.address(roots[0]), &operands[1..]);
+                let (modifiers, sources) =
+                    access_operands(effect, access, self.address(roots[0]), &operands[1..]);
                 (Op::Real(access.opcode), modifiers, sources)
             }
-            EffectKind::Native(native) => (Op::Real(native.opcode), native.modifiers, self.native_sources(native, &operands, origin)),
+            EffectKind::Native(native) => (
+                Op::Real(native.opcode),
+                native.modifiers,
+                self.native_sources(native, &operands, origin),
+            ),
             EffectKind::Pseudo(pseudo) => {
                 let sources = match pseudo {
                     Pseudo::SpillBase => operands.chunks(4).map(tuple).collect(),
-                    _ => operands.iter().map(|operand| if *operand == Operand::Off { Operand::temp(Temp::UNDEF) } else { operand.clone() }).collect(),
+                    _ => operands
+                        .iter()
+                        .map(|operand| {
+                            if *operand == Operand::Off {
+                                Operand::temp(Temp::UNDEF)
+                            } else {
+                                operand.clone()
+                            }
+                        })
+                        .collect(),
                 };
                 (Op::Pseudo(*pseudo), Modifiers::default(), sources)
             }
         };
         let defs = self.effect_defs(effect, op, &sources);
-        let origin = Origin { choice: roots.first().filter(|_| matches!(effect.kind, EffectKind::Access(_))).map(|root| root.0), ..origin };
+        let origin = Origin {
+            choice: roots
+                .first()
+                .filter(|_| matches!(effect.kind, EffectKind::Access(_)))
+                .map(|root| root.0),
+            ..origin
+        };
         self.insts.push(Inst { op, defs, sources, modifiers, memory: effect.memory, origin });
     }
 
-    fn effect_defs(&mut self, effect: &Effect, op: Op, sources: &[Operand]) -> SmallVec<[Operand; 2]> {
-        let mut results: Temps = effect.results.iter().flat_map(|&result| self.leaf(result)).collect();
+    fn effect_defs(
+        &mut self,
+        effect: &Effect,
+        op: Op,
+        sources: &[Operand],
+    ) -> SmallVec<[Operand; 2]> {
+        let mut results: Temps =
+            effect.results.iter().flat_map(|&result| self.leaf(result)).collect();
         let mut defs = SmallVec::new();
         if results.is_empty() {
             return defs;
@@ -86,7 +115,8 @@ impl Writer<'_> {
         let Recipe::Address(mode, registers, immediate) = self.recipe(slot) else {
             unreachable!("an address slot offers only modes and edges")
         };
-        let [first, second] = registers.map(|register| register.map_or(Operand::Off, |slot| self.operand(slot)));
+        let [first, second] =
+            registers.map(|register| register.map_or(Operand::Off, |slot| self.operand(slot)));
         let (vector, scalar_base, scalar_offset) = match mode {
             Mode::Sgpr | Mode::SgprSgpr => (Operand::Off, first, second),
             Mode::SgprVgpr => (second, first, Operand::Off),
@@ -95,20 +125,37 @@ impl Writer<'_> {
         Address { vector, scalar_base, scalar_offset, immediate }
     }
 
-    fn native_sources(&mut self, native: &Native, mut operands: &[Operand], origin: Origin) -> Sources {
-        let mut sources: Sources = native.shape.iter().map(|&dwords| tuple(take(&mut operands, dwords.into()))).collect();
+    fn native_sources(
+        &mut self,
+        native: &Native,
+        mut operands: &[Operand],
+        origin: Origin,
+    ) -> Sources {
+        let mut sources: Sources =
+            native.shape.iter().map(|&dwords| tuple(take(&mut operands, dwords.into()))).collect();
         // Two SGPRs do not fit on the constant bus, but a lane select in M0 does not use it.
-        if let (Opcode::v_writelane_b32, [value @ Operand::Temps(_), lane @ Operand::Temps(_), ..]) = (native.opcode, &mut sources[..])
+        if let (Opcode::v_writelane_b32, [value @ Operand::Temps(_), lane @ Operand::Temps(_), ..]) =
+            (native.opcode, &mut sources[..])
             && value != lane
         {
             let m0 = Operand::Fixed(Register::M0, 1);
-            self.insts.push(Inst::new(Opcode::s_mov_b32, [m0.clone()], [std::mem::replace(lane, m0)], origin));
+            self.insts.push(Inst::new(
+                Opcode::s_mov_b32,
+                [m0.clone()],
+                [std::mem::replace(lane, m0)],
+                origin,
+            ));
         }
         sources
     }
 }
 
-fn access_operands(effect: &Effect, access: &Access, address: Address, mut rest: &[Operand]) -> (Modifiers, Sources) {
+fn access_operands(
+    effect: &Effect,
+    access: &Access,
+    address: Address,
+    mut rest: &[Operand],
+) -> (Modifiers, Sources) {
     let info = access.opcode.info();
     let mut modifiers = access.modifiers;
     if access.space == Space::LocalPair {
@@ -123,7 +170,9 @@ fn access_operands(effect: &Effect, access: &Access, address: Address, mut rest:
     }
     let mut sources = Sources::new();
     match info.format {
-        Format::Smem if access.space == Space::Scalar => sources.extend([address.scalar_base, address.scalar_offset]),
+        Format::Smem if access.space == Space::Scalar => {
+            sources.extend([address.scalar_base, address.scalar_offset])
+        }
         Format::Smem => sources.extend([tuple(take(&mut rest, 4)), address.scalar_base]),
         Format::Mubuf | Format::Mtbuf => {
             let (descriptor, soffset) = (tuple(take(&mut rest, 4)), tuple(take(&mut rest, 1)));
@@ -134,7 +183,11 @@ fn access_operands(effect: &Effect, access: &Access, address: Address, mut rest:
         }
         Format::Ds => {
             let needs_m0 = effect.operands.len() == rest.len();
-            let m0 = if modifiers.gds { rest.split_off_first() } else { needs_m0.then(|| rest.split_off_last()).flatten() };
+            let m0 = if modifiers.gds {
+                rest.split_off_first()
+            } else {
+                needs_m0.then(|| rest.split_off_last()).flatten()
+            };
             sources.push(address.vector);
             for slot in info.sources[1..].iter().filter(|slot| slot.kind != Kind::M0) {
                 sources.push(tuple(take(&mut rest, slot.ty.dwords().into())));

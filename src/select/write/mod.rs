@@ -49,7 +49,11 @@ struct Written {
     only_in: Option<BlockId>,
 }
 
-pub fn write(inputs: Inputs, decisions: Decisions, is_divergent_branch: impl Fn(usize) -> bool) -> Function {
+pub fn write(
+    inputs: Inputs,
+    decisions: Decisions,
+    is_divergent_branch: impl Fn(usize) -> bool,
+) -> Function {
     let source = inputs.function;
     let mut writer = Writer {
         inputs,
@@ -62,7 +66,9 @@ pub fn write(inputs: Inputs, decisions: Decisions, is_divergent_branch: impl Fn(
         stack: Vec::new(),
     };
     let numbered = source.blocks.iter().enumerate();
-    let mut blocks: Vec<Block> = numbered.map(|(index, block)| writer.block(BlockId::new(index), block, is_divergent_branch(index))).collect();
+    let mut blocks: Vec<Block> = numbered
+        .map(|(index, block)| writer.block(BlockId::new(index), block, is_divergent_branch(index)))
+        .collect();
     for (index, block) in blocks.iter_mut().enumerate() {
         block.phis = writer.phis(BlockId::new(index));
     }
@@ -73,8 +79,10 @@ impl Writer<'_> {
     fn block(&mut self, id: BlockId, block: &flat::Block, divergent: bool) -> Block {
         let Decisions { placement, demands, .. } = self.decisions;
         self.block = id;
-        let mut anchors: Vec<(Value, SlotId)> =
-            placement.blocks[id].iter().filter_map(|&slot| Some((self.anchor(slot)?, slot))).collect();
+        let mut anchors: Vec<(Value, SlotId)> = placement.blocks[id]
+            .iter()
+            .filter_map(|&slot| Some((self.anchor(slot)?, slot)))
+            .collect();
         anchors.sort_by_key(|&(value, _)| value);
         let mut anchors = anchors.into_iter().peekable();
         for (index, &effect) in block.effects.iter().enumerate() {
@@ -142,7 +150,9 @@ impl Writer<'_> {
                 }
                 Exit::Branch { condition: self.operand(roots[0]), divergent, then, otherwise }
             }
-            flat::Exit::Return(_) => Exit::Return(roots.into_iter().map(|root| self.operand(root)).collect()),
+            flat::Exit::Return(_) => {
+                Exit::Return(roots.into_iter().map(|root| self.operand(root)).collect())
+            }
             flat::Exit::Unreachable => Exit::Unreachable,
         }
     }
@@ -153,7 +163,11 @@ impl Writer<'_> {
         let mut roots = self.roots(self.decisions.demands.phis[block].clone()).into_iter();
         let phi = |&phi: &Value| Phi {
             def: self.leaf(phi),
-            inputs: roots.by_ref().take(phi_inputs(function, phi).len()).map(|root| self.operand(root)).collect(),
+            inputs: roots
+                .by_ref()
+                .take(phi_inputs(function, phi).len())
+                .map(|root| self.operand(root))
+                .collect(),
             is_lane_mask: self.inputs.homes.of_leaf(phi) == Home::Mask,
         };
         function.blocks[block].phis.iter().map(phi).collect()
@@ -161,7 +175,7 @@ impl Writer<'_> {
 
     fn new_temps(&mut self, home: Home, count: usize) -> Temps {
         let first = self.temps.len();
-        self.temps.resize(first + count, TempData { bank: home.bank() });
+        self.temps.resize(first + count, TempData { bank: home.bank(), whole_wave: false });
         (first..first + count).map(Temp::new).collect()
     }
 
@@ -175,16 +189,18 @@ impl Writer<'_> {
 
     fn finish(self, blocks: Vec<Block>) -> Function {
         let source = self.inputs.function;
-        let read = source.values.iter().zip(&self.leaves).filter_map(|(data, &temp)| match data.def {
-            Def::Input(input) => Some((temp?, input as usize)),
-            _ => None,
-        });
+        let read =
+            source.values.iter().zip(&self.leaves).filter_map(|(data, &temp)| match data.def {
+                Def::Input(input) => Some((temp?, input as usize)),
+                _ => None,
+            });
         let read: Vec<(Temp, usize)> = read.collect();
         let mut interface = source.interface.clone();
         let mut used = vec![false; interface.inputs.len()];
         read.iter().for_each(|&(_, input)| used[input] = true);
         interface.place_inputs(&used);
-        let register = |input: usize| interface.inputs[input].register.expect("a used input has a register");
+        let register =
+            |input: usize| interface.inputs[input].register.expect("a used input has a register");
         let inputs = read.into_iter().map(|(temp, input)| (temp, register(input))).collect();
         Function { interface, temps: self.temps, inputs, blocks, span: source.span }
     }

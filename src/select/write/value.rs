@@ -27,7 +27,9 @@ impl Writer<'_> {
     }
 
     fn is_written(&self, slot: SlotId) -> bool {
-        self.written[slot].as_ref().is_some_and(|written| written.only_in.is_none_or(|block| block == self.block))
+        self.written[slot]
+            .as_ref()
+            .is_some_and(|written| written.only_in.is_none_or(|block| block == self.block))
     }
 
     fn written(&self, slot: SlotId) -> &Operand {
@@ -38,7 +40,14 @@ impl Writer<'_> {
     /// it takes the low half's carry.
     fn next_need(&self, slot: SlotId) -> Option<SlotId> {
         let choice = self.decisions.solution.choice(slot);
-        let mut missing = self.decisions.choices.problem.needs(choice).iter().copied().filter(|&need| !self.is_written(need));
+        let mut missing = self
+            .decisions
+            .choices
+            .problem
+            .needs(choice)
+            .iter()
+            .copied()
+            .filter(|&need| !self.is_written(need));
         match self.recipe(slot) {
             Recipe::Pair([low, _]) if self.carries(low) => missing.next_back(),
             _ => missing.next(),
@@ -60,7 +69,8 @@ impl Writer<'_> {
         let mut flag = None;
         let operand = match self.recipe(slot) {
             Recipe::Instruction(plan) => {
-                let [first, second] = self.instruction(slot, &self.decisions.choices.plans[plan as usize]);
+                let [first, second] =
+                    self.instruction(slot, &self.decisions.choices.plans[plan as usize]);
                 flag = second.temps().next();
                 first
             }
@@ -76,7 +86,9 @@ impl Writer<'_> {
                 Operand::Temps((first.0..).take(count).map(Temp).collect())
             }
             Recipe::Half(pair, index) => Operand::temp(self.temps_of(pair)[usize::from(index)]),
-            Recipe::Pair([low, high]) => Operand::Temps(smallvec![self.temps_of(low)[0], self.temps_of(high)[0]]),
+            Recipe::Pair([low, high]) => {
+                Operand::Temps(smallvec![self.temps_of(low)[0], self.temps_of(high)[0]])
+            }
         };
         let in_scc = operand.temps().next().is_some_and(|temp| self.temps[temp].bank == Bank::Scc);
         Written { operand, flag, only_in: in_scc.then_some(self.block) }
@@ -84,12 +96,15 @@ impl Writer<'_> {
 
     fn origin(&self, slot: SlotId) -> Origin {
         let of_class = || match self.decisions.choices.wants[slot] {
-            Want::Class(class, _) => Some(self.decisions.births[self.inputs.egraph[class].nodes[0].birth as usize].value),
+            Want::Class(class, _) => {
+                Some(self.decisions.births[self.inputs.egraph[class].nodes[0].birth as usize].value)
+            }
             _ => None,
         };
         let function = self.inputs.function;
         let value = self.cause(slot).or_else(of_class);
-        let span = value.map_or(function.blocks[self.block].span, |value| function.values[value].span);
+        let span =
+            value.map_or(function.blocks[self.block].span, |value| function.values[value].span);
         Origin { span, choice: Some(slot.0) }
     }
 
@@ -100,9 +115,14 @@ impl Writer<'_> {
         let mut defs: SmallVec<[Operand; 2]> = SmallVec::new();
         for (def, wanted) in info.defs.iter().zip([!plan.flag, wants_flag]) {
             let count = if def.kind == Kind::Scc { 1 } else { def.ty.dwords().into() };
-            defs.push(if wanted { Operand::Temps(self.new_temps(Home::of_result(def.kind), count)) } else { Operand::Off });
+            defs.push(if wanted {
+                Operand::Temps(self.new_temps(Home::of_result(def.kind), count))
+            } else {
+                Operand::Off
+            });
         }
-        let results = [defs[usize::from(plan.flag)].clone(), defs.get(1).cloned().unwrap_or(Operand::Off)];
+        let results =
+            [defs[usize::from(plan.flag)].clone(), defs.get(1).cloned().unwrap_or(Operand::Off)];
         let sources = plan.sources.iter().map(|source| match *source {
             Source::Slot(slot) => self.written(slot).clone(),
             Source::Const(bits) => Operand::Const(bits),
@@ -117,7 +137,12 @@ impl Writer<'_> {
         let sources = Temps::from_slice(self.temps_of(from));
         let defs = self.new_temps(Home::of_result(opcode.info().defs[0].kind), sources.len());
         for (&def, source) in defs.iter().zip(sources) {
-            self.insts.push(Inst::new(opcode, [Operand::temp(def)], [Operand::temp(source)], self.origin(slot)));
+            self.insts.push(Inst::new(
+                opcode,
+                [Operand::temp(def)],
+                [Operand::temp(source)],
+                self.origin(slot),
+            ));
         }
         defs
     }

@@ -55,7 +55,8 @@ impl Parser<'_> {
             return self.call(name, place);
         }
         Setting::from_name(name).map(Expr::Setting).ok_or_else(|| {
-            let message = format!("`{name}` is not a variable, a processor feature or a float mode");
+            let message =
+                format!("`{name}` is not a variable, a processor feature or a float mode");
             Diagnostic::new(place, message)
         })
     }
@@ -86,16 +87,14 @@ impl Parser<'_> {
             Expr::Call(function, arguments)
         } else {
             let known = Query::NAMES.iter().chain(Function::NAMES).copied();
-            return Err(Diagnostic::new(place, format!("unknown function `{name}`")).suggest(name, known));
+            return Err(
+                Diagnostic::new(place, format!("unknown function `{name}`")).suggest(name, known)
+            );
         };
         self.lexer.expect(")").map(|()| call)
     }
 
     fn eval_operand(&mut self, ty: Type) -> Result<Expr, Diagnostic> {
-        if self.at_number() {
-            self.literal(ty).map(Expr::Number)
-        } else {
-            self.nested(Self::term)
-        }
+        if self.at_number() { self.literal(ty).map(Expr::Number) } else { self.nested(Self::term) }
     }
 }

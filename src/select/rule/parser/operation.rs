@@ -10,7 +10,8 @@ impl Parser<'_> {
     pub(super) fn operation(&mut self, result: Option<Type>) -> Result<(Op, Flags), Diagnostic> {
         let place = self.lexer.place();
         let name = self.lexer.word("an operation")?;
-        let mut op = resolve(name, result).map_err(|error| Diagnostic { span: place.clone().into(), ..error })?;
+        let mut op = resolve(name, result)
+            .map_err(|error| Diagnostic { span: place.clone().into(), ..error })?;
         let mut flags = Flags::empty();
         if self.lexer.eat("[") {
             while !self.lexer.eat("]") {
@@ -21,7 +22,10 @@ impl Parser<'_> {
                     ("lanes", Op::Machine(_, variant)) => variant.lanes = true,
                     (word, _) => {
                         flags |= Flags::from_name(&word.to_uppercase()).ok_or_else(|| {
-                            Diagnostic::new(attribute_place, format!("`{name}` has no attribute `{word}`"))
+                            Diagnostic::new(
+                                attribute_place,
+                                format!("`{name}` has no attribute `{word}`"),
+                            )
                         })?;
                     }
                 }
@@ -37,7 +41,8 @@ impl Parser<'_> {
 
 fn resolve(name: &str, result: Option<Type>) -> Result<Op, Diagnostic> {
     let fail = |message: String| Diagnostic::new(0..0, message);
-    let suffixed = name.rsplit_once('.').and_then(|(base, bits)| Some((base, bits.parse::<u32>().ok()?)));
+    let suffixed =
+        name.rsplit_once('.').and_then(|(base, bits)| Some((base, bits.parse::<u32>().ok()?)));
     let base = suffixed.map_or(name, |(base, _)| base);
     let Some(generic) = Generic::from_name(base) else {
         return Opcode::from_name(name).map(Op::from).or_else(|| address(name)).ok_or_else(|| {
@@ -57,7 +62,9 @@ fn resolve(name: &str, result: Option<Type>) -> Result<Op, Diagnostic> {
         (Some(width), None) => Ok(Op::Generic(generic, width)),
         (Some(width), Some(_)) => Err(fail(format!("the width of `{name}` is not clear here"))
             .with_help(format!("write it out, as in `{name}.{}`", width.bits()))),
-        (None, _) => Err(fail(format!("`{base}` exists at the widths {:?} only", signature.widths))),
+        (None, _) => {
+            Err(fail(format!("`{base}` exists at the widths {:?} only", signature.widths)))
+        }
     }
 }
 
