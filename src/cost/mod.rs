@@ -2,4 +2,4 @@
 
 mod model;
 
-pub use model::Model;
+pub use model::{Latency, Model};

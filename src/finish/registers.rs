@@ -6,6 +6,7 @@ use super::schedule::Scheduler;
 use super::wave::Function;
 use super::{moves, prepare, scc, shrink};
 use crate::abi::{Budget, Interface};
+use crate::cost::Model;
 use crate::diagnostic::Diagnostic;
 use crate::isa::{Register, Target};
 use crate::machine::{Code, CodeBlock, Usage};
@@ -36,11 +37,15 @@ const SLACKS: [Budget; 3] = [
 ];
 
 /// Keeps the blocks, and ends each with every jump spelled out.
-pub fn assign(mut function: Function, options: &Options) -> Result<Code, AllocationError> {
+pub fn assign(
+    mut function: Function,
+    model: &Model,
+    options: &Options,
+) -> Result<Code, AllocationError> {
     prepare::prepare(&mut function);
     scc::legalize(&mut function);
     let liveness = Liveness::of(&function);
-    let allocation = Search::new(&function, &liveness, options).run()?;
+    let allocation = Search::new(&function, &liveness, model, options).run()?;
     if cfg!(debug_assertions) {
         let fault = |why| {
             Diagnostic::new(function.span, format!("internal error in register allocation: {why}"))
@@ -70,7 +75,12 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(function: &'a Function, liveness: &'a Liveness, options: &'a Options) -> Self {
+    fn new(
+        function: &'a Function,
+        liveness: &'a Liveness,
+        model: &Model,
+        options: &'a Options,
+    ) -> Self {
         let interface = &function.interface;
         let fixed = function
             .inputs
@@ -78,8 +88,12 @@ impl<'a> Search<'a> {
             .map(|&(_, register)| register)
             .chain(interface.results.iter().copied());
         let most_waves = waves(interface, extent(fixed));
-        let scheduler =
-            Scheduler::new(function, liveness, capacity(interface, aim(interface, most_waves)));
+        let scheduler = Scheduler::new(
+            function,
+            liveness,
+            model,
+            capacity(interface, aim(interface, most_waves)),
+        );
         Self { function, liveness, options, scheduler, most_waves }
     }
 

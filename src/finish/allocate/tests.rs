@@ -4,6 +4,7 @@ use super::copies::{Location, Transfer};
 use super::rewrite::Item;
 use super::{AllocationError, allocate, random};
 use crate::abi::{Budget, Interface};
+use crate::cost::Model;
 use crate::finish::liveness::Liveness;
 use crate::finish::registers::{Options, assign};
 use crate::finish::schedule::Scheduler;
@@ -11,7 +12,7 @@ use crate::finish::wave::Function;
 use crate::finish::{prepare, scc};
 use crate::flat::Pseudo;
 use crate::isa::{Os, Processor, Register, Target};
-use crate::machine::Op;
+use crate::machine::{Code, Op};
 
 const ROOMY: Budget = Budget { sgprs: 102, vgprs: 256 };
 const TIGHT: Budget = Budget { sgprs: 48, vgprs: 24 };
@@ -26,11 +27,18 @@ fn random_function(seed: u64, size: usize, reach: usize, budget: Budget) -> Func
     random::function(Interface { budget, ..interface }, seed, size, reach)
 }
 
+fn finish(function: Function) -> Result<Code, AllocationError> {
+    let model = Model::built_in(function.interface.target);
+    assign(function, &model, &Options::default())
+}
+
 fn with_allocation(mut function: Function, test: impl FnOnce(super::Allocation)) {
     prepare::prepare(&mut function);
     scc::legalize(&mut function);
     let (liveness, budget) = (Liveness::of(&function), function.interface.budget);
-    let schedule = Scheduler::new(&function, &liveness, TIGHT).schedule(budget, false);
+    let schedule =
+        Scheduler::new(&function, &liveness, &Model::built_in(function.interface.target), TIGHT)
+            .schedule(budget, false);
     test(allocate(&function, &liveness, &schedule, budget).unwrap());
 }
 
@@ -49,7 +57,7 @@ fn spilled_code_can_be_encoded() {
     for seed in 0..4 {
         let mut function = random_function(seed, 600, 400, TIGHT);
         function.interface.scratch_bytes = 4000;
-        let code = assign(function, &Options::default()).unwrap();
+        let code = finish(function).unwrap();
         assert!(code.usage.spilled_sgprs > 32 && code.usage.spilled_vgprs > 24, "{:?}", code.usage);
         assert!(code.usage.vgprs <= TIGHT.vgprs && code.usage.sgprs <= TIGHT.sgprs);
         assert!(code.interface.scratch_bytes >= 4000 + 4 * code.usage.spilled_vgprs);
@@ -63,7 +71,7 @@ fn spilled_code_can_be_encoded() {
 fn asks_for_scratch_memory_when_it_has_none() {
     let mut function = random_function(1, 300, 200, TIGHT);
     function.blocks[0].insts.retain(|inst| inst.op != Op::Pseudo(Pseudo::SpillBase));
-    assert!(matches!(assign(function, &Options::default()), Err(AllocationError::NeedsScratch)));
+    assert!(matches!(finish(function), Err(AllocationError::NeedsScratch)));
 }
 
 #[test]

@@ -6,6 +6,7 @@
 use super::lists::Lists;
 use super::pressure;
 use super::region::{Pressure, Region};
+use super::timeline::{Arrivals, Timeline, WAIT_REACH, later};
 use crate::isa::Unit;
 
 /// How far ahead of the first open position a task may be taken from.
@@ -14,21 +15,6 @@ const WINDOW: usize = 384;
 const TRIES: usize = 6;
 /// The most registers kept back for loads that come earlier in the base order.
 const RESERVE: i32 = 8;
-const ISSUE_CYCLES: u32 = 4;
-/// A wait also covers the loads that arrive within this many cycles.
-const WAIT_REACH: u32 = 16;
-
-/// The wait counter of a unit's loads, and their latency in cycles.
-fn counter_and_latency(unit: Unit) -> (usize, u32) {
-    match unit {
-        Unit::VectorMemory => (VM, 320),
-        Unit::ScalarMemory => (LGKM, 120),
-        _ => (LGKM, 64),
-    }
-}
-
-const VM: usize = 0;
-const LGKM: usize = 1;
 
 /// In the order of urgency.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,8 +32,9 @@ struct Slot {
     feeds_load: bool,
     blockers: u32,
     is_taken: bool,
-    /// By counter: when the last load that it reads arrives.
-    needs: [u32; 2],
+    /// When the loads that it reads arrive.
+    needs: Arrivals,
+    arrivals: Arrivals,
     /// How many instructions must have been issued, to spare it nops.
     earliest: u32,
 }
@@ -71,13 +58,22 @@ impl Positions {
     }
 }
 
-pub fn order(region: &Region, base: &[u32], limit: Pressure) -> Vec<u32> {
-    let mut scheduler = Scheduler::new(region, base, limit);
+pub fn order(region: &Region, base: &[u32], limit: Pressure, timeline: &mut Timeline) -> Vec<u32> {
+    if base.is_empty() {
+        return Vec::new();
+    }
+    let mut scheduler = Scheduler::new(region, base, limit, timeline);
     let mut order = Vec::with_capacity(base.len());
     while scheduler.cursor < base.len() {
         let position = scheduler.choose();
         scheduler.take(position);
         order.push(base[position]);
+    }
+    for value in region.values.iter().filter(|value| value.outlives_block) {
+        if let Some(maker) = value.maker {
+            *scheduler.timeline.carried(value) =
+                scheduler.slots[scheduler.positions[maker as usize] as usize].arrivals;
+        }
     }
     order
 }
@@ -98,19 +94,19 @@ struct Scheduler<'a> {
     /// By role.
     ready: [Positions; 3],
     open_loads: Positions,
-    clock: u32,
-    issued: u32,
-    /// By counter: the loads that arrive by this time have been waited for.
-    awaited: [u32; 2],
-    last_arrival: [u32; 2],
-    last_scalar_arrival: u32,
+    timeline: &'a mut Timeline,
     /// Scalar and LDS loads have run out of registers. Each would need a wait of its own if they
     /// were issued as registers come free, so they are held back until one of them is due.
     is_batch_closed: bool,
 }
 
 impl<'a> Scheduler<'a> {
-    fn new(region: &'a Region, base: &'a [u32], limit: Pressure) -> Self {
+    fn new(
+        region: &'a Region,
+        base: &'a [u32],
+        limit: Pressure,
+        timeline: &'a mut Timeline,
+    ) -> Self {
         let mut positions = vec![0; base.len()];
         base.iter().zip(0..).for_each(|(&task, position)| positions[task as usize] = position);
         let blank = Slot {
@@ -119,6 +115,7 @@ impl<'a> Scheduler<'a> {
             blockers: 0,
             is_taken: false,
             needs: [0; 2],
+            arrivals: [0; 2],
             earliest: 0,
         };
         let mut slots = vec![blank; base.len()];
@@ -134,7 +131,10 @@ impl<'a> Scheduler<'a> {
                 None => Role::Other,
             };
             let blockers = region.predecessors.get(task).len() as u32;
-            slots[position] = Slot { role, feeds_load, blockers, ..blank };
+            let needs = region
+                .reads(task)
+                .fold([0; 2], |needs, (_, value)| later(needs, *timeline.carried(value)));
+            slots[position] = Slot { role, feeds_load, blockers, needs, ..blank };
             if blockers == 0 {
                 ready[role as usize].flip(position);
             }
@@ -161,11 +161,7 @@ impl<'a> Scheduler<'a> {
             cursor: 0,
             ready,
             open_loads,
-            clock: 0,
-            issued: 0,
-            awaited: [0; 2],
-            last_arrival: [0; 2],
-            last_scalar_arrival: 0,
+            timeline,
             is_batch_closed: false,
         }
     }
@@ -178,31 +174,18 @@ impl<'a> Scheduler<'a> {
         matches!(self.unit(position), Some(Unit::ScalarMemory | Unit::Lds))
     }
 
-    /// By counter: until when the task would have to wait, if it needs a wait.
-    fn waits(&self, position: usize) -> [Option<u32>; 2] {
-        let needs = self.slots[position].needs;
-        // Scalar loads return in any order, so a wait for one is a wait for all.
-        let is_unordered = self.last_scalar_arrival > self.awaited[LGKM];
-        let until = [needs[VM], if is_unordered { self.last_arrival[LGKM] } else { needs[LGKM] }];
-        [VM, LGKM].map(|counter| (needs[counter] > self.awaited[counter]).then_some(until[counter]))
-    }
-
-    fn wait(&self, position: usize) -> Option<u32> {
-        let [vm, lgkm] = self.waits(position);
-        vm.max(lgkm)
+    fn stall(&self, position: usize) -> Option<u32> {
+        self.timeline.stall(self.slots[position].needs)
     }
 
     fn choose(&mut self) -> usize {
         let cursor = self.cursor;
         self.is_batch_closed &= !self.is_batched(cursor);
-        let is_clear = |this: &Self, at: usize| this.slots[at].earliest <= this.issued;
-        let runs_now = |this: &Self, at| is_clear(this, at) && this.wait(at).is_none();
-        let has_arrived = |this: &Self, at| {
-            is_clear(this, at) && this.wait(at).is_some_and(|it| it <= this.clock)
-        };
-        let is_waiting = self.last_arrival[VM] > self.awaited[VM]
-            || self.last_arrival[LGKM] > self.awaited[LGKM];
-        let is_in_flight = self.last_arrival.iter().any(|&arrival| arrival > self.clock);
+        let is_clear = |this: &Self, at: usize| this.slots[at].earliest <= this.timeline.issued;
+        let runs_now = |this: &Self, at| is_clear(this, at) && this.stall(at).is_none();
+        let has_arrived = |this: &Self, at| is_clear(this, at) && this.stall(at) == Some(0);
+        let (is_waiting, is_in_flight) =
+            (self.timeline.has_pending(), self.timeline.has_in_flight());
         let urgent = [Role::Load, Role::Feeder];
         if let Some(position) = self.first(&urgent, runs_now) {
             return position;
@@ -241,8 +224,7 @@ impl<'a> Scheduler<'a> {
     /// The task to stall for.
     fn soonest(&self) -> usize {
         let start = |at: usize| {
-            let nops = self.slots[at].earliest.saturating_sub(self.issued);
-            self.wait(at).unwrap_or(0).max(self.clock + ISSUE_CYCLES * nops)
+            self.stall(at).unwrap_or(0).max(self.timeline.padding(self.slots[at].earliest))
         };
         let mut best = (start(self.cursor), self.cursor);
         for role in [Role::Load, Role::Feeder, Role::Other] {
@@ -304,9 +286,10 @@ impl<'a> Scheduler<'a> {
         if position > self.cursor {
             self.adjust_profile(position);
         }
-        let arrival = self.issue(position);
         let slot = &mut self.slots[position];
-        slot.is_taken = true;
+        let arrivals =
+            self.timeline.issue(&self.region.tasks[task as usize], slot.needs, slot.earliest);
+        (slot.is_taken, slot.arrivals) = (true, arrivals);
         self.ready[slot.role as usize].flip(position);
         if slot.role == Role::Load {
             self.open_loads.flip(position);
@@ -314,9 +297,9 @@ impl<'a> Scheduler<'a> {
         for edge in self.region.successors.get(task) {
             let at = self.positions[edge.task as usize] as usize;
             let next = &mut self.slots[at];
-            next.earliest = next.earliest.max(self.issued + u32::from(edge.gap));
-            if let Some((counter, time)) = arrival.filter(|_| edge.carries_value) {
-                next.needs[counter] = next.needs[counter].max(time);
+            next.earliest = next.earliest.max(self.timeline.issued + u32::from(edge.gap));
+            if edge.carries_value {
+                next.needs = later(next.needs, arrivals);
             }
             next.blockers -= 1;
             if next.blockers == 0 {
@@ -337,29 +320,5 @@ impl<'a> Scheduler<'a> {
         for (bank, change, from) in changes {
             self.profile[bank][from..=position].iter_mut().for_each(|live| *live += change);
         }
-    }
-
-    /// Advances the clock. For a load, returns its counter and when it arrives.
-    fn issue(&mut self, position: usize) -> Option<(usize, u32)> {
-        let waits = self.waits(position);
-        if let Some(until) = self.wait(position) {
-            self.clock = self.clock.max(until) + ISSUE_CYCLES;
-            self.issued += 1;
-            for counter in [VM, LGKM].into_iter().filter(|&counter| waits[counter].is_some()) {
-                self.awaited[counter] = self.last_arrival[counter].min(self.clock + WAIT_REACH);
-            }
-        }
-        let nops = self.slots[position].earliest.saturating_sub(self.issued);
-        let count = nops + self.region.tasks[self.base[position] as usize].insts.len() as u32;
-        self.issued += count;
-        self.clock += ISSUE_CYCLES * count;
-        let unit = self.unit(position)?;
-        let (counter, latency) = counter_and_latency(unit);
-        let arrival = self.clock + latency;
-        self.last_arrival[counter] = self.last_arrival[counter].max(arrival);
-        if unit == Unit::ScalarMemory {
-            self.last_scalar_arrival = arrival;
-        }
-        Some((counter, arrival))
     }
 }

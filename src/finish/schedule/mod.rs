@@ -5,12 +5,15 @@ mod lists;
 mod natural;
 mod pressure;
 mod region;
+mod timeline;
 
 use self::natural::Successions;
 use self::region::{Pressure, Region};
+use self::timeline::Timeline;
 use super::liveness::Liveness;
 use super::wave::Function;
 use crate::abi::Budget;
+use crate::cost::Model;
 use crate::index::BlockId;
 
 /// For each block, the indices of its instructions in the order in which they run.
@@ -25,6 +28,8 @@ impl Schedule {
 /// Makes schedules of one function for different limits.
 pub struct Scheduler {
     blocks: Vec<Orders>,
+    /// As it is on entry.
+    timeline: Timeline,
 }
 
 struct Orders {
@@ -44,23 +49,24 @@ fn exceeds(peak: Pressure, limit: Pressure) -> bool {
 
 impl Scheduler {
     /// Registers up to `free` cost nothing.
-    pub fn new(function: &Function, liveness: &Liveness, free: Budget) -> Self {
+    pub fn new(function: &Function, liveness: &Liveness, model: &Model, free: Budget) -> Self {
         let successions = Successions::of(function);
-        let mut builder = region::Builder::new(function, liveness);
+        let mut builder = region::Builder::new(function, liveness, model);
         let free = pressure_of(free);
         // SGPRs limit occupancy far more gently.
         let excess =
             |peak: Pressure| ((peak[0] - free[0]).max(0) + 4 * (peak[1] - free[1]).max(0)) as u32;
         let blocks = (0..function.blocks.len()).map(|block| {
             let mut region = builder.region(BlockId::new(block));
-            let wishes = successions.wishes(&builder, &region);
+            let mut wishes = successions.wishes(&builder, &region);
+            wishes.extend(natural::deciding_comparison_last(&function.blocks[block], &region));
             let order = natural::order(&mut region, &wishes);
             let peak = pressure::peak(&region, &order);
             let lean =
                 exceeds(peak, free).then(|| pressure::lean_order(&region, &order, peak, excess));
             Orders { region, natural: (order, peak), lean }
         });
-        Self { blocks: blocks.collect() }
+        Self { blocks: blocks.collect(), timeline: Timeline::new(model, function.temps.len()) }
     }
 
     /// The fewest registers that a schedule was found for.
@@ -71,11 +77,11 @@ impl Scheduler {
     }
 
     pub fn schedule(&self, limit: Budget, prefers_lean: bool) -> Schedule {
-        let limit = pressure_of(limit);
+        let (limit, mut timeline) = (pressure_of(limit), self.timeline.clone());
         let blocks = self.blocks.iter().map(|Orders { region, natural, lean }| {
             let lean = lean.as_ref().filter(|_| prefers_lean || exceeds(natural.1, limit));
             let base = &lean.unwrap_or(natural).0;
-            let order = if base.len() > 1 { &latency::order(region, base, limit) } else { base };
+            let order = latency::order(region, base, limit, &mut timeline);
             order.iter().flat_map(|&task| region.tasks[task as usize].insts.clone()).collect()
         });
         Schedule(blocks.collect())

@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 
 use super::lists::Lists;
 use super::region::{Builder, Region};
-use crate::finish::wave::{Exit, Function};
+use crate::finish::wave::{Block, Exit, Function};
+use crate::isa::Format;
 use crate::machine::{Dword, Temp};
 
 /// How many tasks a search for a path looks at.
@@ -79,6 +80,23 @@ impl Successions {
         }
         wishes
     }
+}
+
+/// The comparison that decides a branch goes last, where it can have VCC or write exec itself.
+pub fn deciding_comparison_last(block: &Block, region: &Region) -> Vec<(u32, u32)> {
+    let operands = || block.tail.iter().flat_map(|inst| &inst.sources).chain(block.exit.operands());
+    let is_sink = |task: &u32| region.successors.get(*task).is_empty();
+    let decides = |task: &u32| {
+        let insts = &region.tasks[*task as usize].insts;
+        let inst = &block.insts[insts.start as usize];
+        inst.info().is_some_and(|info| info.format == Format::Vopc)
+            && (insts.end as usize == block.insts.len() || operands().any(|it| *it == inst.defs[0]))
+    };
+    let sinks = || region.task_ids().filter(is_sink);
+    let last = sinks().rfind(decides).filter(|_| !matches!(block.exit, Exit::Return(_)));
+    last.into_iter()
+        .flat_map(|last| sinks().filter(move |&it| it != last).map(move |it| (it, last)))
+        .collect()
 }
 
 /// Whether a short search finds a path from `start` to one of the sorted `goals`.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::lists::Lists;
 use crate::abi::Bank;
+use crate::cost::Model;
 use crate::finish::liveness::Liveness;
 use crate::finish::wave::{Block, Function};
 use crate::flat::{Memory, Pseudo};
@@ -23,6 +24,7 @@ pub struct Task {
     /// The memory unit that delivers its results.
     pub loads_from: Option<Unit>,
     pub is_export: bool,
+    pub cycles: u32,
     /// The registers that its results take.
     pub results: Pressure,
 }
@@ -64,6 +66,7 @@ pub struct Region {
 pub struct Builder<'a> {
     function: &'a Function,
     liveness: &'a Liveness,
+    model: &'a Model,
     live_out: [Vec<i32>; 2],
     /// By temp: its index among the values of the last region that had it.
     indices: Vec<u32>,
@@ -72,11 +75,12 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(function: &'a Function, liveness: &'a Liveness) -> Self {
+    pub fn new(function: &'a Function, liveness: &'a Liveness, model: &'a Model) -> Self {
         let live_out = [Bank::Sgpr, Bank::Vgpr].map(|bank| liveness.counts_out(function, bank));
         Self {
             function,
             liveness,
+            model,
             live_out,
             indices: vec![0; function.temps.len()],
             notes: Vec::new(),
@@ -103,7 +107,7 @@ impl<'a> Builder<'a> {
     pub fn region(&mut self, id: BlockId) -> Region {
         let function = self.function;
         let block = &function.blocks[id];
-        let (tasks, fixed) = tasks(function, block);
+        let (tasks, fixed) = tasks(function, block, self.model);
         let mut region = Region {
             values: Vec::with_capacity(2 * tasks.len()),
             edges: Vec::with_capacity(3 * tasks.len()),
@@ -241,7 +245,7 @@ impl Region {
 }
 
 /// The tasks, and the first or last of them if SCC ties it to the block's head or its end.
-fn tasks(function: &Function, block: &Block) -> (Vec<Task>, [Option<u32>; 2]) {
+fn tasks(function: &Function, block: &Block, model: &Model) -> (Vec<Task>, [Option<u32>; 2]) {
     let is_scc = |temp: Temp| function.temps[temp].bank == Bank::Scc;
     let mut awaited = block.exit.operands().iter().flat_map(Operand::temps).any(is_scc);
     let mut step_back = |inst: &Inst| {
@@ -257,10 +261,21 @@ fn tasks(function: &Function, block: &Block) -> (Vec<Task>, [Option<u32>; 2]) {
         (joins_head, joins_end) = (joins_previous, joins_end || joins_next && tasks.is_empty());
         if !joins_next || tasks.is_empty() {
             let insts = index as u32..index as u32 + 1;
-            tasks.push(Task { insts, loads_from: None, is_export: false, results: [0; 2] });
+            tasks.push(Task {
+                insts,
+                loads_from: None,
+                is_export: false,
+                cycles: 0,
+                results: [0; 2],
+            });
         }
         if let Some(task) = tasks.last_mut() {
             task.insts.start = index as u32;
+            task.cycles += if let Op::Real(opcode) = inst.op {
+                model.cycles(opcode)
+            } else {
+                model.default_cycles()
+            };
             task.is_export |= inst.unit() == Some(Unit::Export);
             let is_memory =
                 |unit: &Unit| matches!(unit, Unit::ScalarMemory | Unit::Lds | Unit::VectorMemory);
