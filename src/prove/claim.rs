@@ -72,6 +72,12 @@ impl Claim {
         Ok(test(&mut circuit, count, |circuit, _| sampler.run(circuit)))
     }
 
+    /// Whether the solver proves it within `steps` for each query.
+    pub fn is_provable(self, solver: &Solver, steps: u32) -> Result<bool, SolverError> {
+        let effort = Effort { solver: Some(solver), steps, gates: 0, exhaustive_bits: 0 };
+        Ok(matches!(self.solve(effort)?, Some(Outcome::Proved)))
+    }
+
     /// False only if the solver shows that no input meets the assumption.
     pub fn may_apply(self, effort: Effort) -> Result<bool, SolverError> {
         let mut circuit = Circuit::new(&[self.assumption]);

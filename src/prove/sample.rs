@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use fastrand::Rng;
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
@@ -190,4 +191,19 @@ pub fn edge_value(random: &mut Rng, width: u32) -> Bits {
         _ => any,
     };
     if random.u8(..4) == 0 { !value } else { value }
+}
+
+/// `a - b`, if it is the same on a few inputs that are small and aligned. It is only a guess.
+pub fn constant_difference(a: Term, b: Term) -> Option<Bits> {
+    let (mut circuit, mut random) = (Circuit::new(&[a - b]), Rng::with_seed(1));
+    let differences = (0..4).map(|_| {
+        for &place in &circuit.inputs {
+            let width = circuit.values[place].width();
+            circuit.values[place] =
+                Bits::new(width, random.u16(..1 << 9) & if width > 10 { !15 } else { 0x7c });
+        }
+        circuit.run(None);
+        circuit.root(0)
+    });
+    differences.dedup().exactly_one().ok()
 }

@@ -77,6 +77,12 @@ fn with_constant_operand(term: Term, op: Binary) -> Option<(Term, Term)> {
     operands_of(term, Operator::Binary(op)).filter(|(_, constant)| constant.known().is_some())
 }
 
+/// A term of at most 64 bits as another plus a constant.
+pub fn split_offset(term: Term) -> (Term, i64) {
+    let split = with_constant_operand(term, Binary::Add);
+    split.and_then(|(base, offset)| Some((base, offset.known()? as i64))).unwrap_or((term, 0))
+}
+
 fn complement_of(term: Term) -> Option<Term> {
     let (inner, constant) = with_constant_operand(term, Binary::Xor)?;
     (constant == term.like(-1)).then_some(inner)

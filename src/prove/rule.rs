@@ -1,0 +1,183 @@
+//! What a rule claims.
+
+use std::cell::RefCell;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::analysis::some_knowledge;
+use super::licence::{Choices, is_poison};
+use super::obligation::{Instance, Obligation};
+use super::{Claim, Term, refines};
+use crate::select::rule::{Expr, Match, Pattern, Query, Rule, Setting, VariableId};
+use crate::semantics::{Domain, Generic, Knowledge, Machine, Op};
+
+impl Obligation for Rule {
+    fn name(&self) -> String {
+        self.name.clone()
+    }
+
+    fn key(&self, machine: Machine) -> Vec<bool> {
+        let mut key = vec![has_instructions(self, machine)];
+        let mut expressions = self.settings.iter().chain(&self.guards).collect_vec();
+        self.right.walk(&mut |pattern| {
+            if let Pattern::Computed(expression, _) = pattern {
+                expressions.push(expression);
+            }
+        });
+        for expression in expressions {
+            expression.walk(&mut |part| {
+                if let Expr::Setting(setting) = part {
+                    key.push(setting.holds(machine.target, machine.mode));
+                }
+            });
+        }
+        key
+    }
+
+    fn instance(&self, machine: Machine) -> Result<Option<Instance>, String> {
+        if let Some(op) = operations(self).into_iter().find(|op| !op.has_meaning()) {
+            return Err(format!("`{op}` is not a function of its operands"));
+        }
+        let mut found = Found::new(self, machine);
+        if !has_instructions(self, machine) || found.all_hold(&self.settings).known() == Some(0) {
+            return Ok(None);
+        }
+        let (mut old, mut new) = (Choices::default(), Choices::default());
+        let left = found.side(&self.left, &mut old);
+        let right = found.side(&self.right, &mut new).value;
+        let guards = found.all_hold(&self.guards);
+        if guards.known() == Some(0) {
+            return Ok(None);
+        }
+        let marked = found.canonical_inputs();
+        let covers = |old: Term, choices: &Choices, new: Term| {
+            let outcomes = choices.outcomes(old)?.into_iter();
+            Ok::<_, String>(
+                outcomes.fold(Term::truth(false), |any, old| any | refines(new, old, &marked)),
+            )
+        };
+        let goal = match self.left.unnamed() {
+            // The rule chooses the high half.
+            Pattern::Apply { op: Op::Generic(Generic::Widen, _), .. } if self.one_way => {
+                covers(left.value.low_half(), &old, right.low_half())?
+            }
+            _ if self.one_way => covers(left.value, &old, right)?,
+            _ => covers(left.value, &old, right)? & covers(right, &new, left.value)?,
+        };
+        let names = self.variables.iter().map(|variable| variable.name.clone());
+        let mut shown = names.zip(found.values).collect_vec();
+        shown.extend([("left".to_owned(), left.value), ("right".to_owned(), right)]);
+        Ok(Some(Instance { claim: Claim { assumption: guards & !left.poison, goal }, shown }))
+    }
+}
+
+fn operations(rule: &Rule) -> Vec<Op> {
+    let mut ops = Vec::new();
+    for side in [&rule.left, &rule.right] {
+        side.walk(&mut |pattern| {
+            if let Pattern::Apply { op, .. } = pattern {
+                ops.push(*op);
+            }
+        });
+    }
+    ops
+}
+
+fn has_instructions(rule: &Rule, machine: Machine) -> bool {
+    operations(rule)
+        .iter()
+        .all(|op| !matches!(op, Op::Machine(opcode, _) if !opcode.exists_on(machine.target)))
+}
+
+/// The value of a pattern, and the condition under which its flags make it poison.
+#[derive(Clone, Copy)]
+pub(super) struct Side {
+    pub value: Term,
+    pub poison: Term,
+}
+
+/// Any match of a rule.
+struct Found {
+    machine: Machine,
+    values: Vec<Term>,
+    knowledge: RefCell<FxHashMap<VariableId, (Knowledge<Term>, [Term; 3])>>,
+}
+
+impl Found {
+    fn new(rule: &Rule, machine: Machine) -> Self {
+        let values =
+            rule.variables.iter().map(|variable| Term::input(&variable.name, variable.ty.bits()));
+        Self { machine, values: values.collect(), knowledge: RefCell::default() }
+    }
+
+    fn all_hold(&self, conditions: &[Expr]) -> Term {
+        conditions
+            .iter()
+            .fold(Term::truth(true), |all, condition| all & !condition.evaluate(self).is(0))
+    }
+
+    fn canonical_inputs(&self) -> Vec<(Term, Term)> {
+        let knowledge = self.knowledge.borrow();
+        knowledge
+            .iter()
+            .map(|(id, (facts, _))| (self.values[id.index()], facts.canonical))
+            .collect()
+    }
+
+    fn side(&mut self, pattern: &Pattern, choices: &mut Choices) -> Side {
+        let value = match pattern {
+            Pattern::Variable(id) => self.values[id.index()],
+            Pattern::Const(bits, ty) => Term::constant(ty.bits(), (*bits).into()),
+            Pattern::Computed(expression, ty) => expression.evaluate(self).trunc(ty.bits()),
+            Pattern::Named(id, inner) => {
+                let side = self.side(inner, choices);
+                self.values[id.index()] = side.value;
+                return side;
+            }
+            Pattern::Apply { op, flags, operands } => {
+                let sides =
+                    operands.iter().map(|operand| self.side(operand, choices)).collect_vec();
+                let values = sides.iter().map(|side| side.value).collect_vec();
+                let value = choices.apply(*op, *flags, &values, self.machine);
+                return Side { value, poison: is_poison(*op, *flags, &sides, value, self.machine) };
+            }
+        };
+        Side { value, poison: Term::truth(false) }
+    }
+}
+
+impl Match<Term> for Found {
+    fn constant(&self, variable: VariableId) -> Term {
+        self.values[variable.index()].zext(64)
+    }
+
+    fn query(&self, query: Query, variable: VariableId) -> Term {
+        let mut knowledge = self.knowledge.borrow_mut();
+        let (facts, [uniform, constant, shared]) =
+            *knowledge.entry(variable).or_insert_with(|| {
+                let hints = ["uniform", "constant", "shared"].map(|name| Term::input(name, 1));
+                (some_knowledge(self.values[variable.index()], self.machine), hints)
+            });
+        let answer = match query {
+            Query::Zeros => facts.zeros,
+            Query::Ones => facts.ones,
+            Query::Umax => facts.umax,
+            Query::SignBits => facts.spread.leading_zeros(),
+            Query::NeverNan => facts.never_nan,
+            Query::Canonical => facts.canonical,
+            Query::Uniform => uniform,
+            Query::IsConstant => constant,
+            Query::Shared => shared,
+        };
+        answer.zext(64)
+    }
+
+    fn setting(&self, setting: Setting) -> bool {
+        setting.holds(self.machine.target, self.machine.mode)
+    }
+
+    fn machine(&self) -> Machine {
+        self.machine
+    }
+}
