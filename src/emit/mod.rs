@@ -1,13 +1,19 @@
 //! Instructions to and from bytes, assembly text, and object files with their metadata.
 
+mod assembly;
 mod decode;
+mod elf;
 mod encode;
 mod fields;
+mod metadata;
 mod read;
 mod registers;
+mod resources;
 mod text;
+mod unit;
 
 pub use decode::decode;
 pub use encode::{Words, encode};
 pub use read::{ArgumentSlot, Config, Function, Object, ReadError, read_object};
 pub use text::instruction_text;
+pub use unit::{EmitError, Output, Unit, code_object_version};
