@@ -39,7 +39,11 @@ impl Resources<'_> {
     /// The user SGPRs that a kernel descriptor asks for.
     pub fn user_values(self) -> SystemValues {
         let properties = self.0.properties;
-        USER_SGPRS.into_iter().zip(0..).filter_map(|(value, bit)| (properties >> bit & 1 == 1).then_some(value)).collect()
+        USER_SGPRS
+            .into_iter()
+            .zip(0..)
+            .filter_map(|(value, bit)| (properties >> bit & 1 == 1).then_some(value))
+            .collect()
     }
 
     /// The limits of a launch in which no argument points into LDS or private memory.
@@ -77,7 +81,13 @@ impl Group {
     }
 
     /// A wave of a kernel, with `user_values` in its user SGPRs.
-    pub fn kernel_wave(&self, entry: &Entry, resources: Resources, user_values: SystemValues, index: usize) -> Wave {
+    pub fn kernel_wave(
+        &self,
+        entry: &Entry,
+        resources: Resources,
+        user_values: SystemValues,
+        index: usize,
+    ) -> Wave {
         let rsrc2 = resources.0.rsrc2;
         let mode = mode::of_resources(resources.0.rsrc1);
         let mut wave = Wave::new(index, entry.address, mode, resources.vgprs());
@@ -113,11 +123,14 @@ impl Group {
         let axis = |among: [SystemValue; 3]| among.iter().take_while(|&&it| it != value).count();
         if value.bank() == Bank::Vgpr {
             let (axis, first_item) = (axis(SystemValue::WORK_ITEM), wave.item(0));
-            wave.vectors_mut(operand)[0] = std::array::from_fn(|lane| self.grid.item_id(first_item + lane)[axis]);
+            wave.vectors_mut(operand)[0] =
+                std::array::from_fn(|lane| self.grid.item_id(first_item + lane)[axis]);
             return;
         }
         let bits = match value {
-            ScratchDescriptor => return wave.scalars_mut(operand).copy_from_slice(&scratch::DESCRIPTOR),
+            ScratchDescriptor => {
+                return wave.scalars_mut(operand).copy_from_slice(&scratch::DESCRIPTOR);
+            }
             DispatchPointer => layout::DISPATCH_PACKET,
             QueuePointer => layout::QUEUE,
             ArgumentPointer => layout::KERNEL_ARGUMENTS,

@@ -93,7 +93,10 @@ impl Image {
         for section in &self.sections {
             global.map(section.address, section.bytes.clone());
         }
-        global.map(OFFSET_TABLE, self.offset_table.iter().flat_map(|entry| entry.to_le_bytes()).collect());
+        global.map(
+            OFFSET_TABLE,
+            self.offset_table.iter().flat_map(|entry| entry.to_le_bytes()).collect(),
+        );
     }
 
     fn find(&self, address: u64) -> Option<(usize, usize)> {
@@ -111,7 +114,9 @@ impl Image {
                 continue;
             }
             let offset = match file.kind() {
-                ObjectKind::Relocatable => (end + 1).next_multiple_of(section.align().clamp(4096, MAX_BYTES)),
+                ObjectKind::Relocatable => {
+                    (end + 1).next_multiple_of(section.align().clamp(4096, MAX_BYTES))
+                }
                 _ => section.address(),
             };
             end = offset.saturating_add(section.size());
@@ -122,10 +127,15 @@ impl Image {
             bytes.resize(section.size() as usize, 0);
             // An aligned load may be widened up to its alignment.
             if file.kind() == ObjectKind::Relocatable {
-                bytes.resize(bytes.len().next_multiple_of(section.align().clamp(4, 64) as usize), 0);
+                bytes
+                    .resize(bytes.len().next_multiple_of(section.align().clamp(4, 64) as usize), 0);
             }
             if !bytes.is_empty() || file.kind() == ObjectKind::Relocatable {
-                self.sections.push(Section { index: section.index().0, address: layout::CODE + offset, bytes });
+                self.sections.push(Section {
+                    index: section.index().0,
+                    address: layout::CODE + offset,
+                    bytes,
+                });
             }
         }
         Ok(())
@@ -144,7 +154,9 @@ impl Image {
             let is_lds = symbol.elf_symbol().st_shndx(LittleEndian).0 == LDS_SECTION;
             let section = symbol.section_index().filter(|_| !is_lds);
             let value = match (section.and_then(|index| self.section_address(index.0)), name) {
-                (Some(start), _) if file.kind() == ObjectKind::Relocatable => start.wrapping_add(symbol.address()),
+                (Some(start), _) if file.kind() == ObjectKind::Relocatable => {
+                    start.wrapping_add(symbol.address())
+                }
                 (Some(_), _) => layout::CODE.wrapping_add(symbol.address()),
                 (_, "SCRATCH_RSRC_DWORD0") => scratch::DESCRIPTOR[0].into(),
                 (_, "SCRATCH_RSRC_DWORD1") => scratch::DESCRIPTOR[1].into(),
@@ -164,20 +176,30 @@ impl Image {
         let capacity = u64::from(crate::isa::Target::LDS_BYTES);
         let free = u64::from(self.lds_end.max(start)) % capacity;
         let address = free.next_multiple_of(alignment.clamp(1, capacity));
-        self.lds_end = if size == 0 { capacity } else { address.saturating_add(size).min(capacity) } as u32;
+        self.lds_end =
+            if size == 0 { capacity } else { address.saturating_add(size).min(capacity) } as u32;
         address
     }
 
-    fn relocate(&mut self, place: u64, relocation: &Relocation, symbols: &FxHashMap<usize, u64>) -> Result<(), LoadError> {
+    fn relocate(
+        &mut self,
+        place: u64,
+        relocation: &Relocation,
+        symbols: &FxHashMap<usize, u64>,
+    ) -> Result<(), LoadError> {
         let RelocationFlags::Elf { r_type } = relocation.flags() else { return Ok(()) };
         let symbol = match relocation.target() {
-            RelocationTarget::Symbol(index) => *symbols.get(&index.0).ok_or(LoadError::StrayRelocation)?,
+            RelocationTarget::Symbol(index) => {
+                *symbols.get(&index.0).ok_or(LoadError::StrayRelocation)?
+            }
             _ => layout::CODE,
         };
         let (section, offset) = self.find(place).ok_or(LoadError::StrayRelocation)?;
         let mut addend = relocation.addend();
         if relocation.has_implicit_addend() {
-            let stored = self.sections[section].bytes[offset..].first_chunk().ok_or(LoadError::StrayRelocation)?;
+            let stored = self.sections[section].bytes[offset..]
+                .first_chunk()
+                .ok_or(LoadError::StrayRelocation)?;
             addend = i32::from_le_bytes(*stored).into();
         }
         let target = if let 7..=9 = r_type.0 { self.table_entry(symbol) } else { symbol };
@@ -195,16 +217,19 @@ impl Image {
             5 => (relative, 8),
             other => return Err(LoadError::UnknownRelocation(other)),
         };
-        let field = self.sections[section].bytes[offset..].get_mut(..bytes).ok_or(LoadError::StrayRelocation)?;
+        let field = self.sections[section].bytes[offset..]
+            .get_mut(..bytes)
+            .ok_or(LoadError::StrayRelocation)?;
         field.copy_from_slice(&value.to_le_bytes()[..bytes]);
         Ok(())
     }
 
     fn table_entry(&mut self, address: u64) -> u64 {
-        let index = self.offset_table.iter().position(|&entry| entry == address).unwrap_or_else(|| {
-            self.offset_table.push(address);
-            self.offset_table.len() - 1
-        });
+        let index =
+            self.offset_table.iter().position(|&entry| entry == address).unwrap_or_else(|| {
+                self.offset_table.push(address);
+                self.offset_table.len() - 1
+            });
         OFFSET_TABLE + 8 * index as u64
     }
 }

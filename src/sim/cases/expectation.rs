@@ -65,7 +65,10 @@ impl Expectation {
     pub fn first_mismatch(&self, actual: &[u8]) -> Option<Mismatch> {
         let size = self.element.bytes();
         let bits = |bytes: &[u8]| {
-            Bits::new(8 * size as u32, bytes.iter().rfold(0, |above, &byte| above << 8 | u64::from(byte)))
+            Bits::new(
+                8 * size as u32,
+                bytes.iter().rfold(0, |above, &byte| above << 8 | u64::from(byte)),
+            )
         };
         let pairs = actual.chunks(size).map(bits).zip(self.bytes.chunks(size).map(bits));
         pairs
@@ -105,7 +108,8 @@ mod tests {
 
     fn accepts(actual: f32, expected: f32, ulp: Option<u64>) -> bool {
         let bytes = expected.to_le_bytes().to_vec();
-        let expectation = Expectation { bytes, element: ElementType::F32, ulp, abs: None, skip: Vec::new() };
+        let expectation =
+            Expectation { bytes, element: ElementType::F32, ulp, abs: None, skip: Vec::new() };
         expectation.first_mismatch(&actual.to_le_bytes()).is_none()
     }
 

@@ -35,7 +35,10 @@ pub enum Argument {
     Value(Vec<u8>),
     /// A pointer to this many bytes of LDS.
     Local(u32),
-    Buffer { bytes: Vec<u8>, expectation: Option<Expectation> },
+    Buffer {
+        bytes: Vec<u8>,
+        expectation: Option<Expectation>,
+    },
 }
 
 impl Case {
@@ -130,7 +133,9 @@ impl TryFrom<String> for Hex {
 
     fn try_from(text: String) -> Result<Self, String> {
         let digits: String = text.split_whitespace().collect();
-        hex::decode(digits).map(Self).map_err(|error| format!("bytes are pairs of hex digits: {error}"))
+        hex::decode(digits)
+            .map(Self)
+            .map_err(|error| format!("bytes are pairs of hex digits: {error}"))
     }
 }
 
@@ -148,7 +153,9 @@ mod tests {
     #[test]
     fn a_file_may_have_a_byte_order_mark_and_spaced_digits() {
         let file = with_argument(r#"{"value": "0102 03"}"#).unwrap();
-        assert!(matches!(&file.cases[0].arguments[..], [Argument::Value(bytes)] if bytes == &[1, 2, 3]));
+        assert!(
+            matches!(&file.cases[0].arguments[..], [Argument::Value(bytes)] if bytes == &[1, 2, 3])
+        );
     }
 
     #[test]

@@ -42,10 +42,11 @@ pub struct CaseResult {
 impl CaseResult {
     /// The first buffer that does not hold what the case expects, by its argument's number.
     pub fn first_mismatch(&self, case: &Case) -> Option<(usize, Mismatch)> {
-        let expectations = case.arguments.iter().enumerate().filter_map(|(index, argument)| match argument {
-            Argument::Buffer { expectation, .. } => Some((index, expectation)),
-            _ => None,
-        });
+        let expectations =
+            case.arguments.iter().enumerate().filter_map(|(index, argument)| match argument {
+                Argument::Buffer { expectation, .. } => Some((index, expectation)),
+                _ => None,
+            });
         expectations.zip(&self.buffers).find_map(|((index, expectation), actual)| {
             Some((index, expectation.as_ref()?.first_mismatch(actual)?))
         })
@@ -78,8 +79,13 @@ pub fn run_case<'a>(
         simulator.world.memory_mut(Space::Private).forget_writes();
     }
     let global = simulator.world.memory(Space::Global);
-    let buffers = (0..case.arguments.len()).filter_map(|index| global.region(layout::buffer(index)));
-    Ok(CaseResult { buffers: buffers.map(<[u8]>::to_vec).collect(), cycles: simulator.cycles, instructions: simulator.steps })
+    let buffers =
+        (0..case.arguments.len()).filter_map(|index| global.region(layout::buffer(index)));
+    Ok(CaseResult {
+        buffers: buffers.map(<[u8]>::to_vec).collect(),
+        cycles: simulator.cycles,
+        instructions: simulator.steps,
+    })
 }
 
 /// Maps the buffers and the kernel's arguments, and adds the dynamic parts to `lds_bytes`.
@@ -87,7 +93,10 @@ fn prepare(config: &Config, case: &Case, lds_bytes: &mut u32) -> Result<World, C
     let is_explicit = |slot: &&ArgumentSlot| !slot.value_kind.starts_with("hidden_");
     let slots: Vec<_> = config.arguments.iter().filter(is_explicit).collect();
     if slots.len() != case.arguments.len() {
-        return Err(CaseError::ArgumentCount { expected: slots.len(), given: case.arguments.len() });
+        return Err(CaseError::ArgumentCount {
+            expected: slots.len(),
+            given: case.arguments.len(),
+        });
     }
     if config.kernarg_bytes > MAX_ARGUMENT_BYTES {
         return Err(CaseError::BadSegment);
@@ -101,7 +110,9 @@ fn prepare(config: &Config, case: &Case, lds_bytes: &mut u32) -> Result<World, C
         let bytes = match *argument {
             Argument::Value(ref bytes) => bytes.clone(),
             Argument::Local(size) => {
-                let address = lds_bytes.checked_next_multiple_of(ALIGNMENT as u32).ok_or(CaseError::TooMuchLds)?;
+                let address = lds_bytes
+                    .checked_next_multiple_of(ALIGNMENT as u32)
+                    .ok_or(CaseError::TooMuchLds)?;
                 *lds_bytes = address.saturating_add(size);
                 address.to_le_bytes().to_vec()
             }
@@ -111,12 +122,17 @@ fn prepare(config: &Config, case: &Case, lds_bytes: &mut u32) -> Result<World, C
             }
         };
         end = slot.offset as usize + bytes.len();
-        segment.get_mut(slot.offset as usize..end).ok_or(CaseError::BadSegment)?.copy_from_slice(&bytes);
+        segment
+            .get_mut(slot.offset as usize..end)
+            .ok_or(CaseError::BadSegment)?
+            .copy_from_slice(&bytes);
     }
     if *lds_bytes > Target::LDS_BYTES {
         return Err(CaseError::TooMuchLds);
     }
-    for (byte, hidden) in segment.iter_mut().skip(end.next_multiple_of(8)).zip(case.grid.hidden_arguments()) {
+    for (byte, hidden) in
+        segment.iter_mut().skip(end.next_multiple_of(8)).zip(case.grid.hidden_arguments())
+    {
         *byte = hidden;
     }
     global.map(layout::KERNEL_ARGUMENTS, segment);
@@ -127,12 +143,19 @@ fn prepare(config: &Config, case: &Case, lds_bytes: &mut u32) -> Result<World, C
 fn check_kind(index: usize, slot: &ArgumentSlot, argument: &Argument) -> Result<(), CaseError> {
     let is_local = slot.value_kind == "dynamic_shared_pointer";
     let (fits, given) = match argument {
-        Argument::Value(bytes) => (bytes.len() == slot.size as usize, format!("`value` of {} bytes", bytes.len())),
+        Argument::Value(bytes) => {
+            (bytes.len() == slot.size as usize, format!("`value` of {} bytes", bytes.len()))
+        }
         Argument::Local(_) => (is_local, "`local`".to_owned()),
         Argument::Buffer { .. } => (slot.size == 8, "`buffer`".to_owned()),
     };
     match fits {
         true => Ok(()),
-        false => Err(CaseError::ArgumentKind { index, kind: slot.value_kind.clone(), size: slot.size, given }),
+        false => Err(CaseError::ArgumentKind {
+            index,
+            kind: slot.value_kind.clone(),
+            size: slot.size,
+            given,
+        }),
     }
 }

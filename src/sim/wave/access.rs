@@ -29,18 +29,26 @@ impl Simulator<'_> {
     pub(super) fn scalar_memory(&mut self, wave: &mut Wave, inst: &Instruction) -> Step {
         match (inst.info().memory, inst.opcode) {
             (Some(memory), _) => self.scalar_load(wave, inst, memory)?,
-            (_, Opcode::s_memtime | Opcode::s_memrealtime) => wave.set_scalar(inst.defs[0], self.cycles),
+            (_, Opcode::s_memtime | Opcode::s_memrealtime) => {
+                wave.set_scalar(inst.defs[0], self.cycles)
+            }
             _ => self.scalar_view = self.world.memory(Space::Global).clone(),
         }
         wave.waits.issue(Queue::Unordered, &inst.defs);
         Ok(())
     }
 
-    fn scalar_load(&mut self, wave: &mut Wave, inst: &Instruction, memory: Memory) -> Result<(), Cause> {
+    fn scalar_load(
+        &mut self,
+        wave: &mut Wave,
+        inst: &Instruction,
+        memory: Memory,
+    ) -> Result<(), Cause> {
         let register_offset = inst.sources.get(1).map_or(0, |&offset| wave.scalar(offset));
         let offset = register_offset.wrapping_add_signed(inst.modifiers.offset.into());
         let base = wave.scalar(inst.sources[0]);
-        let descriptor = (memory.space == isa::Space::ScalarBuffer).then(|| self.descriptor(wave, inst.sources[0]));
+        let descriptor = (memory.space == isa::Space::ScalarBuffer)
+            .then(|| self.descriptor(wave, inst.sources[0]));
         for index in 0..usize::from(memory.bytes / 4) {
             let offset = offset.wrapping_add(4 * index as u64);
             let address = match descriptor {
@@ -49,7 +57,11 @@ impl Simulator<'_> {
             };
             let mut value = 0;
             if let Some(address) = address {
-                let view = if inst.modifiers.glc { self.world.memory(Space::Global) } else { &self.scalar_view };
+                let view = if inst.modifiers.glc {
+                    self.world.memory(Space::Global)
+                } else {
+                    &self.scalar_view
+                };
                 value = view.load(address, 4)? as u32;
                 wave.waits.note_scalar_load(address, 4);
                 self.record(wave.item(0), true, AccessKind::Load, (Space::Global, address), 4);
@@ -94,8 +106,12 @@ impl Simulator<'_> {
         let addressing = self.addressing(wave, inst, memory.space);
         let (modifiers, bytes) = (&inst.modifiers, usize::from(memory.bytes));
         let format = match addressing {
-            _ if memory.space == isa::Space::TypedBuffer => Some(Format::of_immediate(modifiers.format)),
-            Addressing::Buffer { descriptor, .. } if memory.components != 0 => Some(descriptor.format),
+            _ if memory.space == isa::Space::TypedBuffer => {
+                Some(Format::of_immediate(modifiers.format))
+            }
+            Addressing::Buffer { descriptor, .. } if memory.components != 0 => {
+                Some(descriptor.format)
+            }
             _ => None,
         };
         let is_atomic = matches!(memory.operation, MemoryOperation::Atomic(_));
@@ -103,9 +119,10 @@ impl Simulator<'_> {
         let unit = u32::from(memory.pair_stride) * bytes as u32;
         let pieces = match (&addressing, format) {
             (_, Some(format)) => [(0, format.bytes())].into_iter().collect(),
-            (Addressing::Lds { .. }, _) if unit != 0 => {
-                [offset, modifiers.offset1.into()].into_iter().map(|at| (at * unit, bytes)).collect()
-            }
+            (Addressing::Lds { .. }, _) if unit != 0 => [offset, modifiers.offset1.into()]
+                .into_iter()
+                .map(|at| (at * unit, bytes))
+                .collect(),
             (Addressing::Lds { .. }, _) => [(offset, bytes)].into_iter().collect(),
             (Addressing::Buffer { .. }, _) if !is_atomic => {
                 (0..bytes as u32).step_by(4).map(|start| (start, bytes.min(4))).collect()
@@ -114,7 +131,9 @@ impl Simulator<'_> {
         };
         let data = match addressing {
             _ if memory.operation == MemoryOperation::Load => &[],
-            Addressing::Lds { .. } if unit != 0 || memory.operation.takes_two_values() => &inst.sources[1..3],
+            Addressing::Lds { .. } if unit != 0 || memory.operation.takes_two_values() => {
+                &inst.sources[1..3]
+            }
             Addressing::Lds { .. } => &inst.sources[1..2],
             Addressing::Buffer { .. } => &inst.sources[3..4],
             _ => &inst.sources[2..3],
@@ -133,12 +152,17 @@ impl Simulator<'_> {
             let place = self.locate(wave, plan.inst, &plan.addressing, lane, (start, bytes))?;
             reached = place.map_or(reached, |(space, _)| space);
             match plan.memory.operation {
-                MemoryOperation::Load => self.read(wave, lane, place, &mut buffer[done..][..bytes])?,
-                MemoryOperation::Store => self.write(wave, lane, place, &buffer[done..][..bytes])?,
+                MemoryOperation::Load => {
+                    self.read(wave, lane, place, &mut buffer[done..][..bytes])?
+                }
+                MemoryOperation::Store => {
+                    self.write(wave, lane, place, &buffer[done..][..bytes])?
+                }
                 MemoryOperation::Atomic(operation) => {
                     let data = u128::from_le_bytes(buffer);
                     let mut values = [data as u64, (data >> (8 * bytes)) as u64];
-                    if plan.memory.space == isa::Space::Lds && operation != AtomicOperation::MaskOr {
+                    if plan.memory.space == isa::Space::Lds && operation != AtomicOperation::MaskOr
+                    {
                         values[..plan.data.len()].reverse();
                     }
                     let old = self.atomic(wave, lane, place, bytes, operation, values)?;
@@ -200,13 +224,25 @@ impl Simulator<'_> {
         if self.target.has(Feature::UnpackedD16) { 32 } else { 16 }
     }
 
-    pub(super) fn read(&mut self, wave: &Wave, lane: usize, place: Place, out: &mut [u8]) -> Result<(), Cause> {
+    pub(super) fn read(
+        &mut self,
+        wave: &Wave,
+        lane: usize,
+        place: Place,
+        out: &mut [u8],
+    ) -> Result<(), Cause> {
         let Some((space, address)) = place else { return Ok(()) };
         self.record(wave.item(lane), false, AccessKind::Load, (space, address), out.len());
         Ok(self.world.memory(space).read(address, out)?)
     }
 
-    pub(super) fn write(&mut self, wave: &Wave, lane: usize, place: Place, data: &[u8]) -> Result<(), Cause> {
+    pub(super) fn write(
+        &mut self,
+        wave: &Wave,
+        lane: usize,
+        place: Place,
+        data: &[u8],
+    ) -> Result<(), Cause> {
         let Some((space, address)) = place else { return Ok(()) };
         self.record(wave.item(lane), false, AccessKind::Store, (space, address), data.len());
         self.commit(wave, (space, address), data)
@@ -222,14 +258,15 @@ impl Simulator<'_> {
         operation: AtomicOperation,
         [data, second]: [u64; 2],
     ) -> Result<u64, Cause> {
-        use ir::AtomicOperation::{Sub, Exchange};
+        use ir::AtomicOperation::{Exchange, Sub};
         let Some((space, address)) = place else { return Ok(0) };
         self.record(wave.item(lane), false, AccessKind::Atomic, (space, address), bytes);
         let (old, bits) = (self.world.memory(space).load(address, bytes)?, 8 * bytes as u32);
         let integer = match operation {
             AtomicOperation::ReverseSub => atomic::update(Sub, bits, data, old, 0),
             AtomicOperation::MaskOr => atomic::update(Exchange, bits, old, old & !data | second, 0),
-            _ => ir_operation(operation).and_then(|known| atomic::update(known, bits, old, data, second)),
+            _ => ir_operation(operation)
+                .and_then(|known| atomic::update(known, bits, old, data, second)),
         };
         let new = match integer {
             Some(new) => new,
@@ -239,7 +276,12 @@ impl Simulator<'_> {
         Ok(old)
     }
 
-    fn commit(&mut self, wave: &Wave, (space, address): (Space, u64), data: &[u8]) -> Result<(), Cause> {
+    fn commit(
+        &mut self,
+        wave: &Wave,
+        (space, address): (Space, u64),
+        data: &[u8],
+    ) -> Result<(), Cause> {
         if space == Space::Global {
             wave.waits.check_store(address, data.len())?;
         }
@@ -247,7 +289,14 @@ impl Simulator<'_> {
     }
 
     #[inline]
-    fn record(&mut self, item: usize, is_scalar: bool, kind: AccessKind, (space, address): (Space, u64), bytes: usize) {
+    fn record(
+        &mut self,
+        item: usize,
+        is_scalar: bool,
+        kind: AccessKind,
+        (space, address): (Space, u64),
+        bytes: usize,
+    ) {
         if self.computed.is_some() && space != Space::Private {
             let (item, bytes) = (item as u32, bytes as u32);
             self.world.trace.accesses.push(Access { item, is_scalar, kind, space, address, bytes });

@@ -22,9 +22,15 @@ impl Simulator<'_> {
         self.world.descriptor(std::array::from_fn(|index| wave.scalars(operand)[index]))
     }
 
-    pub(super) fn addressing(&self, wave: &Wave, inst: &Instruction, space: isa::Space) -> Addressing {
+    pub(super) fn addressing(
+        &self,
+        wave: &Wave,
+        inst: &Instruction,
+        space: isa::Space,
+    ) -> Addressing {
         let m0 = wave.scalar(Operand::M0) as u32;
-        let base = || wave.scalar(inst.sources[1]).wrapping_add_signed(inst.modifiers.offset.into());
+        let base =
+            || wave.scalar(inst.sources[1]).wrapping_add_signed(inst.modifiers.offset.into());
         match space {
             isa::Space::Lds if inst.modifiers.gds => {
                 let limit = if m0 == u32::MAX { m0 } else { m0 & 0xffff };
@@ -57,13 +63,17 @@ impl Simulator<'_> {
     ) -> Result<Place, Cause> {
         let vector = wave.lane(inst.sources[0], lane);
         let (space, address) = match *addressing {
-            Addressing::Global { base } => return Ok(Some((Space::Global, base.wrapping_add(vector)))),
+            Addressing::Global { base } => {
+                return Ok(Some((Space::Global, base.wrapping_add(vector))));
+            }
             Addressing::Lds { space, base, limit } => {
                 let offset = (vector as u32).wrapping_add(start);
                 self.check_lds(offset, bytes as u32, limit)?;
                 (space, base.wrapping_add(offset).into())
             }
-            Addressing::Flat { base } => layout::resolve_flat(wave.item(lane), base.wrapping_add(vector)),
+            Addressing::Flat { base } => {
+                layout::resolve_flat(wave.item(lane), base.wrapping_add(vector))
+            }
             Addressing::Scratch { base } => {
                 let offset = base.wrapping_add(vector as u32);
                 (Space::Private, layout::private_address(wave.item(lane), offset))
@@ -78,7 +88,8 @@ impl Simulator<'_> {
                 let offset = offset.wrapping_add_signed(modifiers.offset);
                 let position = Position { index, offset, scalar_offset, lane };
                 let Some(address) = descriptor.locate(position, start) else { return Ok(None) };
-                scratch::unswizzle(address).map_or((Space::Global, address), |at| (Space::Private, at))
+                scratch::unswizzle(address)
+                    .map_or((Space::Global, address), |at| (Space::Private, at))
             }
         };
         match space {
@@ -102,7 +113,11 @@ impl Simulator<'_> {
             return Err(Cause::Misaligned { address, alignment });
         }
         if address.saturating_add(bytes) > limit {
-            return Err(Cause::BeyondLimit { memory: "LDS that M0 allows", offset: address.into(), limit });
+            return Err(Cause::BeyondLimit {
+                memory: "LDS that M0 allows",
+                offset: address.into(),
+                limit,
+            });
         }
         Ok(())
     }
@@ -111,7 +126,11 @@ impl Simulator<'_> {
         let is_gfx9 = self.target.is_gfx9();
         let significant = if is_gfx9 { u64::MAX } else { u64::MAX << 32 };
         let actual = wave.scalar(Operand::Register(Register::FLAT_SCRATCH, 2)) & significant;
-        if actual == scratch::flat_scratch(wave.index, is_gfx9) { Ok(()) } else { Err(Cause::FlatScratch) }
+        if actual == scratch::flat_scratch(wave.index, is_gfx9) {
+            Ok(())
+        } else {
+            Err(Cause::FlatScratch)
+        }
     }
 }
 

@@ -15,7 +15,8 @@ impl Simulator<'_> {
         }
         let (exec, lane) = (Bits::new(64, wave.exec()), Bits::new(6, 0u8));
         let machine = self.machine(wave)?;
-        let outputs = semantics::execute(inst.opcode, &inst.modifiers, &sources, exec, lane, machine);
+        let outputs =
+            semantics::execute(inst.opcode, &inst.modifiers, &sources, exec, lane, machine);
         let mut value = outputs.value.u64();
         if info.writes_exec {
             wave.set_exec(value);
@@ -37,15 +38,19 @@ impl Simulator<'_> {
         let mut exec = wave.exec();
         let number = Column::from_fn(6, |lane| lane as u64);
         let mut sources = [number; 4];
-        for ((column, &slot), &source) in sources.iter_mut().zip(&*info.sources).zip(&inst.sources) {
+        for ((column, &slot), &source) in sources.iter_mut().zip(&*info.sources).zip(&inst.sources)
+        {
             *column = gather(wave, source, slot);
         }
         if let Some(dpp) = inst.modifiers.dpp {
             (sources[0], exec) = permute(&sources[0], dpp, exec);
         }
         let old = gather(wave, inst.defs[0], info.defs[0]);
-        let outputs = semantics::execute(inst.opcode, &inst.modifiers, &sources, old, number, machine);
-        for ((&def, &slot), column) in inst.defs.iter().zip(&*info.defs).zip([&outputs.value, &outputs.flag]) {
+        let outputs =
+            semantics::execute(inst.opcode, &inst.modifiers, &sources, old, number, machine);
+        for ((&def, &slot), column) in
+            inst.defs.iter().zip(&*info.defs).zip([&outputs.value, &outputs.flag])
+        {
             scatter(wave, def, slot, column, exec);
         }
         if info.writes_exec {
@@ -58,8 +63,15 @@ impl Simulator<'_> {
     }
 
     /// What a float atomic in LDS writes.
-    pub(super) fn float_atomic(&self, wave: &Wave, operation: AtomicOperation, bits: u32, operands: [u64; 2]) -> Result<u64, Cause> {
-        let ([old, data], machine) = (operands.map(|value| Bits::new(bits, value)), self.machine(wave)?);
+    pub(super) fn float_atomic(
+        &self,
+        wave: &Wave,
+        operation: AtomicOperation,
+        bits: u32,
+        operands: [u64; 2],
+    ) -> Result<u64, Cause> {
+        let ([old, data], machine) =
+            (operands.map(|value| Bits::new(bits, value)), self.machine(wave)?);
         match operation {
             AtomicOperation::FloatAdd => Ok(machine.fadd(old, data).u64()),
             AtomicOperation::FloatMin => Ok(machine.fmin(old, data).u64()),

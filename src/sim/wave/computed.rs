@@ -25,8 +25,9 @@ impl Computed {
     /// Each 64-bit result of a work-item, in the order of execution.
     pub fn qwords(&self, item: usize) -> impl Iterator<Item = u64> {
         let lane = item % LANES;
-        self.results(item)
-            .filter_map(move |result| Some(super::state::join(result.low[lane], result.high.as_ref()?[lane])))
+        self.results(item).filter_map(move |result| {
+            Some(super::state::join(result.low[lane], result.high.as_ref()?[lane]))
+        })
     }
 
     pub(super) fn record(&mut self, wave: usize, exec: u64, registers: &[Lanes]) {
@@ -34,7 +35,11 @@ impl Computed {
         if self.waves.len() <= wave {
             self.waves.resize_with(wave + 1, Vec::new);
         }
-        self.waves[wave].push(Result { exec, low: *low, high: rest.first().copied().map(Box::new) });
+        self.waves[wave].push(Result {
+            exec,
+            low: *low,
+            high: rest.first().copied().map(Box::new),
+        });
     }
 
     fn results(&self, item: usize) -> impl Iterator<Item = &Result> {

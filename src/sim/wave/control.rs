@@ -49,7 +49,9 @@ impl Simulator<'_> {
                 let (register, offset, mask) = hardware_field(immediate);
                 let value = match register {
                     MODE_REGISTER => wave.mode,
-                    MEMORY_BASES_REGISTER => layout::LOCAL_APERTURE | layout::PRIVATE_APERTURE >> 16,
+                    MEMORY_BASES_REGISTER => {
+                        layout::LOCAL_APERTURE | layout::PRIVATE_APERTURE >> 16
+                    }
                     _ => return Err(Cause::Unsupported("this hardware register").into()),
                 };
                 wave.set_scalar(inst.defs[0], ((value & mask) >> offset).into());
@@ -62,7 +64,10 @@ impl Simulator<'_> {
             },
             s_set_gpr_idx_on => {
                 let kept = wave.scalar(Operand::M0) & !0xf0ff;
-                wave.set_scalar(Operand::M0, kept | source & 0xff | u64::from(immediate & 15) << 12);
+                wave.set_scalar(
+                    Operand::M0,
+                    kept | source & 0xff | u64::from(immediate & 15) << 12,
+                );
                 wave.indexes_vgprs = true;
             }
             s_set_gpr_idx_idx => {

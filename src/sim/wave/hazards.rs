@@ -115,7 +115,12 @@ impl Hazards {
         }
     }
 
-    fn since_vector_write(&self, operand: Operand, needed: u64, after: &'static str) -> Result<(), Cause> {
+    fn since_vector_write(
+        &self,
+        operand: Operand,
+        needed: u64,
+        after: &'static str,
+    ) -> Result<(), Cause> {
         let last = self.vector_writes[operand.indices()].iter().max();
         self.since(last.copied().unwrap_or(0), needed, after)
     }

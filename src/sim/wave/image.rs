@@ -61,11 +61,14 @@ impl Simulator<'_> {
         let address = Operand::Register(first, dwords as u8);
         wave.check_arrived(address)?;
         let registers = wave.vectors(address);
-        let field = |lane: usize, &(half, is_narrow): &(usize, bool)| match registers[half / 2][lane] {
-            dword if is_narrow => dword >> (16 * (half % 2)) & 0xffff,
-            dword => dword,
-        };
-        let addresses = (0..lanes::LANES).map(|lane| fields.iter().map(|at| field(lane, at)).collect()).collect();
+        let field =
+            |lane: usize, &(half, is_narrow): &(usize, bool)| match registers[half / 2][lane] {
+                dword if is_narrow => dword >> (16 * (half % 2)) & 0xffff,
+                dword => dword,
+            };
+        let addresses = (0..lanes::LANES)
+            .map(|lane| fields.iter().map(|at| field(lane, at)).collect())
+            .collect();
         let sampler = Dwords::from_slice(wave.scalars(inst.sources[2]));
         Ok(Plan { inst, operation: facts.operation, intrinsic, descriptor, sampler, addresses })
     }
@@ -75,7 +78,10 @@ impl Simulator<'_> {
         let dmask = u32::from(modifiers.dmask);
         let texel = |channel| Some((Space::Image, request.texel_address(channel)));
         let data = plan.inst.sources.get(3).map_or(&[][..], |&data| wave.vectors(data));
-        let data = data.iter().take(4).rfold(0, |above, register| above << 32 | u128::from(register[lane]));
+        let data = data
+            .iter()
+            .take(4)
+            .rfold(0, |above, register| above << 32 | u128::from(register[lane]));
         let mut results = Dwords::new();
         match plan.operation {
             ImageOperation::Load => {
@@ -96,13 +102,15 @@ impl Simulator<'_> {
             }
             ImageOperation::Atomic(operation) => {
                 let takes_two = operation == crate::isa::AtomicOperation::CompareSwap;
-                let bytes = (4 * dmask.count_ones() as usize >> u32::from(takes_two)).clamp(4, 8);
+                let bytes =
+                    (dmask.count_ones() as usize * if takes_two { 2 } else { 4 }).clamp(4, 8);
                 let values = [data as u64, (data >> (8 * bytes)) as u64];
                 let old = self.atomic(wave, lane, texel(0), bytes, operation, values)?;
                 results.extend([old as u32, (old >> 32) as u32].into_iter().take(bytes / 4));
             }
             operation => {
-                let shares = || std::array::from_fn(|index| plan.request(lane & !3 | index).quad_share());
+                let shares =
+                    || std::array::from_fn(|index| plan.request(lane & !3 | index).quad_share());
                 let quad = plan.intrinsic.needs_whole_quad().then(shares);
                 let channels = self.world.images.sample(&request, dmask, quad);
                 let wanted = if operation == ImageOperation::Gather4 { 15 } else { dmask };
@@ -111,7 +119,9 @@ impl Simulator<'_> {
         }
         if modifiers.d16 {
             let pack = |channels: &[u32]| {
-                channels.iter().rfold(0, |above: u32, &channel| above << 16 | u32::from(image::to_d16(channel)))
+                channels.iter().rfold(0, |above: u32, &channel| {
+                    above << 16 | u32::from(image::to_d16(channel))
+                })
             };
             results = results.chunks(32 / self.d16_spacing()).map(pack).collect();
         }

@@ -38,7 +38,8 @@ pub(super) fn resolve(wave: &Wave, inst: &Instruction) -> Option<Instruction> {
             *source = shifted(wave, *source, index).filter(arrived).unwrap_or(GARBAGE);
         }
     }
-    let is_indexed = |def: &&mut Operand| operands & DESTINATION != 0 && (is_scalar || def.is_vgpr());
+    let is_indexed =
+        |def: &&mut Operand| operands & DESTINATION != 0 && (is_scalar || def.is_vgpr());
     if let Some(def) = resolved.defs.first_mut().filter(is_indexed) {
         *def = shifted(wave, *def, index).unwrap_or(Operand::Off);
     }

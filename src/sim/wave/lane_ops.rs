@@ -3,9 +3,9 @@
 use super::waits::Queue;
 use super::{Cause, Simulator, Step, Wave};
 use crate::isa::{Instruction, Opcode, Operand};
+use crate::sim::world::Space;
 use crate::sim::world::interpolation::Attribute;
 use crate::sim::world::lanes::{self, LANES, Lanes, is_active};
-use crate::sim::world::Space;
 
 impl Simulator<'_> {
     pub(super) fn vector(&mut self, wave: &mut Wave, inst: &Instruction) -> Step {
@@ -14,9 +14,13 @@ impl Simulator<'_> {
         let selected = || source(1, 0) as usize % LANES;
         match inst.opcode {
             v_nop => {}
-            v_readfirstlane_b32 => wave.set_scalar(inst.defs[0], source(0, lanes::first(wave.exec()))),
+            v_readfirstlane_b32 => {
+                wave.set_scalar(inst.defs[0], source(0, lanes::first(wave.exec())))
+            }
             v_readlane_b32 => wave.set_scalar(inst.defs[0], source(0, selected())),
-            v_writelane_b32 => write(wave, inst.defs[0], 1 << selected(), &[source(0, 0) as u32; LANES]),
+            v_writelane_b32 => {
+                write(wave, inst.defs[0], 1 << selected(), &[source(0, 0) as u32; LANES])
+            }
             _ if inst.info().interpolation => self.interpolate(wave, inst)?,
             _ => self.vector_alu(wave, inst)?,
         }

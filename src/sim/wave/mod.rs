@@ -88,7 +88,8 @@ impl<'a> Simulator<'a> {
 
     /// Runs the waves in order, each up to a barrier, until all have ended or returned.
     pub fn run_group(&mut self, waves: &mut [Wave]) -> Result<(), Box<Fault>> {
-        let is_unfinished = |wave: &Wave| matches!(wave.status, Status::Running | Status::AtBarrier);
+        let is_unfinished =
+            |wave: &Wave| matches!(wave.status, Status::Running | Status::AtBarrier);
         while waves.iter().any(is_unfinished) {
             for wave in waves.iter_mut().filter(|wave| is_unfinished(wave)) {
                 wave.status = Status::Running;

@@ -8,11 +8,16 @@ const IEEE: u32 = 1 << 9;
 
 /// The mode that a program's first resource register asks for.
 pub fn of_resources(rsrc1: u32) -> u32 {
-    rsrc1 >> 12 & 0xff | (rsrc1 >> 21 & 1) * DX10_CLAMP | (rsrc1 >> 23 & 1) * IEEE
+    rsrc1 >> 12 & 0xff | rsrc1 >> 13 & DX10_CLAMP | rsrc1 >> 14 & IEEE
 }
 
 pub fn of_float_mode(mode: FloatMode) -> u32 {
-    let fields = [(mode.denormals32, 0x30), (mode.denormals16_64, 0xc0), (mode.dx10_clamp, DX10_CLAMP), (mode.ieee, IEEE)];
+    let fields = [
+        (mode.denormals32, 0x30),
+        (mode.denormals16_64, 0xc0),
+        (mode.dx10_clamp, DX10_CLAMP),
+        (mode.ieee, IEEE),
+    ];
     fields.into_iter().filter_map(|(is_set, bits)| is_set.then_some(bits)).sum()
 }
 

@@ -50,7 +50,8 @@ pub struct Program {
 impl Program {
     pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
         let emit::Object { target, functions } = emit::read_object(bytes)?;
-        let static_lds = functions.iter().filter_map(|it| Some(it.config.as_ref()?.lds_bytes)).max();
+        let static_lds =
+            functions.iter().filter_map(|it| Some(it.config.as_ref()?.lds_bytes)).max();
         let image = Image::load(bytes, static_lds.unwrap_or(0))?;
         let entries = functions.into_iter().filter_map(|function| {
             let address = image.section_address(function.section)? + function.offset;
@@ -109,7 +110,13 @@ impl Program {
             let register = Register(index as u16);
             format!(" {register}={:#x}", wave.lane(Operand::Register(register, 1), lane))
         });
-        format!("wave {} exec {:016x} {}{}", wave.index, wave.exec(), self.describe(pc), written.format(""))
+        format!(
+            "wave {} exec {:016x} {}{}",
+            wave.index,
+            wave.exec(),
+            self.describe(pc),
+            written.format("")
+        )
     }
 
     fn entry_at(&self, pc: u64) -> Option<&Entry> {
@@ -120,13 +127,22 @@ impl Program {
         let (words, _) = self.image.bytes_at(pc)?.as_chunks();
         let words = words.iter().take(2).map(|&word| u32::from_le_bytes(word)).collect_vec();
         let (inst, length) = emit::decode(self.target, &words)?;
-        let registers = || inst.defs.iter().chain(&inst.sources).flat_map(|operand| operand.indices());
+        let registers =
+            || inst.defs.iter().chain(&inst.sources).flat_map(|operand| operand.indices());
         let registers = || registers().map(|index| Register(index as u16));
         let count = |is_kind: fn(Register) -> bool| {
-            registers().filter(|&it| is_kind(it)).map(|it| u32::from(it.number()) + 1).max().unwrap_or(0)
+            registers()
+                .filter(|&it| is_kind(it))
+                .map(|it| u32::from(it.number()) + 1)
+                .max()
+                .unwrap_or(0)
         };
         let uses = |pair: Register| registers().any(|register| register.0 & !1 == pair.0);
-        let nops = if inst.opcode == Opcode::s_nop { 1 + u32::from(inst.modifiers.simm16 & 15) } else { 1 };
+        let nops = if inst.opcode == Opcode::s_nop {
+            1 + u32::from(inst.modifiers.simm16 & 15)
+        } else {
+            1
+        };
         Some(Decoded {
             bytes: 4 * length as u32,
             cycles: self.model.cycles(inst.opcode) * nops,
@@ -140,7 +156,13 @@ impl Program {
 
 /// The sources that an instruction reads at issue. A load's old result is merged as data arrives.
 pub(super) fn read_operands(inst: &Instruction) -> impl Iterator<Item = Operand> {
-    let is_load = inst.info().unit() != Unit::Vector && inst.info().unit() != Unit::Scalar && !inst.info().effect;
+    let is_load = inst.info().unit() != Unit::Vector
+        && inst.info().unit() != Unit::Scalar
+        && !inst.info().effect;
     let merged = inst.tied_source().filter(|_| is_load);
-    inst.sources.iter().enumerate().filter(move |&(index, _)| Some(index) != merged).map(|(_, &source)| source)
+    inst.sources
+        .iter()
+        .enumerate()
+        .filter(move |&(index, _)| Some(index) != merged)
+        .map(|(_, &source)| source)
 }

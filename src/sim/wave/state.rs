@@ -1,8 +1,8 @@
 //! The registers of one wave.
 
+use super::Cause;
 use super::hazards::Hazards;
 use super::waits::{Queue, Waits};
-use super::Cause;
 use crate::isa::{Operand, Register};
 use crate::sim::world::lanes::{LANES, Lanes};
 use crate::sim::world::{Content, layout};

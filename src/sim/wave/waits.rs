@@ -61,7 +61,8 @@ impl Waits {
     pub fn wait(&mut self, wait: Wait) {
         let unordered = if wait.lgkm == 0 { 0 } else { u8::MAX };
         let Wait { vm, exp, lgkm } = wait;
-        for (queue, left) in [vm, lgkm, lgkm, unordered, exp, exp, exp, exp].into_iter().enumerate() {
+        for (queue, left) in [vm, lgkm, lgkm, unordered, exp, exp, exp, exp].into_iter().enumerate()
+        {
             if left != u8::MAX {
                 let guaranteed = self.issued[queue].saturating_sub(left.into());
                 self.completed[queue] = self.completed[queue].max(guaranteed);
@@ -93,11 +94,17 @@ impl Waits {
         }
     }
 
-    fn check(&self, operand: Operand, queues: Range<usize>, own: Option<Queue>) -> Result<(), Cause> {
+    fn check(
+        &self,
+        operand: Operand,
+        queues: Range<usize>,
+        own: Option<Queue>,
+    ) -> Result<(), Cause> {
         let own = own.map(|queue| queue as usize);
         for index in operand.indices() {
             let Some(last) = self.last.get(index) else { break };
-            let is_pending = |&queue: &usize| last[queue] > self.completed[queue] && Some(queue) != own;
+            let is_pending =
+                |&queue: &usize| last[queue] > self.completed[queue] && Some(queue) != own;
             let register = Register(index as u16);
             match queues.clone().find(is_pending) {
                 None => {}
