@@ -8,6 +8,7 @@ pub mod registers;
 mod scc;
 mod schedule;
 mod shrink;
+mod unused;
 pub mod wave;
 
 pub use allocate::AllocationError;

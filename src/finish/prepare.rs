@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::liveness::{for_each_use, homes};
+use super::liveness::homes;
 use super::wave::Function;
+use super::{scc, unused};
 use crate::abi::Bank;
 use crate::flat::Pseudo;
 use crate::graph::{Dominators, Graph};
@@ -13,12 +14,11 @@ use crate::isa::{Kind, Modifiers, Opcode};
 use crate::machine::{Dword, Inst, Op, Operand, Temp, TempData, Temps};
 
 pub fn prepare(function: &mut Function) {
-    let mut is_used = vec![false; function.temps.len()];
-    for_each_use(function, |temp, _| is_used[temp] = true);
-    function.inputs.retain(|&(temp, _)| is_used[temp]);
     for inst in function.blocks.iter_mut().flat_map(|block| block.all_insts_mut()) {
         normalize(inst, &function.temps);
     }
+    scc::legalize(function);
+    unused::remove(function);
     share_operands(function);
 }
 

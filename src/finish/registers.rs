@@ -4,7 +4,7 @@ use super::allocate::{Allocation, AllocationError, allocate, capacity};
 use super::liveness::Liveness;
 use super::schedule::Scheduler;
 use super::wave::Function;
-use super::{moves, prepare, scc, shrink};
+use super::{moves, prepare, shrink};
 use crate::abi::{Budget, Interface};
 use crate::cost::Model;
 use crate::diagnostic::Diagnostic;
@@ -43,7 +43,6 @@ pub fn assign(
     options: &Options,
 ) -> Result<Code, AllocationError> {
     prepare::prepare(&mut function);
-    scc::legalize(&mut function);
     let liveness = Liveness::of(&function);
     let allocation = Search::new(&function, &liveness, model, options).run()?;
     if cfg!(debug_assertions) {

@@ -2,14 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::liveness::for_each_use;
 use super::wave::{Block, Exit, Function};
 use crate::abi::Bank;
 use crate::flat::Pseudo;
 use crate::isa::{Format, Kind, Opcode};
 use crate::machine::{Inst, Op, Operand, Temp, TempData};
 
-/// Tests a condition again where SCC has lost it, and drops the comparisons that are left unread.
+/// Tests a condition again where SCC has lost it. The first comparison may be left unread.
 pub fn legalize(function: &mut Function) {
     let mut retests = FxHashMap::default();
     for block in &function.blocks {
@@ -29,13 +28,6 @@ pub fn legalize(function: &mut Function) {
     }
     let mut legalizer = Legalizer { temps: &mut function.temps, retests, held: None };
     function.blocks.iter_mut().for_each(|block| legalizer.block(block));
-    let mut is_used = vec![false; function.temps.len()];
-    for_each_use(function, |temp, _| is_used[temp] = true);
-    for block in &mut function.blocks {
-        for insts in [&mut block.head, &mut block.insts, &mut block.tail] {
-            insts.retain(|inst| !is_comparison(inst) || inst.defined().any(|def| is_used[def]));
-        }
-    }
 }
 
 fn condition(mut temps: impl Iterator<Item = Temp>, data: &[TempData]) -> Option<Temp> {

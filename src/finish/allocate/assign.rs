@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::FxHashMap;
-
 use super::copies::Location;
-use super::file::{Occupancy, RegisterFile};
+use super::file::RegisterFile;
+use super::occupancy::{Occupancy, Set};
 use super::problem::{Class, Node, Problem};
 use super::range::{LiveRange, Segment, State};
 use super::webs::Webs;
@@ -78,18 +77,16 @@ struct Packer<'a> {
     numbers: Vec<Option<u32>>,
     /// By root: a node whose register would give a shorter encoding.
     hints: Vec<Option<Node>>,
-    /// By root and lane: where writing the register, though it is dead, would cost a wait or a nop.
-    shadows: FxHashMap<(Node, usize), LiveRange>,
+    /// By the node that stands for a lane: where writing the register, though it is dead, would cost a wait or a nop.
+    shadows: Vec<LiveRange>,
 }
 
 /// One try at packing a bank.
 struct Packing {
-    allowed: [bool; 256],
-    /// One past the highest allowed register.
-    end: usize,
+    allowed: Set,
     aim: usize,
     occupied: Occupancy,
-    /// What is occupied or in a shadow, if this try heeds shadows.
+    /// What is in a shadow, if this try heeds them.
     shaded: Option<Occupancy>,
     used: usize,
 }
@@ -102,9 +99,11 @@ impl<'a> Packer<'a> {
         for &(node, like) in &problem.hints {
             hints[places[node].0] = Some(like);
         }
-        let mut shadows = FxHashMap::<_, LiveRange>::default();
+        let mut shadows =
+            vec![LiveRange::default(); if problem.shadows.is_empty() { 0 } else { count }];
         for &(node, start, end) in &problem.shadows {
-            shadows.entry(places[node]).or_default().insert(Segment { start, end, value: 0 });
+            let (root, lane) = places[node];
+            shadows[webs.web(root).lanes[lane]].insert(Segment { start, end, value: 0 });
         }
         let mut numbers = vec![None; count];
         for (root, web) in webs.roots() {
@@ -230,8 +229,7 @@ impl<'a> Packer<'a> {
         shade: bool,
     ) -> Packing {
         let mut packing = Packing {
-            allowed: [false; 256],
-            end: registers.last().map_or(0, |last| usize::from(last.number()) + 1),
+            allowed: Set::default(),
             aim,
             occupied: Occupancy::new(self.states),
             shaded: (shade && !self.shadows.is_empty()).then(|| Occupancy::new(self.states)),
@@ -239,16 +237,17 @@ impl<'a> Packer<'a> {
         };
         for &register in registers {
             let number = usize::from(register.number());
-            packing.allowed[number] = true;
+            packing.allowed.insert(number);
             if !self.is_unpinned(register) {
                 packing.take(number, self.webs.pinned_to(register));
             }
         }
         if let Some(shaded) = &mut packing.shaded {
-            for (&(root, lane), shadow) in &self.shadows {
-                let web = self.webs.web(root);
-                if let Some(first) = web.pinned.filter(|_| web.class == class) {
-                    shaded.mark(usize::from(first.number()) + lane, shadow);
+            for (_, web) in self.webs.roots().filter(|(_, web)| web.class == class) {
+                for (first, (lane, &node)) in
+                    web.pinned.into_iter().cycle().zip(web.lanes.iter().enumerate())
+                {
+                    shaded.mark(usize::from(first.number()) + lane, &self.shadows[node]);
                 }
             }
         }
@@ -259,32 +258,26 @@ impl<'a> Packer<'a> {
     fn place(&mut self, root: Node, packing: &mut Packing) -> Option<usize> {
         let web = self.webs.web(root);
         let width = web.lanes.len();
-        let lanes = self.webs.lanes(root).enumerate();
-        let shadow = |lane| self.shadows.get(&(root, lane));
-        let fits = |map: &Occupancy, first: usize| {
-            lanes
-                .clone()
-                .all(|(lane, it)| packing.allowed[first + lane] && map.is_free(first + lane, it))
-        };
-        let below = |end: usize| {
-            let hinted = self.hint(root).filter(|&first| width == 1 && first < end);
-            let all = usize::from(web.phase)..(end + 1).saturating_sub(width);
-            hinted.into_iter().chain(all.step_by(web.alignment.into()))
-        };
-        let unshaded = packing.shaded.as_ref().and_then(|shaded| {
-            below(packing.aim.min(packing.end)).find(|&first| {
-                fits(shaded, first)
-                    && (0..width).all(|lane| {
-                        shadow(lane).is_none_or(|it| packing.occupied.is_free(first + lane, it))
-                    })
-            })
-        });
-        let first = unshaded
-            .or_else(|| below(packing.end).find(|&first| fits(&packing.occupied, first)))?;
-        for (lane, range) in lanes {
+        let lanes = self.webs.lanes(root).zip(&web.lanes).enumerate();
+        let mut possible = Set::aligned(web.alignment, web.phase);
+        let mut unshaded = Set::below((packing.aim + 1).saturating_sub(width));
+        for (lane, (range, &node)) in lanes.clone() {
+            possible = possible & (packing.allowed & !packing.occupied.during(range)).lowered(lane);
+            if let Some(shaded) = &packing.shaded {
+                let clashing = shaded.during(range) | packing.occupied.during(&self.shadows[node]);
+                unshaded = unshaded & !clashing.lowered(lane);
+            }
+        }
+        let choices =
+            Some(possible & unshaded).filter(|&it| it != Set::default()).unwrap_or(possible);
+        let first = self
+            .hint(root)
+            .filter(|&first| width == 1 && choices.contains(first))
+            .or(choices.first())?;
+        for (lane, (range, &node)) in lanes {
             packing.take(first + lane, range);
-            if let Some((shaded, shadow)) = packing.shaded.as_mut().zip(shadow(lane)) {
-                shaded.mark(first + lane, shadow);
+            if let Some(shaded) = &mut packing.shaded {
+                shaded.mark(first + lane, &self.shadows[node]);
             }
         }
         self.numbers[root] = Some(first as u32);
@@ -302,8 +295,5 @@ impl Packing {
     fn take(&mut self, number: usize, range: &LiveRange) {
         self.used = self.used.max(number + 1);
         self.occupied.mark(number, range);
-        if let Some(shaded) = &mut self.shaded {
-            shaded.mark(number, range);
-        }
     }
 }

@@ -7,6 +7,7 @@ mod constraints;
 mod copies;
 mod expand;
 mod file;
+mod occupancy;
 mod problem;
 #[cfg(test)]
 mod random;

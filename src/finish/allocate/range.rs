@@ -24,6 +24,7 @@ pub struct LiveRange(SmallVec<[Segment; 2]>);
 const FEW: usize = 8;
 
 impl LiveRange {
+    #[inline]
     pub fn segments(&self) -> &[Segment] {
         &self.0
     }

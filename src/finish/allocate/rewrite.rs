@@ -132,8 +132,8 @@ impl Rewriter<'_> {
     /// An SGPR that is free both before and after the moves that lead to `state`.
     fn free_sgpr(&self, state: State) -> Option<Register> {
         let around = LiveRange::from_iter([Segment { start: state - 1, end: state + 1, value: 0 }]);
-        let mut sgprs = self.file.registers(Bank::Sgpr);
-        sgprs.find(|register| self.assignment.sgprs.is_free(register.index(), &around))
+        let occupied = self.assignment.sgprs.during(&around);
+        self.file.registers(Bank::Sgpr).find(|register| !occupied.contains(register.index()))
     }
 
     fn operands(

@@ -6,10 +6,10 @@ use super::{AllocationError, allocate, random};
 use crate::abi::{Budget, Interface};
 use crate::cost::Model;
 use crate::finish::liveness::Liveness;
+use crate::finish::prepare;
 use crate::finish::registers::{Options, assign};
 use crate::finish::schedule::Scheduler;
 use crate::finish::wave::Function;
-use crate::finish::{prepare, scc};
 use crate::flat::Pseudo;
 use crate::isa::{Os, Processor, Register, Target};
 use crate::machine::{Code, Op};
@@ -34,7 +34,6 @@ fn finish(function: Function) -> Result<Code, AllocationError> {
 
 fn with_allocation(mut function: Function, test: impl FnOnce(super::Allocation)) {
     prepare::prepare(&mut function);
-    scc::legalize(&mut function);
     let (liveness, budget) = (Liveness::of(&function), function.interface.budget);
     let schedule =
         Scheduler::new(&function, &liveness, &Model::built_in(function.interface.target), TIGHT)
