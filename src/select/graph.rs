@@ -74,6 +74,12 @@ impl<'a> Graph<'a> {
         &self.egraph[class].data
     }
 
+    /// The first value of the program for whose sake a node of the class was made.
+    pub fn cause_of(&self, class: Id) -> Value {
+        let births = self.egraph[class].nodes.iter().map(|node| node.birth as usize);
+        self.births[births.min().unwrap_or_default()].value
+    }
+
     /// Begins on one more value of the program.
     pub fn begin(&mut self, value: Value) {
         self.cause = Birth { value, rule: None };

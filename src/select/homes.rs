@@ -43,6 +43,12 @@ impl Home {
     }
 }
 
+impl std::fmt::Display for Home {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(["a VGPR", "an SGPR", "a lane mask", "SCC"][*self as usize])
+    }
+}
+
 pub struct Homes<'a> {
     function: &'a Function,
     /// By value: the vector unit is what would naturally compute it.

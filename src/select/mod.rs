@@ -1,5 +1,6 @@
 //! Instruction selection in an e-graph: import, saturation, extraction, placement.
 
+mod account;
 mod choices;
 mod extract;
 mod graph;
@@ -13,15 +14,15 @@ mod place;
 pub mod rule;
 mod write;
 
-pub use extract::Extractor;
+pub use account::{Account, Alternative, Need, RuleUse, Summary};
+pub use extract::{Extraction, Extractor};
 pub use rule::RuleSet;
 
-use choices::{Choices, Demands, Inputs, Want};
+use choices::{Choices, Demands, Inputs};
 use extract::{SlotId, Solution};
 use graph::Graph;
 use homes::Homes;
 use import::Imported;
-use node::Head;
 use outline::Outline;
 
 use crate::analysis::Divergence;
@@ -51,6 +52,7 @@ pub struct Selection<'a> {
     imported: Imported,
     choices: Choices,
     demands: Demands,
+    saturated: bool,
 }
 
 impl<'a> Selection<'a> {
@@ -67,11 +69,7 @@ impl<'a> Selection<'a> {
         let (target, mode) = (function.interface.target, function.interface.float_mode);
         let mut graph = Graph::new(rules, target, Machine { target, mode }, effort.largest_pattern);
         let imported = import::import(function, &divergence, &outline, &homes, &mut graph);
-        for _ in 0..effort.extra_rounds {
-            if !graph.explore_again() {
-                break;
-            }
-        }
+        let saturated = (0..effort.extra_rounds).any(|_| !graph.explore_again()) && !graph.starved;
         graph.offer_halves();
         if let Some(rule) = graph.runaway_rule() {
             let message =
@@ -90,11 +88,11 @@ impl<'a> Selection<'a> {
         };
         let (choices, demands) =
             choices::build(inputs, |block| divergence.is_divergent_branch(BlockId::new(block)));
-        Ok(Self { function, model, divergence, outline, homes, graph, imported, choices, demands })
+        Ok(Self { function, model, divergence, outline, homes, graph, imported, choices, demands, saturated })
     }
 
-    pub fn extract(&self, extractor: Extractor) -> Result<Solution, Diagnostic> {
-        extract::extract(&self.choices.problem, extractor).map_err(|slot| self.unselectable(slot))
+    pub fn extract(&self, extractor: Extractor, budget: u64) -> Result<Extraction, Diagnostic> {
+        extract::extract(&self.choices.problem, extractor, budget).map_err(|slot| self.unselectable(slot))
     }
 
     pub fn write(&self, solution: &Solution) -> machine::Function {
@@ -106,35 +104,18 @@ impl<'a> Selection<'a> {
             demands,
             solution,
             placement: &placement,
-            births: &graph.births,
+            graph,
         };
         write::write(inputs, decisions, |block| {
             self.divergence.is_divergent_branch(BlockId::new(block))
         })
     }
 
-    /// `slot` is the first that nothing gives, of those that a root cannot do without.
     fn unselectable(&self, slot: SlotId) -> Diagnostic {
-        let class = match self.choices.wants[slot] {
-            Want::Class(class, _) | Want::Instruction(_, class) | Want::Address(class) => {
-                Some(class)
-            }
-            Want::Condition([class, _], _) | Want::CopiedToVgpr(class, _) => Some(class),
-            _ => None,
-        };
-        let oldest = class
-            .and_then(|class| self.graph.egraph[class].nodes.iter().min_by_key(|node| node.birth));
-        let span = oldest.map_or(self.function.span, |node| {
-            self.function.values[self.graph.births[node.birth as usize].value].span
-        });
-        let what = match oldest.map(|node| node.head) {
-            Some(Head::Op(op)) => format!("`{op}`"),
-            _ => "this value".to_owned(),
-        };
+        let class = self.choices.wants[slot].class();
+        let what = class.map_or_else(|| "a constant".to_owned(), |class| self.class_text(class));
+        let span = class.map_or(self.function.span, |class| self.function.values[self.graph.cause_of(class)].span);
         let processor = self.function.interface.target.processor.name();
-        Diagnostic::new(
-            span,
-            format!("no enabled rule gives instructions for {what} on {processor}"),
-        )
+        Diagnostic::new(span, format!("no enabled rule gives instructions for {what} on {processor}"))
     }
 }

@@ -45,6 +45,16 @@ pub enum Want {
     Undefined,
 }
 
+impl Want {
+    pub fn class(self) -> Option<Id> {
+        match self {
+            Self::Class(class, _) | Self::Instruction(_, class) | Self::Address(class) => Some(class),
+            Self::Condition([class, _], _) | Self::CopiedToVgpr(class, _) => Some(class),
+            Self::Const(..) | Self::Immediate(_) | Self::Undefined => None,
+        }
+    }
+}
+
 /// The extraction problem, and what its slots and choices mean.
 #[derive(Default)]
 pub struct Choices {

@@ -29,18 +29,23 @@ struct Search<'a> {
     checks: u32,
 }
 
+/// By choice, how the cost would change if a live slot took it.
+pub fn changes(problem: &Problem, solution: &Solution) -> Vec<Option<i64>> {
+    let (components, mut solution) = (Components::of(problem), solution.clone());
+    let mut changes = vec![None; problem.choice_count()];
+    let live = solution.live_slots(problem);
+    let mut search = Search::new(problem, &components, &mut solution);
+    for slot in live {
+        for choice in problem.choices(slot) {
+            changes[choice] = search.switch(slot, choice).then_some(search.delta);
+            search.conclude(false);
+        }
+    }
+    changes
+}
+
 pub fn improve(problem: &Problem, components: &Components, solution: &mut Solution) {
-    let mut search = Search {
-        problem,
-        components,
-        references: solution.references(problem),
-        solution,
-        trial: Vec::new(),
-        delta: 0,
-        stack: Vec::new(),
-        visited: vec![0; problem.slot_count()],
-        checks: 0,
-    };
+    let mut search = Search::new(problem, components, solution);
     for _ in 0..ROUNDS {
         let changed_one = search.change_single_choices();
         if !search.drop_shared_slots() && !changed_one {
@@ -49,7 +54,21 @@ pub fn improve(problem: &Problem, components: &Components, solution: &mut Soluti
     }
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(problem: &'a Problem, components: &'a Components, solution: &'a mut Solution) -> Self {
+        Self {
+            problem,
+            components,
+            references: solution.references(problem),
+            solution,
+            trial: Vec::new(),
+            delta: 0,
+            stack: Vec::new(),
+            visited: vec![0; problem.slot_count()],
+            checks: 0,
+        }
+    }
+
     fn change_single_choices(&mut self) -> bool {
         let mut improved = false;
         for &slot in self.components.order.iter().rev() {

@@ -4,31 +4,48 @@
 //! and a choice is one way to get it from other slots. A slot that several choices need is paid once.
 
 mod components;
+mod exact;
 mod flow;
 mod local;
+mod maxsat;
+mod parts;
 mod problem;
 
+pub use local::changes;
 pub use problem::{ChoiceId, Problem, SlotId, Solution};
 
 use components::Components;
 
 /// The algorithm that picks among the e-graph's programs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Extractor {
-    /// One pass from the leaves, with each slot's cost divided among its likely users.
+    /// One pass from the leaves, with each value's cost divided among its likely users.
     Greedy,
-    /// Greedy, and then changes of single choices for as long as they lower the true cost.
-    #[default]
+    /// Greedy, and then small changes for as long as they lower the true cost.
     Local,
+    /// Local, and then MaxSAT until the cost meets its lower bound or the budget ends.
+    Exact,
 }
 
-/// Fails with a root that no choice gives.
-pub fn extract(problem: &Problem, extractor: Extractor) -> Result<Solution, SlotId> {
+#[derive(Clone, Debug)]
+pub struct Extraction {
+    pub solution: Solution,
+    pub cost: u64,
+    /// No solution costs less. Only the exact extractor knows one.
+    pub lower_bound: Option<u64>,
+}
+
+/// `budget` counts the exact extractor's steps. Fails with a needed slot that no choice gives.
+pub fn extract(problem: &Problem, extractor: Extractor, budget: u64) -> Result<Extraction, SlotId> {
     let components = Components::of(problem);
     let passes = if extractor == Extractor::Greedy { 1 } else { 2 };
     let mut solution = flow::solve(problem, &components, passes)?;
     if extractor != Extractor::Greedy {
         local::improve(problem, &components, &mut solution);
     }
-    Ok(solution)
+    let lower_bound = (extractor == Extractor::Exact).then(|| exact::improve(problem, &components, &mut solution, budget));
+    Ok(Extraction { cost: solution.cost(problem), solution, lower_bound })
 }
+
+#[cfg(test)]
+mod tests;

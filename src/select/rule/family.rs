@@ -99,6 +99,10 @@ impl Clause {
     fn rows(&self) -> usize {
         self.values.len() / self.names.len()
     }
+
+    fn row(&self, row: usize) -> &[Range<usize>] {
+        &self.values[row * self.names.len()..][..self.names.len()]
+    }
 }
 
 impl Family {
@@ -124,20 +128,27 @@ impl Family {
         self.clauses.iter().fold(1, |count, clause| count.saturating_mul(clause.rows()))
     }
 
-    /// Each clause with the row of it that `member` takes.
-    fn rows(&self, mut member: usize) -> impl Iterator<Item = (&Clause, &[Range<usize>])> {
+    /// Each clause with the number of the row that `member` takes.
+    fn rows(&self, mut member: usize) -> impl Iterator<Item = (&Clause, usize)> {
         self.clauses.iter().map(move |clause| {
-            let (row, width) = (member % clause.rows(), clause.names.len());
+            let row = member % clause.rows();
             member /= clause.rows();
-            (clause, &clause.values[row * width..][..width])
+            (clause, row)
         })
     }
 
+    /// Each row goes by its first value if that is a word of its own, else by its number.
     pub fn member_name(&self, text: &str, member: usize) -> String {
         let mut name = text[self.name.clone()].to_owned();
-        for (_, row) in self.rows(member) {
+        for (clause, row) in self.rows(member) {
+            let first = |row: usize| &text[clause.row(row)[0].clone()];
+            let is_unique = (0..clause.rows()).all(|other| other == row || first(other) != first(row));
             name.push('/');
-            name.push_str(&text[row[0].clone()]);
+            if is_unique && !first(row).contains(' ') {
+                name.push_str(first(row));
+            } else {
+                name.push_str(&format!("#{}", row + 1));
+            }
         }
         name
     }
@@ -165,7 +176,7 @@ impl Family {
         for (offset, _) in text[range.clone()].match_indices('$') {
             let at = range.start + offset;
             let parameters =
-                self.rows(member).flat_map(|(clause, row)| clause.names.iter().zip(row));
+                self.rows(member).flat_map(|(clause, row)| clause.names.iter().zip(clause.row(row)));
             let fitting = parameters
                 .filter(|(name, _)| text[at + 1..range.end].starts_with(&text[(*name).clone()]));
             let Some((name, value)) = fitting.max_by_key(|(name, _)| name.len()) else { continue };

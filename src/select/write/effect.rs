@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Writer;
 use crate::flat::{Access, AccessKind, Effect, EffectId, EffectKind, Native, Pseudo};
-use crate::isa::{Format, Kind, Modifiers, Opcode, Register};
+use crate::isa::{Format, Kind, Modifiers};
 use crate::machine::{Inst, Op, Operand, Origin, Temp, Temps};
 use crate::select::choices::Recipe;
 use crate::select::extract::SlotId;
@@ -43,7 +43,6 @@ impl Writer<'_> {
         let roots = self.roots(self.decisions.demands.effects[id].clone());
         let operands: SmallVec<[Operand; 16]> =
             roots.iter().map(|&root| self.operand(root)).collect();
-        let origin = Origin { span: effect.span, choice: None };
         let (op, modifiers, sources) = match &effect.kind {
             EffectKind::Access(access) => {
                 let (modifiers, sources) =
@@ -53,7 +52,7 @@ impl Writer<'_> {
             EffectKind::Native(native) => (
                 Op::Real(native.opcode),
                 native.modifiers,
-                self.native_sources(native, &operands, origin),
+                native_sources(native, &operands),
             ),
             EffectKind::Pseudo(pseudo) => {
                 let sources = match pseudo {
@@ -78,7 +77,7 @@ impl Writer<'_> {
                 .first()
                 .filter(|_| matches!(effect.kind, EffectKind::Access(_)))
                 .map(|root| root.0),
-            ..origin
+            span: effect.span
         };
         self.insts.push(Inst { op, defs, sources, modifiers, memory: effect.memory, origin });
     }
@@ -124,30 +123,10 @@ impl Writer<'_> {
         };
         Address { vector, scalar_base, scalar_offset, immediate }
     }
+}
 
-    fn native_sources(
-        &mut self,
-        native: &Native,
-        mut operands: &[Operand],
-        origin: Origin,
-    ) -> Sources {
-        let mut sources: Sources =
-            native.shape.iter().map(|&dwords| tuple(take(&mut operands, dwords.into()))).collect();
-        // Two SGPRs do not fit on the constant bus, but a lane select in M0 does not use it.
-        if let (Opcode::v_writelane_b32, [value @ Operand::Temps(_), lane @ Operand::Temps(_), ..]) =
-            (native.opcode, &mut sources[..])
-            && value != lane
-        {
-            let m0 = Operand::Fixed(Register::M0, 1);
-            self.insts.push(Inst::new(
-                Opcode::s_mov_b32,
-                [m0.clone()],
-                [std::mem::replace(lane, m0)],
-                origin,
-            ));
-        }
-        sources
-    }
+fn native_sources(native: &Native, mut operands: &[Operand]) -> Sources {
+    native.shape.iter().map(|&dwords| tuple(take(&mut operands, dwords.into()))).collect()
 }
 
 fn access_operands(

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::choices::{Choices, Demands, Inputs, Recipe};
 use super::extract::{SlotId, Solution};
-use super::graph::Birth;
+use super::graph::Graph;
 use super::homes::Home;
 use super::node::Position;
 use super::outline::phi_inputs;
@@ -23,7 +23,7 @@ pub struct Decisions<'a> {
     pub demands: &'a Demands,
     pub solution: &'a Solution,
     pub placement: &'a Placement,
-    pub births: &'a [Birth],
+    pub graph: &'a Graph<'a>,
 }
 
 struct Writer<'a> {
@@ -123,7 +123,7 @@ impl Writer<'_> {
     /// The value of the program for whose sake the slot's node was made.
     fn cause(&self, slot: SlotId) -> Option<Value> {
         let birth = self.decisions.choices.births[self.decisions.solution.choice(slot)]?;
-        Some(self.decisions.births[birth as usize].value)
+        Some(self.decisions.graph.births[birth as usize].value)
     }
 
     /// The place in the program's order at which the slot is written, unless a user comes first.

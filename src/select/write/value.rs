@@ -6,7 +6,7 @@ use super::{Writer, Written};
 use crate::abi::Bank;
 use crate::isa::{Kind, Opcode, Register};
 use crate::machine::{Inst, Operand, Origin, Temp, Temps};
-use crate::select::choices::{Plan, Recipe, Source, Want};
+use crate::select::choices::{Plan, Recipe, Source};
 use crate::select::extract::SlotId;
 use crate::select::homes::Home;
 
@@ -95,12 +95,7 @@ impl Writer<'_> {
     }
 
     fn origin(&self, slot: SlotId) -> Origin {
-        let of_class = || match self.decisions.choices.wants[slot] {
-            Want::Class(class, _) => {
-                Some(self.decisions.births[self.inputs.egraph[class].nodes[0].birth as usize].value)
-            }
-            _ => None,
-        };
+        let of_class = || Some(self.decisions.graph.cause_of(self.decisions.choices.wants[slot].class()?));
         let function = self.inputs.function;
         let value = self.cause(slot).or_else(of_class);
         let span =

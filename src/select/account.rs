@@ -1,0 +1,185 @@
+//! An account of a selection in plain data: its figures, and why each instruction was chosen.
+
+use egg::Id;
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::choices::{Plan, Recipe, Source, Want};
+use super::extract::{ChoiceId, Extraction, SlotId};
+use super::node::Head;
+use super::rule::RuleId;
+use super::Selection;
+use crate::diagnostic::Span;
+use crate::isa::Modifiers;
+
+/// How often a rule fired, and how many of the chosen nodes it helped to make.
+#[derive(Clone, Debug, Serialize)]
+pub struct RuleUse {
+    pub name: String,
+    pub matches: u32,
+    pub wins: u32,
+}
+
+/// The figures of one selection.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Summary {
+    pub classes: usize,
+    pub nodes: usize,
+    /// No rule could add anything more.
+    pub saturated: bool,
+    /// Of the extracted program, under the cost model.
+    pub cost: u64,
+    /// No program in the e-graph costs less.
+    pub lower_bound: Option<u64>,
+    pub optimal: bool,
+    pub rules: Vec<RuleUse>,
+}
+
+/// One way to get a [`Need`].
+#[derive(Clone, Debug)]
+pub struct Alternative {
+    /// Such as `v_mad_f32 -#4, #7, 0x3f800000`, where `#n` is an entry of the account's needs.
+    pub text: String,
+    /// Its own cost, weighted by its loop.
+    pub cost: u64,
+    pub needs: Vec<usize>,
+    /// The chain of rules that made it, in the order in which they fired.
+    pub rules: Vec<String>,
+    /// How much the whole program's cost would change with it in place of the chosen one. `None`
+    /// where the need is not in the program, or the change would make a cycle or reach too far.
+    pub change: Option<i64>,
+}
+
+/// A value in one place, such as a VGPR. `machine::Origin::choice` is the index of one.
+#[derive(Clone, Debug)]
+pub struct Need {
+    /// Such as `fadd.32 in a VGPR`.
+    pub text: String,
+    /// The IR instructions whose values are in its class.
+    pub spans: Vec<Span>,
+    pub alternatives: Vec<Alternative>,
+    /// The alternative that the program uses, if it uses this need.
+    pub chosen: Option<usize>,
+}
+
+/// The whole extraction problem with its solution.
+#[derive(Clone, Debug, Default)]
+pub struct Account {
+    pub needs: Vec<Need>,
+    pub roots: Vec<usize>,
+}
+
+impl Selection<'_> {
+    pub fn summary(&self, extraction: &Extraction) -> Summary {
+        let live = extraction.solution.live_slots(&self.choices.problem);
+        let wins = live.into_iter().flat_map(|slot| self.chain(extraction.solution.choice(slot))).counts();
+        let rule_use = |(&rule, &matches): (&RuleId, &u32)| RuleUse {
+            name: self.graph.rules.name(rule),
+            matches,
+            wins: wins.get(&rule).map_or(0, |&wins| wins as u32),
+        };
+        Summary {
+            classes: self.graph.egraph.number_of_classes(),
+            nodes: self.graph.egraph.total_number_of_nodes(),
+            saturated: self.saturated,
+            cost: extraction.cost,
+            lower_bound: extraction.lower_bound,
+            optimal: extraction.lower_bound == Some(extraction.cost),
+            rules: self.graph.matches.iter().sorted().map(rule_use).collect(),
+        }
+    }
+
+    pub fn account(&self, extraction: &Extraction) -> Account {
+        let (problem, solution) = (&self.choices.problem, &extraction.solution);
+        let changes = super::extract::changes(problem, solution);
+        let classes = self.imported.classes.iter().zip(&self.function.values);
+        let spans = classes.filter_map(|(class, data)| Some((self.graph.egraph.find((*class)?), data.span))).into_group_map();
+        let alternative = |choice: ChoiceId| Alternative {
+            text: self.recipe_text(self.choices.recipes[choice]),
+            cost: problem.cost(choice),
+            needs: problem.needs(choice).iter().map(|need| need.index()).collect(),
+            rules: self.chain(choice).into_iter().map(|rule| self.graph.rules.name(rule)).collect(),
+            change: changes[choice],
+        };
+        let need = |slot: SlotId| {
+            let want = self.choices.wants[slot];
+            let spans = want.class().and_then(|class| spans.get(&class));
+            Need {
+                text: self.want_text(want),
+                spans: spans.into_iter().flatten().copied().sorted().dedup().collect(),
+                alternatives: problem.choices(slot).map(alternative).collect(),
+                chosen: None,
+            }
+        };
+        let mut needs: Vec<Need> = problem.slots().map(need).collect();
+        for slot in solution.live_slots(problem) {
+            needs[slot].chosen = problem.choices(slot).position(|choice| choice == solution.choice(slot));
+        }
+        Account { needs, roots: problem.roots.iter().map(|root| root.index()).collect() }
+    }
+
+    fn chain(&self, choice: ChoiceId) -> Vec<RuleId> {
+        let cause = |birth: Option<u32>| self.graph.births[birth? as usize].rule;
+        let causes = std::iter::successors(cause(self.choices.births[choice]), |&(_, matched)| cause(matched));
+        let mut rules: Vec<RuleId> = causes.map(|(rule, _)| rule).collect();
+        rules.reverse();
+        rules
+    }
+
+    /// A class goes by its oldest node, which is the nearest to the program's own words.
+    pub(super) fn class_text(&self, class: Id) -> String {
+        match self.graph.egraph[class].nodes.iter().min_by_key(|node| node.birth).map(|node| node.head) {
+            Some(Head::Op(op)) => op.to_string(),
+            Some(Head::Const([low, high], _)) => format!("{:#x}", u64::from(high) << 32 | u64::from(low)),
+            Some(Head::Edge(_)) => "a value with one-way alternatives".to_owned(),
+            Some(Head::Leaf(_)) | None => "an input, phi or result".to_owned(),
+        }
+    }
+
+    fn want_text(&self, want: Want) -> String {
+        match want {
+            Want::Class(class, home) => format!("{} in {home}", self.class_text(class)),
+            Want::Const(bits, _, home) => format!("{bits:#x} in {home}"),
+            Want::Instruction(_, class) => format!("{} with both results", self.class_text(class)),
+            Want::Address(class) => self.class_text(class),
+            Want::Condition([class, _], _) => format!("a branch on {}", self.class_text(class)),
+            Want::CopiedToVgpr(class, _) => format!("{} for a phi or return", self.class_text(class)),
+            Want::Immediate(bits) => format!("{bits:#x}"),
+            Want::Undefined => "undefined".to_owned(),
+        }
+    }
+
+    fn recipe_text(&self, recipe: Recipe) -> String {
+        match recipe {
+            Recipe::Instruction(plan) => plan_text(&self.choices.plans[plan as usize]),
+            Recipe::Copy(opcode, slot) => format!("{opcode} #{}", slot.0),
+            Recipe::Leaf(_) | Recipe::Immediate(_) | Recipe::Undefined => "as it is".to_owned(),
+            Recipe::Same(slot) => format!("#{}", slot.0),
+            Recipe::Flag(slot) => format!("the second result of #{}", slot.0),
+            Recipe::Half(slot, half) => format!("dword {half} of #{}", slot.0),
+            Recipe::Pair([low, high]) => format!("the pair #{}, #{}", low.0, high.0),
+            Recipe::Negated(slot) => format!("the opposite branch on #{}", slot.0),
+            Recipe::Address(mode, registers, offset) => {
+                let registers = registers.iter().flatten().map(|slot| format!(" #{}", slot.0));
+                format!("{}{} offset:{offset}", mode.name(), registers.format(""))
+            }
+        }
+    }
+}
+
+fn plan_text(plan: &Plan) -> String {
+    let Modifiers { neg, abs, .. } = plan.modifiers;
+    let source = |(index, source): (usize, &Source)| {
+        let mark = |bits: u8, text| if bits >> index & 1 != 0 { text } else { "" };
+        let text = match source {
+            Source::Slot(slot) => format!("#{}", slot.0),
+            Source::Const(bits) => format!("{bits:#x}"),
+            Source::Exec => "exec".to_owned(),
+        };
+        format!("{}{bar}{text}{bar}", mark(neg, "-"), bar = mark(abs, "|"))
+    };
+    let Modifiers { clamp, omod, op_sel, .. } = plan.modifiers;
+    let marks = [(plan.modifiers.has_sdwa(), " sdwa"), (op_sel != 0, " op_sel"), (clamp, " clamp"), (omod != Default::default(), " omod")];
+    let marks = marks.into_iter().filter_map(|(present, text)| present.then_some(text));
+    format!("{} {}{}", plan.opcode, plan.sources.iter().enumerate().map(source).format(", "), marks.format(""))
+}
