@@ -4,11 +4,11 @@ use egg::Id;
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::Selection;
 use super::choices::{Plan, Recipe, Source, Want};
 use super::extract::{ChoiceId, Extraction, SlotId};
 use super::node::Head;
 use super::rule::RuleId;
-use super::Selection;
 use crate::diagnostic::Span;
 use crate::isa::Modifiers;
 
@@ -72,7 +72,8 @@ pub struct Account {
 impl Selection<'_> {
     pub fn summary(&self, extraction: &Extraction) -> Summary {
         let live = extraction.solution.live_slots(&self.choices.problem);
-        let wins = live.into_iter().flat_map(|slot| self.chain(extraction.solution.choice(slot))).counts();
+        let wins =
+            live.into_iter().flat_map(|slot| self.chain(extraction.solution.choice(slot))).counts();
         let rule_use = |(&rule, &matches): (&RuleId, &u32)| RuleUse {
             name: self.graph.rules.name(rule),
             matches,
@@ -93,7 +94,9 @@ impl Selection<'_> {
         let (problem, solution) = (&self.choices.problem, &extraction.solution);
         let changes = super::extract::changes(problem, solution);
         let classes = self.imported.classes.iter().zip(&self.function.values);
-        let spans = classes.filter_map(|(class, data)| Some((self.graph.egraph.find((*class)?), data.span))).into_group_map();
+        let spans = classes
+            .filter_map(|(class, data)| Some((self.graph.egraph.find((*class)?), data.span)))
+            .into_group_map();
         let alternative = |choice: ChoiceId| Alternative {
             text: self.recipe_text(self.choices.recipes[choice]),
             cost: problem.cost(choice),
@@ -113,14 +116,17 @@ impl Selection<'_> {
         };
         let mut needs: Vec<Need> = problem.slots().map(need).collect();
         for slot in solution.live_slots(problem) {
-            needs[slot].chosen = problem.choices(slot).position(|choice| choice == solution.choice(slot));
+            needs[slot].chosen =
+                problem.choices(slot).position(|choice| choice == solution.choice(slot));
         }
         Account { needs, roots: problem.roots.iter().map(|root| root.index()).collect() }
     }
 
     fn chain(&self, choice: ChoiceId) -> Vec<RuleId> {
         let cause = |birth: Option<u32>| self.graph.births[birth? as usize].rule;
-        let causes = std::iter::successors(cause(self.choices.births[choice]), |&(_, matched)| cause(matched));
+        let causes = std::iter::successors(cause(self.choices.births[choice]), |&(_, matched)| {
+            cause(matched)
+        });
         let mut rules: Vec<RuleId> = causes.map(|(rule, _)| rule).collect();
         rules.reverse();
         rules
@@ -128,9 +134,16 @@ impl Selection<'_> {
 
     /// A class goes by its oldest node, which is the nearest to the program's own words.
     pub(super) fn class_text(&self, class: Id) -> String {
-        match self.graph.egraph[class].nodes.iter().min_by_key(|node| node.birth).map(|node| node.head) {
+        match self.graph.egraph[class]
+            .nodes
+            .iter()
+            .min_by_key(|node| node.birth)
+            .map(|node| node.head)
+        {
             Some(Head::Op(op)) => op.to_string(),
-            Some(Head::Const([low, high], _)) => format!("{:#x}", u64::from(high) << 32 | u64::from(low)),
+            Some(Head::Const([low, high], _)) => {
+                format!("{:#x}", u64::from(high) << 32 | u64::from(low))
+            }
             Some(Head::Edge(_)) => "a value with one-way alternatives".to_owned(),
             Some(Head::Leaf(_)) | None => "an input, phi or result".to_owned(),
         }
@@ -143,7 +156,9 @@ impl Selection<'_> {
             Want::Instruction(_, class) => format!("{} with both results", self.class_text(class)),
             Want::Address(class) => self.class_text(class),
             Want::Condition([class, _], _) => format!("a branch on {}", self.class_text(class)),
-            Want::CopiedToVgpr(class, _) => format!("{} for a phi or return", self.class_text(class)),
+            Want::CopiedToVgpr(class, _) => {
+                format!("{} for a phi or return", self.class_text(class))
+            }
             Want::Immediate(bits) => format!("{bits:#x}"),
             Want::Undefined => "undefined".to_owned(),
         }
@@ -179,7 +194,17 @@ fn plan_text(plan: &Plan) -> String {
         format!("{}{bar}{text}{bar}", mark(neg, "-"), bar = mark(abs, "|"))
     };
     let Modifiers { clamp, omod, op_sel, .. } = plan.modifiers;
-    let marks = [(plan.modifiers.has_sdwa(), " sdwa"), (op_sel != 0, " op_sel"), (clamp, " clamp"), (omod != Default::default(), " omod")];
+    let marks = [
+        (plan.modifiers.has_sdwa(), " sdwa"),
+        (op_sel != 0, " op_sel"),
+        (clamp, " clamp"),
+        (omod != Default::default(), " omod"),
+    ];
     let marks = marks.into_iter().filter_map(|(present, text)| present.then_some(text));
-    format!("{} {}{}", plan.opcode, plan.sources.iter().enumerate().map(source).format(", "), marks.format(""))
+    format!(
+        "{} {}{}",
+        plan.opcode,
+        plan.sources.iter().enumerate().map(source).format(", "),
+        marks.format("")
+    )
 }

@@ -88,24 +88,31 @@ impl<'a> Selection<'a> {
         };
         let (choices, demands) =
             choices::build(inputs, |block| divergence.is_divergent_branch(BlockId::new(block)));
-        Ok(Self { function, model, divergence, outline, homes, graph, imported, choices, demands, saturated })
+        Ok(Self {
+            function,
+            model,
+            divergence,
+            outline,
+            homes,
+            graph,
+            imported,
+            choices,
+            demands,
+            saturated,
+        })
     }
 
     pub fn extract(&self, extractor: Extractor, budget: u64) -> Result<Extraction, Diagnostic> {
-        extract::extract(&self.choices.problem, extractor, budget).map_err(|slot| self.unselectable(slot))
+        extract::extract(&self.choices.problem, extractor, budget)
+            .map_err(|slot| self.unselectable(slot))
     }
 
     pub fn write(&self, solution: &Solution) -> machine::Function {
         let Self { function, model, outline, homes, graph, imported, choices, demands, .. } = self;
         let placement = place::place(choices, demands, solution, outline);
         let inputs = Inputs { function, egraph: &graph.egraph, imported, outline, homes, model };
-        let decisions = write::Decisions {
-            choices,
-            demands,
-            solution,
-            placement: &placement,
-            graph,
-        };
+        let decisions =
+            write::Decisions { choices, demands, solution, placement: &placement, graph };
         write::write(inputs, decisions, |block| {
             self.divergence.is_divergent_branch(BlockId::new(block))
         })
@@ -114,8 +121,13 @@ impl<'a> Selection<'a> {
     fn unselectable(&self, slot: SlotId) -> Diagnostic {
         let class = self.choices.wants[slot].class();
         let what = class.map_or_else(|| "a constant".to_owned(), |class| self.class_text(class));
-        let span = class.map_or(self.function.span, |class| self.function.values[self.graph.cause_of(class)].span);
+        let span = class.map_or(self.function.span, |class| {
+            self.function.values[self.graph.cause_of(class)].span
+        });
         let processor = self.function.interface.target.processor.name();
-        Diagnostic::new(span, format!("no enabled rule gives instructions for {what} on {processor}"))
+        Diagnostic::new(
+            span,
+            format!("no enabled rule gives instructions for {what} on {processor}"),
+        )
     }
 }

@@ -37,10 +37,6 @@ impl Heads {
     pub fn contains(self, other: Self) -> bool {
         (other.0[0] & !self.0[0]) | (other.0[1] & !self.0[1]) == 0
     }
-
-    pub fn intersects(self, other: Self) -> bool {
-        (other.0[0] & self.0[0]) | (other.0[1] & self.0[1]) != 0
-    }
 }
 
 /// One step of matching. Registers hold the terms found so far, the root's operands first.

@@ -48,7 +48,9 @@ pub enum Want {
 impl Want {
     pub fn class(self) -> Option<Id> {
         match self {
-            Self::Class(class, _) | Self::Instruction(_, class) | Self::Address(class) => Some(class),
+            Self::Class(class, _) | Self::Instruction(_, class) | Self::Address(class) => {
+                Some(class)
+            }
             Self::Condition([class, _], _) | Self::CopiedToVgpr(class, _) => Some(class),
             Self::Const(..) | Self::Immediate(_) | Self::Undefined => None,
         }

@@ -7,7 +7,12 @@ use super::parts::{self, Part};
 use super::{ChoiceId, Components, Problem, SlotId, Solution};
 
 /// Makes `solution` as cheap as the budget allows, and gives a cost that no solution is below.
-pub fn improve(problem: &Problem, components: &Components, solution: &mut Solution, mut budget: u64) -> u64 {
+pub fn improve(
+    problem: &Problem,
+    components: &Components,
+    solution: &mut Solution,
+    mut budget: u64,
+) -> u64 {
     let mut parts = parts::split(problem, components, solution);
     let references = solution.references(problem);
     parts.sort_by_key(|part| part.problem.choice_count());
@@ -33,21 +38,24 @@ fn adopt(part: &Part, better: &Solution, solution: &mut Solution) {
 /// A lower bound, and a solution that is cheaper than `known`, if one was found.
 fn solve(problem: &Problem, known: u64, budget: &mut u64) -> (u64, Option<Solution>) {
     if problem.choice_count() == problem.slot_count() {
-        let solution = Solution { chosen: problem.slots().map(|slot| problem.choices(slot).next()).collect() };
+        let solution =
+            Solution { chosen: problem.slots().map(|slot| problem.choices(slot).next()).collect() };
         return (solution.cost(problem), Some(solution));
     }
     let mut sat = MaxSat::new();
     let encoding = Encoding::new(problem, &mut sat);
     let mut best: Option<(u64, Solution)> = None;
-    let bound = sat.minimize(known - encoding.certain_cost, *budget, |is_true| match encoding.decode(is_true) {
-        Ok(solution) => {
-            let cost = solution.cost(problem);
-            if cost < best.as_ref().map_or(known, |&(least, _)| least) {
-                best = Some((cost, solution));
+    let bound = sat.minimize(known - encoding.certain_cost, *budget, |is_true| {
+        match encoding.decode(is_true) {
+            Ok(solution) => {
+                let cost = solution.cost(problem);
+                if cost < best.as_ref().map_or(known, |&(least, _)| least) {
+                    best = Some((cost, solution));
+                }
+                Verdict::Solution(cost - encoding.certain_cost)
             }
-            Verdict::Solution(cost - encoding.certain_cost)
+            Err(clauses) => Verdict::Breaks(clauses),
         }
-        Err(clauses) => Verdict::Breaks(clauses),
     });
     *budget = budget.saturating_sub(sat.steps());
     ((encoding.certain_cost + bound).min(known), best.map(|(_, solution)| solution))
@@ -86,7 +94,8 @@ impl<'a> Encoding<'a> {
                 }
             }
         }
-        let encoding = Self { problem, components: Components::of(problem), slots, choices, certain_cost };
+        let encoding =
+            Self { problem, components: Components::of(problem), slots, choices, certain_cost };
         for component in encoding.components.iter().filter(|component| component.len() > 1) {
             encoding.support(component).for_each(|clause| sat.require(clause));
         }
@@ -97,7 +106,9 @@ impl<'a> Encoding<'a> {
     fn support(&self, group: &[SlotId]) -> impl Iterator<Item = Vec<Lit>> {
         let mut sorted = group.to_vec();
         sorted.sort_unstable();
-        let is_outside = |&choice: &ChoiceId| self.problem.needs(choice).iter().all(|need| sorted.binary_search(need).is_err());
+        let is_outside = |&choice: &ChoiceId| {
+            self.problem.needs(choice).iter().all(|need| sorted.binary_search(need).is_err())
+        };
         let outside = group.iter().flat_map(|&slot| self.problem.choices(slot)).filter(is_outside);
         let outside: Vec<Lit> = outside.map(|choice| self.choices[choice]).collect();
         group.iter().map(move |&slot| outside.iter().copied().chain([!self.slots[slot]]).collect())
@@ -108,14 +119,22 @@ impl<'a> Encoding<'a> {
         let problem = self.problem;
         let mut solution = Solution { chosen: vec![None; problem.slot_count()] };
         for component in self.components.iter() {
-            let mut open: Vec<SlotId> = component.iter().copied().filter(|&slot| is_true(self.slots[slot])).collect();
+            let mut open: Vec<SlotId> =
+                component.iter().copied().filter(|&slot| is_true(self.slots[slot])).collect();
             while !open.is_empty() {
                 let before = open.len();
                 open.retain(|&slot| {
                     let is_ready = |&choice: &ChoiceId| {
-                        is_true(self.choices[choice]) && problem.needs(choice).iter().all(|&need| solution.get(need).is_some())
+                        is_true(self.choices[choice])
+                            && problem
+                                .needs(choice)
+                                .iter()
+                                .all(|&need| solution.get(need).is_some())
                     };
-                    solution.chosen[slot] = problem.choices(slot).filter(is_ready).min_by_key(|&choice| problem.cost(choice));
+                    solution.chosen[slot] = problem
+                        .choices(slot)
+                        .filter(is_ready)
+                        .min_by_key(|&choice| problem.cost(choice));
                     solution.get(slot).is_none()
                 });
                 if open.len() == before {

@@ -13,7 +13,8 @@ struct Meter {
 
 impl Callbacks for Meter {
     fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
-        self.conflicts_left = self.conflicts_left.saturating_sub(u64::from(kind == ClauseKind::Learnt));
+        self.conflicts_left =
+            self.conflicts_left.saturating_sub(u64::from(kind == ClauseKind::Learnt));
     }
 
     fn stop(&self) -> bool {
@@ -93,10 +94,16 @@ impl MaxSat {
 
     /// Shows `judge` models until none can be cheaper than the best, which starts at `best`, or
     /// until the budget ends. Gives a cost that no solution is below.
-    pub fn minimize(&mut self, mut best: u64, budget: u64, mut judge: impl FnMut(&dyn Fn(Lit) -> bool) -> Verdict) -> u64 {
+    pub fn minimize(
+        &mut self,
+        mut best: u64,
+        budget: u64,
+        mut judge: impl FnMut(&dyn Fn(Lit) -> bool) -> Verdict,
+    ) -> u64 {
         let mut stratum = self.stratum_below(u64::MAX);
         while self.lower_bound < best && self.steps() < budget {
-            self.solver.cb_mut().conflicts_left = (budget - self.steps()).div_ceil(STEPS_PER_CONFLICT);
+            self.solver.cb_mut().conflicts_left =
+                (budget - self.steps()).div_ceil(STEPS_PER_CONFLICT);
             let heavy = self.penalties.iter().filter(|penalty| penalty.weight >= stratum);
             let assumptions: Vec<Lit> = heavy.map(|penalty| !penalty.literal).collect();
             let answer = self.solver.solve_limited(&assumptions);
@@ -111,7 +118,9 @@ impl MaxSat {
                 break;
             }
             match judge(&|literal| self.solver.value_lit(literal) == lbool::TRUE) {
-                Verdict::Breaks(clauses) => clauses.into_iter().for_each(|clause| self.require(clause)),
+                Verdict::Breaks(clauses) => {
+                    clauses.into_iter().for_each(|clause| self.require(clause))
+                }
                 Verdict::Solution(cost) => {
                     best = best.min(cost);
                     if self.cores.is_empty() {
@@ -127,7 +136,8 @@ impl MaxSat {
 
     /// The least weight that is assumed next: a little under the heaviest that was left out.
     fn stratum_below(&self, stratum: u64) -> u64 {
-        let lighter = self.penalties.iter().map(|penalty| penalty.weight).filter(|&weight| weight < stratum);
+        let lighter =
+            self.penalties.iter().map(|penalty| penalty.weight).filter(|&weight| weight < stratum);
         (lighter.max().unwrap_or(0) / 2).max(1)
     }
 
@@ -136,7 +146,9 @@ impl MaxSat {
         let mut core = self.solver.unsat_core().to_vec();
         while core.len() > 2 {
             let assumptions: Vec<Lit> = core.iter().map(|&literal| !literal).collect();
-            if self.solver.solve_limited(&assumptions) != lbool::FALSE || self.solver.unsat_core().len() >= core.len() {
+            if self.solver.solve_limited(&assumptions) != lbool::FALSE
+                || self.solver.unsat_core().len() >= core.len()
+            {
                 break;
             }
             core = self.solver.unsat_core().to_vec();
@@ -171,20 +183,29 @@ impl MaxSat {
     }
 
     fn count_further(&mut self, index: usize) {
-        let (inputs, lower) = (self.counters[index].inputs.clone(), std::mem::take(&mut self.counters[index].column));
+        let (inputs, lower) =
+            (self.counters[index].inputs.clone(), std::mem::take(&mut self.counters[index].column));
         let reached = self.counters[index].reached + 1;
         let mut column: Vec<Option<Lit>> = vec![None; inputs.len()];
         for position in reached - 1..inputs.len() {
             let here = self.new_literal();
             let one_fewer_before = position.checked_sub(1).and_then(|before| *lower.get(before)?);
-            self.require([!inputs[position], here].into_iter().chain(one_fewer_before.map(|literal| !literal)));
+            self.require(
+                [!inputs[position], here]
+                    .into_iter()
+                    .chain(one_fewer_before.map(|literal| !literal)),
+            );
             if let Some(before) = position.checked_sub(1).and_then(|before| column[before]) {
                 self.require([!before, here]);
             }
             column[position] = Some(here);
         }
         if let (Some(&Some(literal)), 2..) = (column.last(), reached) {
-            self.add_penalty(Penalty { literal, weight: self.counters[index].weight, counter: Some(index) });
+            self.add_penalty(Penalty {
+                literal,
+                weight: self.counters[index].weight,
+                counter: Some(index),
+            });
         }
         (self.counters[index].column, self.counters[index].reached) = (column, reached);
     }
@@ -192,7 +213,9 @@ impl MaxSat {
     /// A penalty heavier than the gap is in no solution that beats the best.
     fn harden(&mut self, best: u64) {
         for index in 0..self.penalties.len() {
-            if self.penalties[index].weight > 0 && self.lower_bound + self.penalties[index].weight >= best {
+            if self.penalties[index].weight > 0
+                && self.lower_bound + self.penalties[index].weight >= best
+            {
                 self.penalties[index].weight = 0;
                 self.require([!self.penalties[index].literal]);
             }

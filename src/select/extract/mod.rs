@@ -43,7 +43,8 @@ pub fn extract(problem: &Problem, extractor: Extractor, budget: u64) -> Result<E
     if extractor != Extractor::Greedy {
         local::improve(problem, &components, &mut solution);
     }
-    let lower_bound = (extractor == Extractor::Exact).then(|| exact::improve(problem, &components, &mut solution, budget));
+    let lower_bound = (extractor == Extractor::Exact)
+        .then(|| exact::improve(problem, &components, &mut solution, budget));
     Ok(Extraction { cost: solution.cost(problem), solution, lower_bound })
 }
 

@@ -22,26 +22,37 @@ pub struct Part {
 
 /// `solution` tells which slots can be had at all. It is moved off any choice that is left out.
 pub fn split(problem: &Problem, components: &Components, solution: &mut Solution) -> Vec<Part> {
-    let possible = |&choice: &ChoiceId| problem.needs(choice).iter().all(|&need| solution.get(need).is_some());
-    let mut choices: Vec<SmallVec<[ChoiceId; 4]>> = problem.slots().map(|slot| problem.choices(slot).filter(possible).collect()).collect();
+    let possible =
+        |&choice: &ChoiceId| problem.needs(choice).iter().all(|&need| solution.get(need).is_some());
+    let mut choices: Vec<SmallVec<[ChoiceId; 4]>> =
+        problem.slots().map(|slot| problem.choices(slot).filter(possible).collect()).collect();
     let certain = certain_slots(problem, components, &choices);
     let open_needs = |slot: SlotId, choice: ChoiceId| {
         let certain = &certain;
-        problem.needs(choice).iter().copied().filter(move |&need| !certain[need] || components.together(need, slot))
+        problem
+            .needs(choice)
+            .iter()
+            .copied()
+            .filter(move |&need| !certain[need] || components.together(need, slot))
     };
     for slot in problem.slots() {
         drop_dominated(&mut choices[slot], &mut solution.chosen[slot], |a, b| {
-            problem.cost(a) <= problem.cost(b) && open_needs(slot, a).all(|need| problem.needs(b).contains(&need))
+            problem.cost(a) <= problem.cost(b)
+                && open_needs(slot, a).all(|need| problem.needs(b).contains(&need))
         });
     }
-    let edges = |slot: SlotId| choices[slot].iter().flat_map(move |&choice| open_needs(slot, choice));
+    let edges =
+        |slot: SlotId| choices[slot].iter().flat_map(move |&choice| open_needs(slot, choice));
     let mut local = vec![SlotId(0); problem.slot_count()];
     let part = |slots: Vec<SlotId>| {
         slots.iter().enumerate().for_each(|(index, &slot)| local[slot] = SlotId::new(index));
         let mut part = Part::default();
         for &slot in &slots {
             for &choice in &choices[slot] {
-                part.problem.add_choice(problem.cost(choice), open_needs(slot, choice).map(|need| local[need]));
+                part.problem.add_choice(
+                    problem.cost(choice),
+                    open_needs(slot, choice).map(|need| local[need]),
+                );
                 part.choices.push(choice);
             }
             part.problem.close_slot();
@@ -52,10 +63,16 @@ pub fn split(problem: &Problem, components: &Components, solution: &mut Solution
     connected(problem, &certain, edges).into_iter().map(part).collect()
 }
 
-fn drop_dominated(choices: &mut SmallVec<[ChoiceId; 4]>, chosen: &mut Option<ChoiceId>, dominates: impl Fn(ChoiceId, ChoiceId) -> bool) {
+fn drop_dominated(
+    choices: &mut SmallVec<[ChoiceId; 4]>,
+    chosen: &mut Option<ChoiceId>,
+    dominates: impl Fn(ChoiceId, ChoiceId) -> bool,
+) {
     for index in (0..choices.len()).rev() {
         let choice = choices[index];
-        if let Some(&better) = choices.iter().find(|&&other| other != choice && dominates(other, choice)) {
+        if let Some(&better) =
+            choices.iter().find(|&&other| other != choice && dominates(other, choice))
+        {
             choices.remove(index);
             *chosen = chosen.map(|chosen| if chosen == choice { better } else { chosen });
         }
@@ -63,17 +80,27 @@ fn drop_dominated(choices: &mut SmallVec<[ChoiceId; 4]>, chosen: &mut Option<Cho
 }
 
 /// The roots, and what all the choices of such a slot need, directly or not.
-fn certain_slots(problem: &Problem, components: &Components, choices: &[SmallVec<[ChoiceId; 4]>]) -> Vec<bool> {
+fn certain_slots(
+    problem: &Problem,
+    components: &Components,
+    choices: &[SmallVec<[ChoiceId; 4]>],
+) -> Vec<bool> {
     let mut essential: Vec<Slots> = vec![Slots::new(); problem.slot_count()];
     for &slot in &components.order {
         let Some((&first, others)) = choices[slot].split_first() else { continue };
         let implies = |choice: ChoiceId, wanted: SlotId| {
-            problem.needs(choice).iter().any(|&need| need == wanted || essential[need].contains(&wanted))
+            problem
+                .needs(choice)
+                .iter()
+                .any(|&need| need == wanted || essential[need].contains(&wanted))
         };
         let further = problem.needs(first).iter().flat_map(|&need| &essential[need]);
         let mut common = Slots::new();
         for &candidate in problem.needs(first).iter().chain(further) {
-            if common.len() < MOST_REMEMBERED && !common.contains(&candidate) && others.iter().all(|&other| implies(other, candidate)) {
+            if common.len() < MOST_REMEMBERED
+                && !common.contains(&candidate)
+                && others.iter().all(|&other| implies(other, candidate))
+            {
                 common.push(candidate);
             }
         }
@@ -90,7 +117,11 @@ fn certain_slots(problem: &Problem, components: &Components, choices: &[SmallVec
 }
 
 /// The slots that `edges` lead to from the certain ones, grouped by what the edges join.
-fn connected<I: Iterator<Item = SlotId>>(problem: &Problem, certain: &[bool], edges: impl Fn(SlotId) -> I) -> Vec<Vec<SlotId>> {
+fn connected<I: Iterator<Item = SlotId>>(
+    problem: &Problem,
+    certain: &[bool],
+    edges: impl Fn(SlotId) -> I,
+) -> Vec<Vec<SlotId>> {
     let mut neighbours: Vec<SmallVec<[SlotId; 4]>> = vec![SmallVec::new(); problem.slot_count()];
     let mut unsorted = certain.to_vec();
     let mut stack: Vec<SlotId> = problem.slots().filter(|&slot| certain[slot]).collect();

@@ -19,7 +19,13 @@ fn random_problem(seed: u64) -> Problem {
     let mut problem = Problem::default();
     for slot in 0..count {
         for _ in 0..random.usize(1..4) {
-            let mut need = || SlotId::new(if random.u8(..4) == 0 { random.usize(..count) } else { random.usize(slot..count) });
+            let mut need = || {
+                SlotId::new(if random.u8(..4) == 0 {
+                    random.usize(..count)
+                } else {
+                    random.usize(slot..count)
+                })
+            };
             let needs: Vec<SlotId> = (0..3).map(|_| need()).collect();
             problem.add_choice(random.u64(..20), needs.into_iter().take(random.usize(..4)));
         }
@@ -31,13 +37,19 @@ fn random_problem(seed: u64) -> Problem {
 
 /// The cost of what the roots need, or `None` if that leads in a circle.
 fn cost_if_acyclic(problem: &Problem, chosen: &[Option<ChoiceId>]) -> Option<u64> {
-    fn visit(problem: &Problem, chosen: &[Option<ChoiceId>], state: &mut [u8], slot: SlotId) -> Option<u64> {
+    fn visit(
+        problem: &Problem,
+        chosen: &[Option<ChoiceId>],
+        state: &mut [u8],
+        slot: SlotId,
+    ) -> Option<u64> {
         match std::mem::replace(&mut state[slot], 1) {
             1 => None,
             visited => {
                 let choice = chosen[slot]?;
                 let needs = problem.needs(choice).iter().filter(|_| visited == 0);
-                let below: Option<u64> = needs.map(|&need| visit(problem, chosen, state, need)).sum();
+                let below: Option<u64> =
+                    needs.map(|&need| visit(problem, chosen, state, need)).sum();
                 state[slot] = 2;
                 Some(below? + if visited == 0 { problem.cost(choice) } else { 0 })
             }
@@ -49,7 +61,10 @@ fn cost_if_acyclic(problem: &Problem, chosen: &[Option<ChoiceId>]) -> Option<u64
 
 fn brute_force(problem: &Problem) -> Option<u64> {
     use itertools::Itertools;
-    let all = problem.slots().map(|slot| problem.choices(slot).map(Some).collect_vec()).multi_cartesian_product();
+    let all = problem
+        .slots()
+        .map(|slot| problem.choices(slot).map(Some).collect_vec())
+        .multi_cartesian_product();
     all.filter_map(|chosen| cost_if_acyclic(problem, &chosen)).min()
 }
 
@@ -59,8 +74,13 @@ fn exact_extraction_agrees_with_brute_force() {
     for seed in 0..1500 {
         let problem = random_problem(seed);
         let found = extract(&problem, Extractor::Exact, u64::MAX).ok();
-        let costs = found.map(|found| (cost_if_acyclic(&problem, &found.solution.chosen), found.lower_bound));
-        assert_eq!(costs, brute_force(&problem).map(|least| (Some(least), Some(least))), "seed {seed}");
+        let costs = found
+            .map(|found| (cost_if_acyclic(&problem, &found.solution.chosen), found.lower_bound));
+        assert_eq!(
+            costs,
+            brute_force(&problem).map(|least| (Some(least), Some(least))),
+            "seed {seed}"
+        );
         solved += usize::from(costs.is_some());
     }
     assert!(solved > 700, "only {solved} of the problems had a solution");
@@ -71,10 +91,19 @@ fn any_budget_gives_a_solution_and_a_true_bound() {
     for seed in 0..600 {
         let problem = random_problem(seed);
         let Some(least) = brute_force(&problem) else { continue };
-        let found = [(Extractor::Greedy, 0), (Extractor::Local, 0), (Extractor::Exact, 0), (Extractor::Exact, 25)];
+        let found = [
+            (Extractor::Greedy, 0),
+            (Extractor::Local, 0),
+            (Extractor::Exact, 0),
+            (Extractor::Exact, 25),
+        ];
         for (extractor, budget) in found {
             let found = extract(&problem, extractor, budget).unwrap();
-            assert_eq!(cost_if_acyclic(&problem, &found.solution.chosen), Some(found.cost), "seed {seed}");
+            assert_eq!(
+                cost_if_acyclic(&problem, &found.solution.chosen),
+                Some(found.cost),
+                "seed {seed}"
+            );
             assert!(found.lower_bound.unwrap_or(0) <= least && least <= found.cost, "seed {seed}");
         }
     }

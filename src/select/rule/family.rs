@@ -142,7 +142,8 @@ impl Family {
         let mut name = text[self.name.clone()].to_owned();
         for (clause, row) in self.rows(member) {
             let first = |row: usize| &text[clause.row(row)[0].clone()];
-            let is_unique = (0..clause.rows()).all(|other| other == row || first(other) != first(row));
+            let is_unique =
+                (0..clause.rows()).all(|other| other == row || first(other) != first(row));
             name.push('/');
             if is_unique && !first(row).contains(' ') {
                 name.push_str(first(row));
@@ -175,8 +176,9 @@ impl Family {
         let (mut expanded, mut done) = (String::new(), range.start);
         for (offset, _) in text[range.clone()].match_indices('$') {
             let at = range.start + offset;
-            let parameters =
-                self.rows(member).flat_map(|(clause, row)| clause.names.iter().zip(clause.row(row)));
+            let parameters = self
+                .rows(member)
+                .flat_map(|(clause, row)| clause.names.iter().zip(clause.row(row)));
             let fitting = parameters
                 .filter(|(name, _)| text[at + 1..range.end].starts_with(&text[(*name).clone()]));
             let Some((name, value)) = fitting.max_by_key(|(name, _)| name.len()) else { continue };

@@ -49,11 +49,9 @@ impl Writer<'_> {
                     access_operands(effect, access, self.address(roots[0]), &operands[1..]);
                 (Op::Real(access.opcode), modifiers, sources)
             }
-            EffectKind::Native(native) => (
-                Op::Real(native.opcode),
-                native.modifiers,
-                native_sources(native, &operands),
-            ),
+            EffectKind::Native(native) => {
+                (Op::Real(native.opcode), native.modifiers, native_sources(native, &operands))
+            }
             EffectKind::Pseudo(pseudo) => {
                 let sources = match pseudo {
                     Pseudo::SpillBase => operands.chunks(4).map(tuple).collect(),
@@ -77,7 +75,7 @@ impl Writer<'_> {
                 .first()
                 .filter(|_| matches!(effect.kind, EffectKind::Access(_)))
                 .map(|root| root.0),
-            span: effect.span
+            span: effect.span,
         };
         self.insts.push(Inst { op, defs, sources, modifiers, memory: effect.memory, origin });
     }

@@ -95,7 +95,8 @@ impl Writer<'_> {
     }
 
     fn origin(&self, slot: SlotId) -> Origin {
-        let of_class = || Some(self.decisions.graph.cause_of(self.decisions.choices.wants[slot].class()?));
+        let of_class =
+            || Some(self.decisions.graph.cause_of(self.decisions.choices.wants[slot].class()?));
         let function = self.inputs.function;
         let value = self.cause(slot).or_else(of_class);
         let span =

@@ -1,0 +1,162 @@
+//! The order of the passes, and what each optimisation level spends on them.
+
+mod times;
+
+pub use times::{Phase, Times};
+
+use crate::cost::Model;
+use crate::diagnostic::Diagnostic;
+use crate::finish::{self, AllocationError};
+use crate::isa::Target;
+use crate::machine::Code;
+use crate::select::{Account, Effort, Extraction, Extractor, RuleSet, Selection, Summary};
+use crate::{flat, ir, lower, optimize};
+
+/// The steps that `-O3` may spend on one function, unless told otherwise.
+pub const DEFAULT_BUDGET: u64 = 100_000_000;
+
+/// How hard to try.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    /// `-O1`: the same passes on a smaller budget.
+    Quick,
+    /// `-O2`: the best code at a compiler's speed.
+    #[default]
+    Normal,
+    /// `-O3`: exact extraction, and a search over what follows it.
+    Search,
+}
+
+/// How much is recorded beside the code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// The time of each phase.
+    #[default]
+    Times,
+    /// The figures of selection too.
+    Summary,
+    /// Every choice of selection too, with its alternatives.
+    Account,
+}
+
+/// What a compilation may do and spend.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// How hard to try.
+    pub level: Level,
+    /// Grants every float operation contract, reassoc, nsz, arcp and afn.
+    pub fast_math: bool,
+    /// In place of the level's own.
+    pub extractor: Option<Extractor>,
+    /// The steps that exact extraction and search may spend on each function.
+    pub budget: Option<u64>,
+    /// How much is recorded beside the code.
+    pub detail: Detail,
+}
+
+/// A function's code, and how it came about.
+#[derive(Clone, Debug)]
+pub struct Compiled {
+    pub code: Code,
+    pub times: Times,
+    pub summary: Option<Summary>,
+    pub account: Option<Account>,
+}
+
+/// Everything that decides what code a function becomes. Threads may share one.
+#[derive(Clone, Copy, Debug)]
+pub struct Pipeline<'a> {
+    pub target: Target,
+    pub rules: &'a RuleSet,
+    pub model: &'a Model,
+    pub options: Options,
+}
+
+impl Pipeline<'_> {
+    /// Compiles one defined function of `module`.
+    pub fn compile(
+        &self,
+        module: &ir::Module,
+        function: &ir::Function,
+    ) -> Result<Compiled, Diagnostic> {
+        let mut times = Times::default();
+        let mut attempt = |force_scratch| {
+            let flat = self.flatten(module, function, force_scratch, &mut times);
+            self.select_and_finish(&flat.map_err(AllocationError::Refused)?, &mut times)
+        };
+        let result = match attempt(false) {
+            Err(AllocationError::NeedsScratch) => attempt(true),
+            result => result,
+        };
+        result.map_err(|error| match error {
+            AllocationError::Refused(diagnostic) => diagnostic,
+            AllocationError::NeedsScratch => Diagnostic::new(
+                function.span,
+                "this function needs more registers than there are, and has no scratch memory",
+            ),
+        })
+    }
+
+    /// The function as selection sees it.
+    pub fn flatten(
+        &self,
+        module: &ir::Module,
+        function: &ir::Function,
+        force_scratch: bool,
+        times: &mut Times,
+    ) -> Result<flat::Function, Diagnostic> {
+        let options = lower::Options {
+            target: self.target,
+            fast_math: self.options.fast_math,
+            force_scratch,
+        };
+        let mut flat = times.of(Phase::Lower, || lower::lower(module, function, &options))?;
+        times.of(Phase::Optimize, || optimize::optimize(&mut flat, self.model));
+        Ok(flat)
+    }
+
+    fn select_and_finish(
+        &self,
+        flat: &flat::Function,
+        times: &mut Times,
+    ) -> Result<Compiled, AllocationError> {
+        let (effort, extractor) = match self.options.level {
+            Level::Quick => (Effort { largest_pattern: 2, extra_rounds: 0 }, Extractor::Greedy),
+            Level::Normal => {
+                (Effort { largest_pattern: u32::MAX, extra_rounds: 0 }, Extractor::Local)
+            }
+            Level::Search => {
+                (Effort { largest_pattern: u32::MAX, extra_rounds: 4 }, Extractor::Exact)
+            }
+        };
+        let selection =
+            times.of(Phase::Saturate, || Selection::saturate(flat, self.rules, self.model, effort));
+        let selection = selection.map_err(AllocationError::Refused)?;
+        let (extractor, budget) = (
+            self.options.extractor.unwrap_or(extractor),
+            self.options.budget.unwrap_or(DEFAULT_BUDGET),
+        );
+        let extraction = times
+            .of(Phase::Extract, || selection.extract(extractor, budget))
+            .map_err(AllocationError::Refused)?;
+        let machine = times.of(Phase::Place, || selection.write(&extraction.solution));
+        let code = times.of(Phase::Finish, || {
+            finish::finish(machine, self.model, &finish::Options::default())
+        })?;
+        Ok(self.record(code, &selection, &extraction, *times))
+    }
+
+    fn record(
+        &self,
+        code: Code,
+        selection: &Selection,
+        extraction: &Extraction,
+        times: Times,
+    ) -> Compiled {
+        let summary =
+            (self.options.detail >= Detail::Summary).then(|| selection.summary(extraction));
+        let account =
+            (self.options.detail >= Detail::Account).then(|| selection.account(extraction));
+        Compiled { code, times, summary, account }
+    }
+}
