@@ -1,0 +1,345 @@
+//! Blocks, phis, branches, switches and the inlining of calls.
+
+use std::mem;
+
+use itertools::Itertools;
+
+use super::instruction::granted_flags;
+use super::integer::Integer;
+use super::private::Promotions;
+use super::{Lowered, Lowering, Options, Parts};
+use crate::diagnostic::Diagnostic;
+use crate::flat::{Exit, Value};
+use crate::index::BlockId;
+use crate::ir::{self, Instruction, InstructionId, IntegerPredicate, Operation};
+use crate::semantics::Flags;
+
+/// The classes of `nofpclass(sub)`.
+const DENORMALS: u16 = 0x90;
+const CALL_DEPTH_LIMIT: usize = 128;
+const INLINED_INSTRUCTION_LIMIT: usize = 1_000_000;
+/// A switch with more runs of cases than this is searched by halves.
+const SWITCH_CHAIN_LIMIT: usize = 8;
+
+/// One function while its instructions are lowered.
+pub(super) struct Frame<'a> {
+    pub function: &'a ir::Function,
+    pub parameters: Vec<Parts>,
+    pub results: Vec<Parts>,
+    pub promotions: Promotions,
+    /// The flags of every float operation.
+    pub granted_flags: Flags,
+    /// Where each IR block begins, once an edge leads to it.
+    joins: Vec<Option<Join>>,
+    /// Where the returns of an inlined function meet.
+    continuation: Option<Join>,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(function: &'a ir::Function, options: &Options) -> Self {
+        Self {
+            granted_flags: granted_flags(function, options.fast_math),
+            function,
+            parameters: Vec::new(),
+            results: vec![Parts::new(); function.instructions.len()],
+            promotions: Promotions::default(),
+            joins: vec![None; function.blocks.len()],
+            continuation: None,
+        }
+    }
+}
+
+/// A flat block, and the values that each edge so far brings to it.
+#[derive(Clone)]
+struct Join {
+    block: BlockId,
+    incoming: Vec<Parts>,
+    /// The phis of a block that was begun before all its edges were known.
+    open_phis: Option<Parts>,
+}
+
+/// Consecutive values of a switch that lead to one block.
+#[derive(Clone, Copy)]
+struct Run {
+    first: u128,
+    last: u128,
+    target: BlockId,
+}
+
+impl<'a> Lowering<'a> {
+    pub fn lower_entry_function(&mut self) -> Lowered<()> {
+        self.check_size(self.entry.result)?;
+        self.entry.parameters.iter().try_for_each(|parameter| self.check_size(parameter.ty))?;
+        self.frame.parameters = self.enter()?;
+        for (parameter, parts) in self.entry.parameters.iter().zip(&self.frame.parameters) {
+            if parameter.attributes.excluded_classes & DENORMALS == DENORMALS {
+                self.normal_floats.extend(parts);
+            }
+        }
+        self.lower_body()?;
+        self.check_float_mode()?;
+        self.complete_variables();
+        self.finish()
+    }
+
+    fn lower_body(&mut self) -> Lowered<()> {
+        let function = self.source();
+        let graph = function.graph();
+        let order = graph.reverse_postorder();
+        self.plan_promotions(&order);
+        let mut pending = vec![false; function.blocks.len()];
+        order.iter().for_each(|&block| pending[block] = true);
+        for &block in &order {
+            let is_open = graph.predecessors(block).iter().any(|&from| pending[from]);
+            if block == BlockId(0) || self.begin_block(block, is_open) {
+                self.lower_block(block)?;
+            }
+            pending[block] = false;
+        }
+        Ok(())
+    }
+
+    fn phis_of(&self, block: BlockId) -> impl Iterator<Item = InstructionId> + use<'a> {
+        let function = self.source();
+        let is_phi = |&id: &InstructionId| function.instructions[id].operation == Operation::Phi;
+        function.blocks[block].instructions().take_while(is_phi)
+    }
+
+    /// Makes the block current and gives its phis their values, unless no edge leads to it.
+    fn begin_block(&mut self, block: BlockId, is_open: bool) -> bool {
+        let Some(mut join) = self.frame.joins[block].take() else { return false };
+        let function = self.source();
+        if let Some(first) = self.phis_of(block).next() {
+            self.span = function.instructions[first].span;
+        }
+        let mut merged = &self.enter_join(&mut join, is_open)[..];
+        for id in self.phis_of(block) {
+            let ty = function.instructions[id].ty;
+            let count = match self.has_packed_lanes(ty) {
+                true => self.types().bits(ty).div_ceil(32) as usize,
+                false => self.part_count(ty),
+            };
+            let packed = merged.split_off(..count).unwrap_or_default();
+            self.frame.results[id] = self.unpack_lanes(ty, Parts::from_slice(packed));
+        }
+        self.frame.joins[block] = Some(join);
+        true
+    }
+
+    fn enter_join(&mut self, join: &mut Join, is_open: bool) -> Parts {
+        self.block = join.block;
+        let mut merged = Parts::new();
+        for index in 0..join.incoming.first().map_or(0, Parts::len) {
+            let inputs: Parts = join.incoming.iter().map(|values| values[index]).collect();
+            let ty = self.ty(inputs[0]);
+            merged.push(match is_open {
+                true => self.phi(join.block, ty, &inputs),
+                false => self.merge(join.block, &inputs),
+            });
+        }
+        join.open_phis = is_open.then(|| merged.clone());
+        if !is_open {
+            self.variables.seal(join.block);
+        }
+        merged
+    }
+
+    fn lower_block(&mut self, block: BlockId) -> Lowered<()> {
+        let function = self.source();
+        for id in function.blocks[block].instructions() {
+            let instruction = &function.instructions[id];
+            self.span = instruction.span;
+            if instruction.operation.is_terminator() {
+                self.terminator(block, instruction)?;
+            } else if instruction.operation != Operation::Phi {
+                self.check_size(instruction.ty)?;
+                self.frame.results[id] = self.instruction(id, instruction)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn terminator(&mut self, block: BlockId, instruction: &Instruction) -> Lowered<()> {
+        let operands = self.source().operands(instruction);
+        match (instruction.operation, self.source().blocks_of(instruction)) {
+            (Operation::Return, _) => self.lower_return(operands.first().copied()),
+            (Operation::Switch, targets) => self.switch(block, operands, targets),
+            (_, &[then, otherwise]) if then != otherwise => {
+                let condition = self.scalar(operands[0])?;
+                let (then, otherwise) = (self.edge(block, then)?, self.edge(block, otherwise)?);
+                self.branch(condition, then, otherwise);
+                Ok(())
+            }
+            (_, &[target, ..]) => self.edge(block, target).map(|target| self.jump(target)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Records the values that an edge brings to the phis of `to`, and gives the flat block that
+    /// the current one must lead to.
+    fn edge(&mut self, from: BlockId, to: BlockId) -> Lowered<BlockId> {
+        let function = self.source();
+        let mut values = Parts::new();
+        for id in self.phis_of(to) {
+            let phi = &function.instructions[id];
+            if let Some((_, operand)) = function.incoming(phi).find(|&(source, _)| source == from) {
+                values.extend(self.packed(operand)?);
+            }
+        }
+        let mut join = self.frame.joins[to].take().unwrap_or_else(|| self.new_join());
+        match &join.open_phis {
+            Some(phis) => {
+                for (&phi, value) in phis.iter().zip(values) {
+                    self.function.phi_inputs_mut(phi).push(value);
+                }
+            }
+            None => join.incoming.push(values),
+        }
+        Ok(self.frame.joins[to].insert(join).block)
+    }
+
+    fn new_join(&mut self) -> Join {
+        Join { block: self.new_block(), incoming: Vec::new(), open_phis: None }
+    }
+
+    fn lower_return(&mut self, value: Option<ir::Value>) -> Lowered<()> {
+        let Some(mut continuation) = self.frame.continuation.take() else {
+            let result = value.map(|value| Ok((self.type_of(value), self.parts(value)?)));
+            return self.leave(result.transpose()?);
+        };
+        continuation.incoming.push(value.map_or(Ok(Parts::new()), |value| self.packed(value))?);
+        self.end_block(Exit::Jump(continuation.block));
+        self.frame.continuation = Some(continuation);
+        Ok(())
+    }
+
+    fn switch(
+        &mut self,
+        from: BlockId,
+        operands: &[ir::Value],
+        targets: &[BlockId],
+    ) -> Lowered<()> {
+        let value = self.integer_operand(operands[0])?;
+        if value.bits > 128 {
+            return Err(self.refuse("a switch on more than 128 bits is not supported"));
+        }
+        let cases = operands.iter().zip(targets).skip(1).filter(|&(_, &to)| to != targets[0]);
+        let runs: Vec<Run> = cases
+            .filter_map(|(&case, &target)| Some((self.module.constant_bits(case)?, target)))
+            .sorted()
+            .map(|(case, target)| Run { first: case, last: case, target })
+            .coalesce(|a, b| match a.target == b.target && a.last + 1 == b.first {
+                true => Ok(Run { last: b.last, ..a }),
+                false => Err((a, b)),
+            })
+            .collect();
+        self.search_cases(from, &value, &runs, targets[0])
+    }
+
+    fn search_cases(
+        &mut self,
+        from: BlockId,
+        value: &Integer,
+        runs: &[Run],
+        default: BlockId,
+    ) -> Lowered<()> {
+        if runs.len() <= SWITCH_CHAIN_LIMIT {
+            return self.test_cases(from, value, runs, default);
+        }
+        let (lower, upper) = runs.split_at(runs.len() / 2);
+        let pivot = self.integer(value.bits, upper[0].first);
+        let is_lower = self.compare(IntegerPredicate::Ult, value, &pivot);
+        let blocks = [self.new_block(), self.new_block()];
+        self.branch(is_lower, blocks[0], blocks[1]);
+        for (block, runs) in blocks.into_iter().zip([lower, upper]) {
+            self.block = block;
+            self.search_cases(from, value, runs, default)?;
+        }
+        Ok(())
+    }
+
+    /// One branch for each target, and none for the last if the default cannot be taken.
+    fn test_cases(
+        &mut self,
+        from: BlockId,
+        value: &Integer,
+        runs: &[Run],
+        default: BlockId,
+    ) -> Lowered<()> {
+        let mut targets: Vec<BlockId> = runs.iter().map(|run| run.target).unique().collect();
+        let block = &self.source().blocks[default];
+        let is_impossible = block.instructions().len() == 1
+            && self.source().instructions[block.terminator()].operation == Operation::Unreachable;
+        let last = targets.pop_if(|_| is_impossible).unwrap_or(default);
+        for target in targets {
+            let mut condition = self.boolean(false);
+            for run in runs.iter().filter(|run| run.target == target) {
+                let is_inside = self.is_in_run(value, run);
+                condition = self.or(condition, is_inside);
+            }
+            let (then, next) = (self.edge(from, target)?, self.new_block());
+            self.branch(condition, then, next);
+            self.block = next;
+        }
+        self.edge(from, last).map(|target| self.jump(target))
+    }
+
+    fn is_in_run(&mut self, value: &Integer, run: &Run) -> Value {
+        let first = self.integer(value.bits, run.first);
+        if run.first == run.last {
+            return self.compare(IntegerPredicate::Eq, value, &first);
+        }
+        let distance = self.subtract(value, &first);
+        let span = self.integer(value.bits, run.last - run.first);
+        self.compare(IntegerPredicate::Ule, &distance, &span)
+    }
+
+    /// Lowers the callee's body in the place of a call.
+    pub fn inline(&mut self, callee: &'a ir::Function, arguments: &[ir::Value]) -> Lowered<Parts> {
+        self.check_callee(callee)?;
+        let mut frame = Frame::new(callee, self.options);
+        for (parameter, &argument) in callee.parameters.iter().zip(arguments) {
+            let mut parts = self.parts(argument)?;
+            if let Some(ty) = parameter.attributes.by_value {
+                let alignment =
+                    parameter.attributes.alignment.unwrap_or(self.types().alignment(ty));
+                parts = self.copy_by_value(&parts, ty, alignment)?;
+            }
+            frame.parameters.push(parts);
+        }
+        frame.continuation = Some(self.new_join());
+        let (span, caller) = (self.span, mem::replace(&mut self.frame, frame));
+        self.callers.push(caller);
+        self.lower_body()?;
+        let mut continuation = self.frame.continuation.take().expect("it was set above");
+        self.frame = self.callers.pop().expect("it was pushed above");
+        self.span = span;
+        let result = self.enter_join(&mut continuation, false);
+        Ok(match continuation.incoming.is_empty() {
+            true => self.undefined(callee.result),
+            false => self.unpack_lanes(callee.result, result),
+        })
+    }
+
+    fn check_callee(&mut self, callee: &ir::Function) -> Result<(), Diagnostic> {
+        self.inlined_instructions += callee.instructions.len();
+        let mut active = self.callers.iter().chain([&self.frame]);
+        let cause = if let Some(refusal) = &callee.refusal {
+            return Err(refusal.clone());
+        } else if callee.is_declaration() {
+            "it has no body in this file".into()
+        } else if callee.convention.is_entry() {
+            "it is a kernel or a shader".into()
+        } else if active.any(|frame| std::ptr::eq(frame.function, callee)) {
+            "the call is recursive".into()
+        } else if self.callers.len() >= CALL_DEPTH_LIMIT {
+            format!("calls are nested more than {CALL_DEPTH_LIMIT} deep")
+        } else if self.inlined_instructions > INLINED_INSTRUCTION_LIMIT {
+            format!("the calls add up to more than {INLINED_INSTRUCTION_LIMIT} instructions")
+        } else {
+            return Ok(());
+        };
+        let refusal = self.refuse(format!("cannot call `{}`: {cause}", callee.name));
+        Err(refusal.with_help("every call is inlined"))
+    }
+}

@@ -1,0 +1,313 @@
+//! The intrinsics that are not arithmetic: which family each belongs to, and the small ones.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Lowered, Lowering, Parts};
+use crate::abi::{Convention, Ending, Kernel, Symbol, SystemValue};
+use crate::diagnostic::Diagnostic;
+use crate::flat::{Def, EffectKind, Memory, Native, Pseudo, Regions, Value, Values};
+use crate::ir::{self, AddressSpace, CacheOperation, ConstantKind, Intrinsic};
+use crate::isa::{Modifiers, Opcode, Os, Register, Wait};
+use crate::semantics::{Generic, Op, Type};
+
+const TRAP_ID: u16 = 2;
+const DEBUG_TRAP_ID: u16 = 3;
+const MODE_REGISTER: u16 = 1;
+/// For each value of the mode register's two rounding fields, four bits of `llvm.get.rounding`.
+/// Values from 4 up stand for those from 8 up.
+const ROUNDING_OF_MODE: u64 = 0x0c96_f385_eb24_da71;
+/// The inverse of [`ROUNDING_OF_MODE`].
+const MODE_OF_ROUNDING: u64 = 0xb73e_62d9_1c84_a50f;
+
+/// The operand of `s_getreg_b32` and `s_setreg_b32` for the low bits of the mode register.
+fn mode_field(bits: u16) -> Modifiers {
+    Modifiers::immediate(MODE_REGISTER | (bits - 1) << 11)
+}
+
+impl Lowering<'_> {
+    pub fn effect_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        instruction: &ir::Instruction,
+        operands: &[ir::Value],
+    ) -> Lowered<Parts> {
+        use Intrinsic::*;
+        let value = match intrinsic {
+            Buffer(buffer) => return self.buffer_intrinsic(buffer, instruction, operands),
+            Image(image) => return self.image_intrinsic(image, instruction, operands),
+            Lane(lane) => return self.lane_intrinsic(lane, instruction, operands),
+            DataShare(operation) => return self.data_share(operation, operands),
+            ScalarBufferLoad => return self.scalar_buffer_load(instruction.ty, operands),
+            MakeBufferResource => return self.make_buffer_resource(instruction.ty, operands),
+            Input(input) => self.launch_input(input)?,
+            Interpolate(interpolation) => self.interpolate(interpolation, operands)?,
+            IsShared | IsPrivate => {
+                let space =
+                    if intrinsic == IsShared { AddressSpace::LOCAL } else { AddressSpace::PRIVATE };
+                let address = self.scalar(operands[0])?;
+                self.points_into(address, space)?
+            }
+            MemTime => self.read_pair(Opcode::s_memtime, Memory::barrier(Regions::all())),
+            MemRealTime => self.read_pair(Opcode::s_memrealtime, Memory::barrier(Regions::all())),
+            GetProgramCounter => self.read_pair(Opcode::s_getpc_b64, Memory::default()),
+            ReturnAddress => self.return_address(operands[0]),
+            RelocationConstant => self.relocation_constant(operands[0])?,
+            GetRegister => {
+                self.get_register(Modifiers::immediate(self.immediate(operands[0]) as u16))
+            }
+            GetRounding => self.get_rounding(),
+            GetFpMode => {
+                let (bits, mask) = self.float_mode_bits();
+                let mode = self.get_register(mode_field(bits));
+                self.and(mode, mask)
+            }
+            _ => {
+                self.command(intrinsic, instruction, operands)?;
+                return Ok(Parts::new());
+            }
+        };
+        Ok(smallvec![value])
+    }
+
+    /// An intrinsic without a result.
+    fn command(
+        &mut self,
+        intrinsic: Intrinsic,
+        instruction: &ir::Instruction,
+        operands: &[ir::Value],
+    ) -> Lowered<()> {
+        use Intrinsic::*;
+        let immediate = |cx: &Self| cx.immediate(operands[0]) as u16;
+        match intrinsic {
+            MemCopy | MemMove | MemSet => self.transfer(intrinsic, instruction, operands)?,
+            Export | ExportCompressed => self.export(intrinsic == ExportCompressed, operands)?,
+            Kill => self.discard(Pseudo::Kill, operands[0])?,
+            Demote => self.discard(Pseudo::Demote, operands[0])?,
+            InitExec => self.initialize_exec(Pseudo::InitExec(self.immediate(operands[0])), &[]),
+            InitExecFromInput => {
+                let (input, shift) = (self.scalar(operands[0])?, self.scalar(operands[1])?);
+                let (Def::Input(_), Some(shift)) = (self.def(input), self.bits(shift)) else {
+                    return Err(self.refuse("this takes an `inreg` argument and a constant"));
+                };
+                self.initialize_exec(Pseudo::InitExecFromInput(shift as u32 % 32), &[input]);
+            }
+            Barrier => self.barrier(),
+            WaveBarrier => self.order_accesses(),
+            WaitCount => {
+                // The immediate may have been written for the other generation.
+                let simm16 =
+                    Wait::from_simm16(immediate(self), self.target()).to_simm16(self.target());
+                self.control(Opcode::s_waitcnt, simm16, &[], Regions::SHARED);
+            }
+            SendMessage | SendMessageHalt => {
+                let opcode = if intrinsic == SendMessage {
+                    Opcode::s_sendmsg
+                } else {
+                    Opcode::s_sendmsghalt
+                };
+                let payload = self.scalar(operands[1])?;
+                let m0 = self.make_uniform(payload);
+                self.control(opcode, immediate(self), &[&[m0]], Regions::all());
+            }
+            Sleep => self.control(Opcode::s_sleep, immediate(self), &[], Regions::OUTSIDE),
+            Nop => self.control(Opcode::s_nop, immediate(self), &[], Regions::OUTSIDE),
+            SetPriority => self.control(Opcode::s_setprio, immediate(self), &[], Regions::OUTSIDE),
+            EndProgram => self.control(Opcode::s_endpgm, 0, &[], Regions::all()),
+            Trap => self.trap()?,
+            DebugTrap if self.target().os == Os::Hsa => {
+                self.control(Opcode::s_trap, DEBUG_TRAP_ID, &[], Regions::all());
+            }
+            DebugTrap => {}
+            Cache(operation) => self.control(cache_opcode(operation), 0, &[], Regions::GLOBAL),
+            SetRegister => {
+                let value = self.scalar(operands[1])?;
+                self.set_register(Modifiers::immediate(immediate(self)), value);
+            }
+            SetRounding => {
+                let rounding = self.scalar(operands[0])?;
+                let shifted = self.sub(rounding, 4);
+                let index = self.umin(rounding, shifted);
+                let mode = self.look_up(MODE_OF_ROUNDING, index);
+                self.set_register(mode_field(4), mode);
+            }
+            SetFpMode => {
+                let mode = self.dwords(operands[0])?[0];
+                self.set_register(mode_field(self.float_mode_bits().0), mode);
+            }
+            _ => return Err(self.refuse("this intrinsic is not supported")),
+        }
+        Ok(())
+    }
+
+    /// A given instruction with `results` dwords of result.
+    pub fn native(
+        &mut self,
+        opcode: Opcode,
+        modifiers: Modifiers,
+        sources: &[&[Value]],
+        results: usize,
+        memory: Memory,
+    ) -> Values {
+        let shape = sources.iter().map(|source| source.len() as u8).collect();
+        let operands: SmallVec<[Value; 24]> = sources.iter().copied().flatten().copied().collect();
+        let kind = EffectKind::Native(Native { opcode, modifiers, shape });
+        self.emit(kind, &operands, &[Type::B32; 8][..results], memory)
+    }
+
+    /// An instruction that no access to `regions` passes.
+    fn control(&mut self, opcode: Opcode, simm16: u16, sources: &[&[Value]], regions: Regions) {
+        self.native(opcode, Modifiers::immediate(simm16), sources, 0, Memory::barrier(regions));
+    }
+
+    fn read_pair(&mut self, opcode: Opcode, memory: Memory) -> Value {
+        let dwords = self.native(opcode, Modifiers::default(), &[], 2, memory);
+        self.pack(dwords[0], dwords[1])
+    }
+
+    /// A work-group of one wave is always in step with itself.
+    fn barrier(&mut self) {
+        let interface = &self.function.interface;
+        let is_compute = matches!(interface.convention, Convention::Kernel | Convention::Compute);
+        let is_declared = self.entry.attributes.has("amdgpu-flat-work-group-size");
+        if interface.settings.max_work_group_size <= crate::abi::WAVE_SIZE
+            && (is_compute || is_declared)
+        {
+            self.order_accesses();
+        } else {
+            self.control(Opcode::s_barrier, 0, &[], Regions::SHARED);
+        }
+    }
+
+    fn order_accesses(&mut self) {
+        let nothing = EffectKind::Pseudo(Pseudo::Wait { vector: false, local: false });
+        self.emit(nothing, &[], &[], Memory::barrier(Regions::SHARED));
+    }
+
+    /// Without HSA's trap handler, a trap ends the wave.
+    fn trap(&mut self) -> Lowered<()> {
+        if self.target().os != Os::Hsa {
+            self.control(Opcode::s_endpgm, 0, &[], Regions::all());
+            return Ok(());
+        }
+        // GFX8's handler expects the queue in s[0:1], and does not return.
+        if !self.target().is_gfx9() {
+            let queue = if self.entry.convention == Convention::Kernel {
+                self.system_pair(SystemValue::QueuePointer)?
+            } else {
+                let hidden = self.hidden_argument_pointer()?;
+                let dwords = self.load_at_entry(hidden, Kernel::QUEUE_POINTER, 2);
+                self.pack(dwords[0], dwords[1])
+            };
+            let kind = EffectKind::Pseudo(Pseudo::WritePair(Register::sgpr(0)));
+            self.emit(kind, &[queue], &[], Memory::barrier(Regions::all()));
+        }
+        self.control(Opcode::s_trap, TRAP_ID, &[], Regions::all());
+        Ok(())
+    }
+
+    /// Makes the function trap before it does anything else.
+    pub fn trap_at_entry(&mut self) -> Lowered<()> {
+        if !std::mem::replace(&mut self.abi.traps_at_entry, true) {
+            let (block, start) = (self.block, self.function.blocks[self.block].effects.len());
+            self.trap()?;
+            let effects = self.function.blocks[block].effects.split_off(start);
+            self.abi.prologue.extend(effects);
+        }
+        Ok(())
+    }
+
+    fn return_address(&mut self, depth: ir::Value) -> Value {
+        let is_own = std::ptr::eq(self.source(), self.entry) && self.immediate(depth) == 0;
+        if !is_own || self.function.interface.ending != Ending::Return {
+            return self.constant(Type::B64, 0);
+        }
+        let first = crate::abi::Interface::RETURN_ADDRESS;
+        let [low, high] =
+            [0, 1].map(|it| self.input_from(crate::abi::Source::Fixed(first.offset(it))));
+        self.pack(low, high)
+    }
+
+    fn relocation_constant(&mut self, operand: ir::Value) -> Lowered<Value> {
+        if let ir::Value::Constant(id) = operand
+            && let ConstantKind::Metadata(node) = self.module.constants[id].kind
+            && let &[name] = self.module.metadata_elements(node)
+            && let Some(name) = self.module.metadata_string(name)
+        {
+            return Ok(self.symbol_half(Symbol::external(name), false));
+        }
+        Err(self.refuse("this takes a metadata node that holds the name of a symbol"))
+    }
+
+    fn get_register(&mut self, field: Modifiers) -> Value {
+        self.native(Opcode::s_getreg_b32, field, &[], 1, Memory::barrier(Regions::OUTSIDE))[0]
+    }
+
+    fn set_register(&mut self, field: Modifiers, value: Value) {
+        let (id, first_bit) = (field.simm16 & 63, field.simm16 >> 6 & 31);
+        // The rounding, denormal, clamp and IEEE fields are the low ten bits.
+        if id == MODE_REGISTER && first_bit < 10 {
+            self.abi.mode_change = Some(self.span);
+        }
+        let is_constant = self.bits(value).is_some();
+        let opcode = if is_constant { Opcode::s_setreg_imm32_b32 } else { Opcode::s_setreg_b32 };
+        let value = self.make_uniform(value);
+        self.native(opcode, field, &[&[value]], 0, Memory::barrier(Regions::OUTSIDE));
+    }
+
+    /// How many bits of the mode register the float mode spans, and which of them belong to it.
+    fn float_mode_bits(&self) -> (u16, u32) {
+        if self.target().is_gfx9() { (24, 0x87_f3ff) } else { (19, 0x7_f3ff) }
+    }
+
+    fn get_rounding(&mut self) -> Value {
+        let mode = self.get_register(mode_field(4));
+        let entry = self.look_up(ROUNDING_OF_MODE, mode);
+        let (is_standard, extended) = (self.ult(entry, 4), self.add(entry, 4));
+        self.select(is_standard, entry, extended)
+    }
+
+    /// The four bits of `table` at `index`.
+    fn look_up(&mut self, table: u64, index: Value) -> Value {
+        let (table, shift) = (self.constant(Type::B64, table), self.shl(index, 2));
+        let shifted = self.lshr(table, shift);
+        let low = self.lo(shifted);
+        self.and(low, 15)
+    }
+
+    /// Pure values have no order, so none that depends on the float mode may meet a change of it.
+    pub fn check_mode_change(&self) -> Lowered<()> {
+        let Some(span) = self.abi.mode_change else { return Ok(()) };
+        let depends_on_mode = |data: &crate::flat::ValueData| match data.def {
+            Def::Pure { op: Op::Generic(generic, _), .. } => {
+                (Generic::Fadd..=Generic::Ford).contains(&generic)
+                    && !matches!(generic, Generic::Fneg | Generic::Fabs | Generic::Copysign)
+            }
+            Def::Pure { op: Op::Machine(opcode, _), .. } => {
+                let info = opcode.info();
+                info.sources.iter().chain(&*info.defs).any(|slot| slot.ty.is_float())
+            }
+            _ => false,
+        };
+        let is_constrained = |instruction: &ir::Instruction| {
+            matches!(instruction.operation, ir::Operation::Intrinsic(Intrinsic::Constrained { .. }))
+        };
+        if self.function.values.iter().any(depends_on_mode)
+            || self.entry.instructions.iter().any(is_constrained)
+        {
+            let message = "a function with float arithmetic cannot change the float mode";
+            return Err(Diagnostic::new(span, message));
+        }
+        Ok(())
+    }
+}
+
+fn cache_opcode(operation: CacheOperation) -> Opcode {
+    match operation {
+        CacheOperation::BufferInvalidate => Opcode::buffer_wbinvl1,
+        CacheOperation::BufferInvalidateVolatile => Opcode::buffer_wbinvl1_vol,
+        CacheOperation::ScalarInvalidate => Opcode::s_dcache_inv,
+        CacheOperation::ScalarInvalidateVolatile => Opcode::s_dcache_inv_vol,
+        CacheOperation::ScalarWriteBack => Opcode::s_dcache_wb,
+        CacheOperation::ScalarWriteBackVolatile => Opcode::s_dcache_wb_vol,
+    }
+}
