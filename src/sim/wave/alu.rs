@@ -14,7 +14,7 @@ impl Simulator<'_> {
             *bits = Bits::new(width(slot), wave.scalar(source));
         }
         let (exec, lane) = (Bits::new(64, wave.exec()), Bits::new(6, 0u8));
-        let machine = self.machine(wave)?;
+        let machine = self.machine(wave, false)?;
         let outputs =
             semantics::execute(inst.opcode, &inst.modifiers, &sources, exec, lane, machine);
         let mut value = outputs.value.u64();
@@ -31,7 +31,9 @@ impl Simulator<'_> {
     }
 
     pub(super) fn vector_alu(&mut self, wave: &mut Wave, inst: &Instruction) -> Step {
-        let (info, machine) = (inst.info(), self.machine(wave)?);
+        let info = inst.info();
+        let has_floats = info.defs.iter().chain(&*info.sources).any(|slot| slot.ty.is_float());
+        let machine = self.machine(wave, has_floats)?;
         if info.defs[0].ty.dwords() > 2 {
             return Err(Cause::Unsupported("results of more than 64 bits").into());
         }
@@ -71,7 +73,7 @@ impl Simulator<'_> {
         operands: [u64; 2],
     ) -> Result<u64, Cause> {
         let ([old, data], machine) =
-            (operands.map(|value| Bits::new(bits, value)), self.machine(wave)?);
+            (operands.map(|value| Bits::new(bits, value)), self.machine(wave, true)?);
         match operation {
             AtomicOperation::FloatAdd => Ok(machine.fadd(old, data).u64()),
             AtomicOperation::FloatMin => Ok(machine.fmin(old, data).u64()),
@@ -80,8 +82,10 @@ impl Simulator<'_> {
         }
     }
 
-    fn machine(&self, wave: &Wave) -> Result<Machine, Cause> {
-        Ok(Machine { target: self.target, mode: super::mode::float_mode(wave.mode)? })
+    /// A mode that is not modelled matters only to floats.
+    fn machine(&self, wave: &Wave, has_floats: bool) -> Result<Machine, Cause> {
+        let mode = if has_floats { wave.mode } else { 0 };
+        Ok(Machine { target: self.target, mode: super::mode::float_mode(mode)? })
     }
 }
 

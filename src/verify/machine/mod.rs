@@ -7,6 +7,7 @@ mod values;
 use values::{Leaf, Passing, leaves};
 
 use crate::abi::{Convention, Ending, Interface, Piece};
+use crate::emit::Config;
 use crate::ir::{AddressSpace, Function, Module, Parameter};
 use crate::isa::{Os, Target};
 use crate::sim::launch::{Group, Resources};
@@ -46,6 +47,8 @@ pub struct Outcome {
 pub struct Machine<'a> {
     program: &'a Program,
     entry: &'a Entry,
+    /// Of a kernel or shader.
+    config: Option<Config>,
     interface: Interface,
     parameters: Vec<Passing>,
     result: Vec<Leaf>,
@@ -62,9 +65,11 @@ impl<'a> Machine<'a> {
         let entry = program.entry(&function.name).ok_or("the object has no such function")?;
         let interface =
             Interface::new(module, function, program.target()).map_err(|it| it.message)?;
-        if function.convention.is_entry() && entry.config.is_none() {
-            return Err("the object's metadata does not say how to launch this function".to_owned());
-        }
+        let config = function
+            .convention
+            .is_entry()
+            .then(|| launch_config(entry, module, function))
+            .transpose()?;
         let types = &module.types;
         let passing = |parameter: &Parameter| match parameter.attributes.by_value {
             Some(ty) => Passing::Copy(types.alloc_size(ty) as u32),
@@ -86,7 +91,7 @@ impl<'a> Machine<'a> {
         let has_dynamic_lds = module.globals.iter().any(|global| {
             global.address_space == AddressSpace::LOCAL && types.alloc_size(global.ty) == 0
         });
-        Ok(Self { program, entry, interface, parameters, result, has_dynamic_lds })
+        Ok(Self { program, entry, config, interface, parameters, result, has_dynamic_lds })
     }
 
     /// Where the object has a variable, or expects one that it does not define.
@@ -147,8 +152,8 @@ impl<'a> Machine<'a> {
         Ok(wave)
     }
 
-    fn resources(&self) -> Option<Resources<'a>> {
-        self.entry.config.as_ref().filter(|_| self.interface.convention.is_entry()).map(Resources)
+    fn resources(&self) -> Option<Resources<'_>> {
+        self.config.as_ref().map(Resources)
     }
 
     fn limits(&self, steps: u64) -> Limits {
@@ -176,4 +181,17 @@ impl<'a> Machine<'a> {
     fn breach(&self, cause: Cause, wave: usize, when: &str) -> Fault {
         Fault { cause, place: format!("{when} {}", self.entry.name), wave, lane: None }
     }
+}
+
+fn launch_config(entry: &Entry, module: &Module, function: &Function) -> Result<Config, String> {
+    let mut config = entry
+        .config
+        .clone()
+        .ok_or("the object's metadata does not say how to launch this function")?;
+    // Whoever passes a private pointer has enabled scratch memory.
+    let is_private = |parameter: &Parameter| {
+        module.types.address_space(parameter.ty) == Some(AddressSpace::PRIVATE)
+    };
+    config.rsrc2 |= u32::from(function.parameters.iter().any(is_private));
+    Ok(config)
 }

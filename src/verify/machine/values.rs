@@ -107,7 +107,7 @@ impl Machine<'_> {
         let register = match piece.location {
             Location::Register(register) => register,
             Location::Pixel { slot, dword } => {
-                let Some(config) = &self.entry.config else { return Ok(()) };
+                let Some(config) = &self.config else { return Ok(()) };
                 let is_written =
                     config.ps_input_ena.checked_shr(slot).is_none_or(|bits| bits & 1 == 1);
                 match self.interface.signature.pixel.vgpr(config.ps_input_addr, slot, dword) {
