@@ -7,6 +7,7 @@ mod graph;
 mod homes;
 mod import;
 mod matcher;
+mod neighbours;
 mod node;
 mod outline;
 mod pattern;

@@ -11,7 +11,7 @@ pub fn improve(
     problem: &Problem,
     components: &Components,
     solution: &mut Solution,
-    mut budget: u64,
+    budget: &mut u64,
 ) -> u64 {
     let mut parts = parts::split(problem, components, solution);
     let references = solution.references(problem);
@@ -20,7 +20,7 @@ pub fn improve(
     for part in &parts {
         let live = part.slots.iter().filter(|&&slot| references[slot] > 0);
         let known = live.map(|&slot| problem.cost(solution.choice(slot))).sum();
-        let (bound, better) = solve(&part.problem, known, &mut budget);
+        let (bound, better) = solve(&part.problem, known, budget);
         lower_bound += bound;
         if let Some(better) = better {
             adopt(part, &better, solution);

@@ -11,7 +11,7 @@ mod maxsat;
 mod parts;
 mod problem;
 
-pub use local::changes;
+pub use local::{changed, changes};
 pub use problem::{ChoiceId, Problem, SlotId, Solution};
 
 use components::Components;
@@ -33,6 +33,8 @@ pub struct Extraction {
     pub cost: u64,
     /// No solution costs less. Only the exact extractor knows one.
     pub lower_bound: Option<u64>,
+    /// How much of the budget it took.
+    pub steps: u64,
 }
 
 /// `budget` counts the exact extractor's steps. Fails with a needed slot that no choice gives.
@@ -43,9 +45,10 @@ pub fn extract(problem: &Problem, extractor: Extractor, budget: u64) -> Result<E
     if extractor != Extractor::Greedy {
         local::improve(problem, &components, &mut solution);
     }
+    let mut left = budget;
     let lower_bound = (extractor == Extractor::Exact)
-        .then(|| exact::improve(problem, &components, &mut solution, budget));
-    Ok(Extraction { cost: solution.cost(problem), solution, lower_bound })
+        .then(|| exact::improve(problem, &components, &mut solution, &mut left));
+    Ok(Extraction { cost: solution.cost(problem), solution, lower_bound, steps: budget - left })
 }
 
 #[cfg(test)]
