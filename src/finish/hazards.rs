@@ -1,0 +1,209 @@
+//! Inserts the `s_nop`s that the hardware leaves to the program.
+//!
+//! The distances are those of section 4.5 of the Vega manual. Under XNACK a run of memory
+//! instructions may be replayed from its start, so it must not change what it has read.
+
+use smallvec::SmallVec;
+
+use super::insertion::{self, Place, State};
+use crate::flat::{Memory, Regions};
+use crate::isa::{Feature, Format, Instruction, Opcode, Operand, Target, Unit};
+use crate::machine::{Code, CodeInst};
+
+/// No hazard reaches over more wait states.
+const LONGEST: u8 = 5;
+/// A longer clause is broken, which bounds the work for each instruction.
+const LONGEST_CLAUSE: usize = 256;
+
+pub fn run(code: &mut Code) {
+    let target = code.interface.target;
+    insertion::insert(code, Hazards { target, recent: SmallVec::new(), clauses: Default::default() });
+}
+
+/// Something that a later instruction may have to keep its distance from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Event {
+    VectorWrite(Operand),
+    M0Write,
+    /// With the number of the hardware register.
+    SetRegister(u16),
+    /// A store of more than 64 bits goes on reading its data.
+    WideStore(Operand),
+}
+
+/// What the memory instructions of one unit that came last, without a break, have touched.
+#[derive(Clone, Default)]
+struct Clause {
+    read: Vec<Operand>,
+    written: Vec<Operand>,
+    loaded: Vec<Memory>,
+}
+
+#[derive(Clone)]
+struct Hazards {
+    target: Target,
+    /// Each with the wait states since.
+    recent: SmallVec<[(Event, u8); 12]>,
+    /// For scalar and for vector memory. Only after a join can both have members.
+    clauses: [Clause; 2],
+}
+
+impl State for Hazards {
+    fn step(&mut self, place: Place) -> Option<Instruction> {
+        let inst = place.rest.first()?;
+        let instruction = &inst.instruction;
+        let missing = |&(event, since): &(Event, u8)| {
+            distance(event, instruction, self.target).saturating_sub(since)
+        };
+        let mut nops = self.recent.iter().map(missing).max().unwrap_or(0);
+        if self.target.has(Feature::Xnack) {
+            nops = nops.max(self.extend_clause(inst, nops > 0).into());
+        }
+        let own = if instruction.opcode == Opcode::s_nop { instruction.modifiers.simm16 & 7 } else { 0 };
+        self.recent.retain(|(_, since)| {
+            *since += nops + 1 + own as u8;
+            *since < LONGEST
+        });
+        self.note(instruction);
+        (nops > 0).then(|| Instruction::immediate(Opcode::s_nop, u16::from(nops) - 1))
+    }
+
+    fn leave(&self) -> Self {
+        let mut state = self.clone();
+        let loaded = state.clauses.iter_mut().flat_map(|clause| &mut clause.loaded);
+        loaded.for_each(|memory| memory.extent = None);
+        state
+    }
+
+    fn join(&mut self, other: &Self) -> bool {
+        let mut is_news = false;
+        for &(event, since) in &other.recent {
+            if !self.recent.iter().any(|&(known, earlier)| known == event && earlier <= since) {
+                self.recent.push((event, since));
+                is_news = true;
+            }
+        }
+        for (clause, other) in self.clauses.iter_mut().zip(&other.clauses) {
+            is_news |= unite(&mut clause.read, &other.read)
+                | unite(&mut clause.written, &other.written)
+                | unite(&mut clause.loaded, &other.loaded);
+        }
+        is_news
+    }
+}
+
+fn unite<T: Copy + PartialEq>(set: &mut Vec<T>, items: &[T]) -> bool {
+    let before = set.len();
+    for item in items {
+        if !set.contains(item) {
+            set.push(*item);
+        }
+    }
+    set.len() > before
+}
+
+impl Hazards {
+    fn note(&mut self, instruction: &Instruction) {
+        let mut happened = |event| self.recent.push((event, 0));
+        match instruction.info().unit() {
+            Unit::Vector => {
+                let exec = instruction.info().writes_exec.then_some(&Operand::EXEC);
+                instruction.defs.iter().chain(exec).for_each(|&def| happened(Event::VectorWrite(def)));
+            }
+            Unit::Scalar if instruction.defs.contains(&Operand::M0) => happened(Event::M0Write),
+            Unit::Scalar if instruction.defs.is_empty() => {
+                hardware_register(instruction).into_iter().map(Event::SetRegister).for_each(happened);
+            }
+            Unit::VectorMemory => wide_data(instruction).into_iter().map(Event::WideStore).for_each(happened),
+            _ => {}
+        }
+    }
+
+    /// Tells whether the clause has to be broken before `inst`.
+    fn extend_clause(&mut self, inst: &CodeInst, is_broken: bool) -> bool {
+        let unit = inst.instruction.info().unit();
+        let mut must_break = false;
+        for (clause, own) in self.clauses.iter_mut().zip([Unit::ScalarMemory, Unit::VectorMemory]) {
+            must_break |= unit == own && !clause.admits(inst);
+            if unit != own || is_broken || must_break {
+                clause.read.clear();
+                clause.written.clear();
+                clause.loaded.clear();
+            }
+            if unit == own {
+                unite(&mut clause.read, &inst.instruction.sources);
+                unite(&mut clause.written, &inst.instruction.defs);
+                let read = Memory { ordered: false, writes: Regions::empty(), ..inst.memory };
+                clause.loaded.extend(Some(read).filter(|read| !read.reads.is_empty()));
+            }
+        }
+        must_break
+    }
+}
+
+impl Clause {
+    fn admits(&self, inst: &CodeInst) -> bool {
+        let Instruction { defs, sources, .. } = &inst.instruction;
+        let is_read = |def: &Operand| self.read.iter().chain(sources).any(|it| it.overlaps(*def));
+        self.written.is_empty()
+            || self.loaded.len().max(self.written.len()) < LONGEST_CLAUSE
+                && !self.written.iter().chain(defs).any(is_read)
+                && !self.loaded.iter().any(|loaded| loaded.conflicts_with(&inst.memory))
+    }
+}
+
+/// The wait states that `instruction` needs after `event`.
+fn distance(event: Event, instruction: &Instruction, target: Target) -> u8 {
+    let writes = |data| instruction.defs.iter().any(|def| def.overlaps(data));
+    match event {
+        Event::VectorWrite(written) => distance_from_write(written, instruction),
+        Event::M0Write => reads_m0_early(instruction, target).into(),
+        Event::SetRegister(number) if hardware_register(instruction) == Some(number) => 2,
+        Event::WideStore(data) if instruction.info().unit() == Unit::Vector && writes(data) => 1,
+        _ => 0,
+    }
+}
+
+fn distance_from_write(written: Operand, instruction: &Instruction) -> u8 {
+    use Opcode::*;
+    let is_read = || instruction.sources.iter().any(|source| source.overlaps(written));
+    let is_dpp = instruction.modifiers.dpp.is_some();
+    if written.is_vgpr() {
+        return if is_dpp && is_read() { 2 } else { 0 };
+    }
+    match instruction.opcode {
+        v_readlane_b32 | v_writelane_b32 if instruction.sources[1].overlaps(written) => 4,
+        v_div_fmas_f32 | v_div_fmas_f64 if written.overlaps(Operand::VCC) => 4,
+        _ if is_dpp && written.overlaps(Operand::EXEC) => 5,
+        _ if instruction.info().unit() == Unit::VectorMemory && is_read() => 5,
+        _ => 0,
+    }
+}
+
+fn hardware_register(instruction: &Instruction) -> Option<u16> {
+    use Opcode::*;
+    matches!(instruction.opcode, s_getreg_b32 | s_setreg_b32 | s_setreg_imm32_b32)
+        .then_some(instruction.modifiers.simm16 & 63)
+}
+
+fn reads_m0_early(instruction: &Instruction, target: Target) -> bool {
+    use Opcode::*;
+    let modifiers = &instruction.modifiers;
+    match instruction.opcode {
+        s_sendmsg | s_sendmsghalt | s_ttracedata => true,
+        s_movrels_b32 | s_movrels_b64 | s_movreld_b32 | s_movreld_b64 => target.is_gfx9(),
+        _ => modifiers.gds || target.is_gfx9() && (modifiers.lds || instruction.info().interpolation),
+    }
+}
+
+/// A buffer store whose offset is in an SGPR has read its data in time.
+fn wide_data(instruction: &Instruction) -> Option<Operand> {
+    let info = instruction.info();
+    let data = match info.format {
+        _ if !info.effect => return None,
+        Format::Mubuf | Format::Mtbuf if instruction.sources.get(2)?.register().is_none() => 3,
+        Format::Flat | Format::Global | Format::Scratch => 2,
+        _ => return None,
+    };
+    instruction.sources.get(data).copied().filter(|data| data.indices().len() > 2)
+}

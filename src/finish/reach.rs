@@ -1,0 +1,112 @@
+//! Leads branches that reach too far for their 16 bits through islands of further branches.
+//!
+//! Unlike a computed jump, this needs no registers and leaves SCC alone.
+
+use std::collections::BTreeMap;
+
+use super::insertion::plain;
+use crate::index::BlockId;
+use crate::isa::{Instruction, Opcode, Target};
+use crate::machine::{Code, CodeBlock, CodeInst, Origin};
+
+const REACH: usize = i16::MAX as usize;
+/// The words of code between two islands. A branch crosses at most two such stretches and one
+/// island, or one stretch and two islands.
+const STRETCH: usize = REACH / 4;
+
+pub fn run(code: &mut Code) {
+    let target = code.interface.target;
+    if all_in_reach(&code.blocks, target) {
+        return;
+    }
+    let (mut stretches, homes) = cut(std::mem::take(&mut code.blocks), target);
+    // After each stretch, the hop that its island has for each far block.
+    let mut islands = vec![BTreeMap::new(); stretches.len()];
+    for (index, stretch) in stretches.iter().enumerate() {
+        for goal in stretch.iter().flat_map(|block| &block.insts).filter_map(|inst| inst.target) {
+            let home = homes[goal].0;
+            if home.abs_diff(index) > 1 {
+                for island in &mut islands[home.min(index)..home.max(index)] {
+                    let count = island.len();
+                    island.entry(goal).or_insert(count);
+                }
+            }
+        }
+    }
+    // An island is a branch over it, then its hops.
+    let mut starts = vec![0];
+    for (stretch, island) in stretches.iter().zip(&islands) {
+        let hops = if island.is_empty() { 0 } else { 1 + island.len() };
+        starts.push(starts[starts.len() - 1] + stretch.len() + hops);
+    }
+    let place_of = |goal: BlockId| BlockId::new(starts[homes[goal].0] + homes[goal].1);
+    let hop = |island: usize, goal| {
+        BlockId::new(starts[island + 1] - islands[island].len() + islands[island][&goal])
+    };
+    let toward = |from: usize, goal: BlockId, direct: usize| match homes[goal].0 {
+        home if home.abs_diff(from) <= direct => place_of(goal),
+        home => hop(if home > from { from } else { from - 1 }, goal),
+    };
+    for (index, (stretch, island)) in stretches.iter_mut().zip(&islands).enumerate() {
+        for inst in stretch.iter_mut().flat_map(|block| &mut block.insts) {
+            inst.target = inst.target.map(|goal| toward(index, goal, 1));
+        }
+        let loop_depth = stretch.last().map_or(0, |block| block.loop_depth);
+        code.blocks.append(stretch);
+        if !island.is_empty() {
+            let mut hops = vec![BlockId::new(starts[index + 1]); 1 + island.len()];
+            for (&goal, &number) in island {
+                hops[1 + number] = toward(index + usize::from(homes[goal].0 > index), goal, 0);
+            }
+            code.blocks.extend(hops.into_iter().map(|to| CodeBlock { insts: vec![jump(to)], loop_depth }));
+        }
+    }
+}
+
+fn jump(to: BlockId) -> CodeInst {
+    let branch = Instruction::immediate(Opcode::s_branch, 0);
+    CodeInst { target: Some(to), ..plain(branch, Origin::default()) }
+}
+
+fn words(inst: &CodeInst, target: Target) -> usize {
+    inst.instruction.encoding(target).map_or(2, |encoding| usize::from(encoding.size) / 4)
+}
+
+fn all_in_reach(blocks: &[CodeBlock], target: Target) -> bool {
+    if 2 * blocks.iter().map(|block| block.insts.len()).sum::<usize>() <= REACH {
+        return true;
+    }
+    let (mut starts, mut branches, mut address) = (Vec::new(), Vec::new(), 0usize);
+    for block in blocks {
+        starts.push(address);
+        for inst in &block.insts {
+            address += words(inst, target);
+            branches.extend(inst.target.map(|goal| (address, goal)));
+        }
+    }
+    branches.into_iter().all(|(from, goal)| from.abs_diff(starts[goal]) <= REACH)
+}
+
+/// Cuts the code into stretches, and tells in which, and where in it, each block now starts.
+fn cut(blocks: Vec<CodeBlock>, target: Target) -> (Vec<Vec<CodeBlock>>, Vec<(usize, usize)>) {
+    let (mut stretches, mut stretch, mut homes) = (Vec::new(), Vec::new(), Vec::new());
+    let mut length = 0;
+    for CodeBlock { insts, loop_depth } in blocks {
+        homes.push((stretches.len(), stretch.len()));
+        let mut piece: Vec<CodeInst> = Vec::new();
+        for inst in insts {
+            // The additions after s_getpc_b64 count on their distance from it.
+            let mut recent = piece.iter().rev().take(2);
+            if length >= STRETCH && recent.all(|it| it.instruction.opcode != Opcode::s_getpc_b64) {
+                stretch.push(CodeBlock { insts: std::mem::take(&mut piece), loop_depth });
+                stretches.push(std::mem::take(&mut stretch));
+                length = 0;
+            }
+            length += words(&inst, target);
+            piece.push(inst);
+        }
+        stretch.push(CodeBlock { insts: piece, loop_depth });
+    }
+    stretches.push(stretch);
+    (stretches, homes)
+}
