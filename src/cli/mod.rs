@@ -1,6 +1,7 @@
 //! The command line.
 
 mod files;
+mod rules;
 mod run;
 
 use std::fmt::Display;
@@ -20,6 +21,9 @@ struct CommandLine {
 enum Command {
     /// Run a kernel in the simulator
     Run(run::Arguments),
+    /// Prove or list rules
+    #[command(subcommand)]
+    Rules(rules::Command),
 }
 
 /// Why a command ends with status 1, as it is printed.
@@ -38,6 +42,7 @@ impl Failure {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let outcome = match CommandLine::parse().command {
+        Command::Rules(command) => rules::run(&command),
         Command::Run(arguments) => run::run(&arguments),
     };
     match outcome {

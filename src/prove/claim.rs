@@ -38,6 +38,18 @@ pub struct Effort<'a> {
     pub exhaustive_bits: u32,
 }
 
+impl<'a> Effort<'a> {
+    /// A few seconds.
+    pub const STEPS: u32 = 20_000_000;
+    /// Only a few hundred tests, for a rule that is about to be used.
+    pub const QUICK: Self = Self { solver: None, steps: 0, gates: 30_000, exhaustive_bits: 8 };
+
+    pub fn thorough(solver: Option<&'a Solver>) -> Self {
+        let gates = if solver.is_some() { 10_000_000 } else { 300_000 };
+        Self { solver, steps: Self::STEPS, gates, exhaustive_bits: 16 }
+    }
+}
+
 /// Most wrong claims fail on one of so many inputs, which cost less than a query.
 const FIRST_TESTS: u64 = 48;
 
@@ -74,7 +86,7 @@ impl Claim {
 
     /// Whether the solver proves it within `steps` for each query.
     pub fn is_provable(self, solver: &Solver, steps: u32) -> Result<bool, SolverError> {
-        let effort = Effort { solver: Some(solver), steps, gates: 0, exhaustive_bits: 0 };
+        let effort = Effort { solver: Some(solver), steps, ..Effort::QUICK };
         Ok(matches!(self.solve(effort)?, Some(Outcome::Proved)))
     }
 
@@ -133,7 +145,7 @@ impl Claim {
         let script = self.script(Precision::Exact);
         let mut reply = ask(&script, Method::Circuits, effort.steps)?;
         if matches!(reply, Reply::OutOfSteps) && hides && !script.has_floats {
-            reply = ask(&script, Method::Integers, effort.steps / 16)?;
+            reply = ask(&script, Method::Integers, effort.steps.div_ceil(16))?;
         }
         Ok(match reply {
             Reply::Unsatisfiable => Some(Outcome::Proved),

@@ -2,6 +2,8 @@
 
 mod analysis;
 mod claim;
+#[cfg(test)]
+mod damage;
 mod lemma;
 mod licence;
 mod nan;

@@ -11,7 +11,7 @@ use crate::isa::{Os, Processor, Target};
 use crate::semantics::{Domain, FloatMode, Machine};
 
 /// Something that must hold for the compiler to be right, such as a rule.
-pub trait Obligation {
+pub trait Obligation: Sync {
     fn name(&self) -> String;
 
     /// Of the processors with one key, only one is checked.
@@ -91,6 +91,11 @@ pub fn check(obligation: &dyn Obligation, effort: Effort) -> Result<Finding, Sol
         let found = match instance {
             Ok(instance) => {
                 may_apply = may_apply || instance.claim.may_apply(effort)?;
+                // Where the solver has failed once, it would only fail again.
+                let effort = Effort {
+                    solver: effort.solver.filter(|_| worst.0 == Verdict::Proved),
+                    ..effort
+                };
                 judge(&instance, machine, instance.claim.decide(effort)?)
             }
             Err(reason) => (Verdict::Unknown, reason),

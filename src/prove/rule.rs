@@ -50,7 +50,7 @@ impl Obligation for Rule {
         if guards.known() == Some(0) {
             return Ok(None);
         }
-        let marked = found.canonical_inputs();
+        let marked = found.canonical.take();
         let covers = |old: Term, choices: &Choices, new: Term| {
             let outcomes = choices.outcomes(old)?.into_iter();
             Ok::<_, String>(
@@ -102,27 +102,26 @@ struct Found {
     machine: Machine,
     values: Vec<Term>,
     knowledge: RefCell<FxHashMap<VariableId, (Knowledge<Term>, [Term; 3])>>,
+    /// The values that a guard has asked to be canonical, each with the answer.
+    canonical: RefCell<Vec<(Term, Term)>>,
 }
 
 impl Found {
     fn new(rule: &Rule, machine: Machine) -> Self {
         let values =
             rule.variables.iter().map(|variable| Term::input(&variable.name, variable.ty.bits()));
-        Self { machine, values: values.collect(), knowledge: RefCell::default() }
+        Self {
+            machine,
+            values: values.collect(),
+            knowledge: RefCell::default(),
+            canonical: RefCell::default(),
+        }
     }
 
     fn all_hold(&self, conditions: &[Expr]) -> Term {
         conditions
             .iter()
             .fold(Term::truth(true), |all, condition| all & !condition.evaluate(self).is(0))
-    }
-
-    fn canonical_inputs(&self) -> Vec<(Term, Term)> {
-        let knowledge = self.knowledge.borrow();
-        knowledge
-            .iter()
-            .map(|(id, (facts, _))| (self.values[id.index()], facts.canonical))
-            .collect()
     }
 
     fn side(&mut self, pattern: &Pattern, choices: &mut Choices) -> Side {
@@ -165,7 +164,10 @@ impl Match<Term> for Found {
             Query::Umax => facts.umax,
             Query::SignBits => facts.spread.leading_zeros(),
             Query::NeverNan => facts.never_nan,
-            Query::Canonical => facts.canonical,
+            Query::Canonical => {
+                self.canonical.borrow_mut().push((self.values[variable.index()], facts.canonical));
+                facts.canonical
+            }
             Query::Uniform => uniform,
             Query::IsConstant => constant,
             Query::Shared => shared,

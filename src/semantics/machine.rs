@@ -71,11 +71,16 @@ impl Machine {
 
     #[inline]
     fn extreme<D: Domain>(self, a: D, b: D, prefers_first: impl Fn(D, D) -> D) -> D {
-        // GFX8 passes denormals through in every mode.
-        let (a, b) = if self.target.is_gfx9() { (self.flush(a), self.flush(b)) } else { (a, b) };
+        let (a, b) = (self.flush_for_choice(a), self.flush_for_choice(b));
         let signals = D::truth(self.mode.ieee) & (a.is_signalling() | b.is_signalling());
         let first = b.is_nan() | (!a.is_nan() & prefers_first(a, b));
         (signals | (a.is_nan() & b.is_nan())).select(a.some_nan(), first.select(a, b))
+    }
+
+    /// Where GFX8 only chooses among floats, it passes denormals through in every mode.
+    #[inline]
+    fn flush_for_choice<D: Domain>(self, x: D) -> D {
+        if self.target.is_gfx9() { self.flush(x) } else { x }
     }
 
     pub fn fmed3<D: Domain>(self, a: D, b: D, c: D) -> D {
@@ -85,7 +90,9 @@ impl Machine {
 
     #[inline]
     pub fn convert<D: Domain>(self, x: D, width: u32, rounding: Rounding) -> D {
-        self.flush(D::arithmetic(Arithmetic::Convert(width, rounding), &[self.flush(x)]))
+        let result = D::arithmetic(Arithmetic::Convert(width, rounding), &[self.flush(x)]);
+        // The widening of an f16 is exact, and keeps the sign even of a NaN.
+        if x.width() == 16 { result.copysign(x) } else { self.flush(result) }
     }
 
     /// The transcendental unit, which flushes f32 denormals in every mode.
@@ -108,8 +115,8 @@ impl Machine {
     #[inline]
     pub fn clamp<D: Domain>(self, x: D) -> D {
         let (zero, one) = (x.like(0), x.like_float(1.0));
-        let number = x.sign().select(zero, x.minimum(false, one));
-        x.is_nan().select(if self.mode.dx10_clamp { zero } else { x }, number)
+        let number = x.sign().select(zero, self.flush_for_choice(x).minimum(false, one));
+        x.is_nan().select(if self.mode.dx10_clamp { zero } else { x.some_nan() }, number)
     }
 
     /// The hardware ignores an output modifier in IEEE mode, or while it keeps denormals.

@@ -1,0 +1,70 @@
+//! Damaged copies of the built-in rules must be refuted.
+
+use super::{Effort, Solver, Verdict, check};
+use crate::select::RuleSet;
+
+/// The worst verdict on a family of `text`.
+fn verdict(text: &str, family: &str) -> Verdict {
+    let (mut set, solver) = (RuleSet::default(), Solver::find());
+    set.add("test.rules", text).expect("the rules parse");
+    let effort = Effort { gates: 3_000_000, ..Effort::thorough(solver.as_ref()) };
+    let members = set.rules().filter(|rule| rule.name.split('/').next() == Some(family));
+    let verdicts = members.map(|rule| check(&rule, effort).expect("the solver answers").verdict);
+    verdicts.max().expect("the family exists")
+}
+
+fn assert_damage_is_refuted(family: &str, intact: &str, damaged: &str) {
+    let set = RuleSet::built_in();
+    let rule = set.rules().find(|rule| rule.name.split('/').next() == Some(family));
+    let rule = rule.expect("the family is built in");
+    let (before, after) = set.files()[rule.file].text.split_at(rule.span.start as usize);
+    let entry = after.split("\n\n").next().unwrap_or(after);
+    assert!(entry.contains(intact), "`{family}` no longer has `{intact}`");
+    assert!(verdict(&[before, entry].concat(), family) <= Verdict::Tested);
+    assert_eq!(
+        verdict(&[before, &entry.replacen(intact, damaged, 1)].concat(), family),
+        Verdict::Refuted
+    );
+}
+
+#[test]
+fn an_offset_beyond_its_field_is_refuted() {
+    assert_damage_is_refuted("fold_offset", "4095", "4096");
+    assert_damage_is_refuted("fold_global", "8191", "8192");
+}
+
+#[test]
+fn a_dropped_guard_is_refuted() {
+    assert_damage_is_refuted("mul24", " && umax(b) <= 0xffffff", "");
+    assert_damage_is_refuted("fold_flat", "gfx9 && ", "");
+    assert_damage_is_refuted("times_one", "canonical(x)", "1");
+    assert_damage_is_refuted("omod", "!ieee && ", "");
+}
+
+#[test]
+fn swapped_lanes_are_refuted() {
+    assert_damage_is_refuted("LANEFAM", "LANEA", "LANEB");
+}
+
+#[test]
+fn a_dropped_flag_is_refuted() {
+    assert_damage_is_refuted("add_zero", "[nsz]", "");
+    assert_damage_is_refuted("fold_swizzled_without_wrap", "[nuw]", "");
+    assert_damage_is_refuted("contract", "fadd.$T[contract]", "fadd.$T");
+}
+
+#[test]
+fn an_equality_may_not_choose() {
+    let rule = |arrow| format!("version 1\nrule r: (fmuladd.32 a b c) {arrow} (fma a b c)");
+    assert!(verdict(&rule("~>"), "r") <= Verdict::Tested);
+    assert_eq!(verdict(&rule("="), "r"), Verdict::Refuted);
+    assert_eq!(verdict("version 1\nrule r: (widen.32 x) = (pack x 0)", "r"), Verdict::Refuted);
+}
+
+#[test]
+fn a_guard_that_never_holds_is_reported() {
+    for guard in ["C < 4 && C > 9", "gfx8 && gfx9"] {
+        let text = format!("version 1\nrule r: (add.32 x C) = x if {guard}");
+        assert_eq!(verdict(&text, "r"), Verdict::Unknown);
+    }
+}
