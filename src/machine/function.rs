@@ -16,6 +16,12 @@ pub struct TempData {
 }
 
 impl TempData {
+    /// Makes a new temp of this kind.
+    pub fn add_to(self, temps: &mut Vec<Self>) -> Temp {
+        temps.push(self);
+        Temp::new(temps.len() - 1)
+    }
+
     /// Whether it is live along the path of one lane, rather than that of the wave.
     pub fn follows_lanes(self) -> bool {
         self.bank == Bank::Vgpr && !self.whole_wave
@@ -39,10 +45,30 @@ pub enum Exit {
     /// `condition` is an SCC temp or a lane mask. If the branch is not divergent, a lane mask
     /// agrees in all the active lanes.
     Branch { condition: Operand, divergent: bool, then: BlockId, otherwise: BlockId },
+    /// The lanes in the mask go on, and the others end. Selection leaves this to a pseudo-operation.
+    Kill { keep: Operand, next: BlockId },
     /// A temp or a constant for each of the interface's results, or `Off` for an undefined one.
     /// A VGPR result may be given in an SGPR.
     Return(Vec<Operand>),
     Unreachable,
+}
+
+impl Exit {
+    pub fn successors(&self) -> SmallVec<[BlockId; 2]> {
+        match *self {
+            Self::Jump(next) | Self::Kill { next, .. } => SmallVec::from_slice(&[next]),
+            Self::Branch { then, otherwise, .. } => SmallVec::from_buf([then, otherwise]),
+            Self::Return(_) | Self::Unreachable => SmallVec::new(),
+        }
+    }
+
+    pub fn operands(&self) -> &[Operand] {
+        match self {
+            Self::Branch { condition, .. } | Self::Kill { keep: condition, .. } => std::slice::from_ref(condition),
+            Self::Return(results) => results,
+            Self::Jump(_) | Self::Unreachable => &[],
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -70,8 +96,30 @@ pub struct Function {
 
 impl Function {
     pub fn new_temp(&mut self, bank: Bank) -> Temp {
-        self.temps.push(TempData { bank, whole_wave: false });
-        Temp::new(self.temps.len() - 1)
+        TempData { bank, whole_wave: false }.add_to(&mut self.temps)
+    }
+
+    /// The temps of a new lane mask.
+    pub fn new_mask(&mut self) -> Operand {
+        Operand::Temps(self.new_temps(Bank::Sgpr, 2))
+    }
+
+    /// Whether the operand has a temp of that bank.
+    pub fn is_in(&self, bank: Bank, operand: &Operand) -> bool {
+        operand.temps().any(|temp| self.temps[temp].bank == bank)
+    }
+
+    /// How often each temp is read.
+    pub fn use_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.temps.len()];
+        for block in &self.blocks {
+            let inputs = block.phis.iter().flat_map(|phi| &phi.inputs);
+            let sources = block.insts.iter().flat_map(|inst| &inst.sources);
+            for operand in inputs.chain(sources).chain(block.exit.operands()) {
+                operand.temps().for_each(|temp| counts[temp] += 1);
+            }
+        }
+        counts
     }
 
     pub fn new_temps(&mut self, bank: Bank, count: usize) -> Temps {

@@ -1,0 +1,29 @@
+//! Turns the branches that lanes take into exec masks and the branches that the wave takes.
+//!
+//! The graph is linearised only where it diverges (after Moll and Hack, "Partial control-flow
+//! linearization"), so it needs no flow blocks, and uniform branches stay branches.
+
+mod conditions;
+mod edges;
+mod known;
+mod route;
+mod shape;
+mod variables;
+mod write;
+
+pub use variables::Variable;
+
+use super::wave;
+use crate::cost::Model;
+use crate::machine::Function;
+
+/// The function may assign to the `variables` as often as it likes.
+pub fn make_explicit(mut function: Function, mut variables: Vec<Variable>, model: &Model) -> wave::Function {
+    conditions::normalize(&mut function);
+    let shape = shape::Shape::of(&function, model);
+    let route = route::Route::plan(&function, &shape);
+    let known = known::Known::find(&mut function, &shape, &route, &variables);
+    let mut function = write::write(function, &shape, &route, &known, &mut variables);
+    variables::rename(&mut function, &variables);
+    function
+}
