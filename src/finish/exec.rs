@@ -1,7 +1,9 @@
 //! Instructions on exec and other lane masks.
 
+use rustc_hash::FxHashSet;
+
 use crate::isa::{Info, Opcode, Register, Unit};
-use crate::machine::{Inst, Op, Operand, Origin};
+use crate::machine::{Inst, Op, Operand, Origin, Temp};
 
 pub const EXEC: Operand = Operand::Fixed(Register::EXEC, 2);
 pub const NO_LANES: Operand = Operand::Const(0);
@@ -22,24 +24,50 @@ pub fn copy(def: &Operand, source: &Operand, origin: Origin) -> Inst {
     Inst::new(Op::Copy, [def.clone()], [source.clone()], origin)
 }
 
-/// The table's row, unless it is a copy or a pseudo-operation.
-pub fn info(inst: &Inst) -> Option<&'static Info> {
-    match inst.op {
-        Op::Real(opcode) => Some(opcode.info()),
-        Op::Pseudo(_) | Op::Copy => None,
-    }
-}
-
-pub fn writes_exec(inst: &Inst) -> bool {
-    inst.defs.first() == Some(&EXEC) || info(inst).is_some_and(|info| info.writes_exec)
-}
-
 /// Whether it is arithmetic that leaves nothing behind but the temps that it defines.
 pub fn is_pure(inst: &Inst) -> bool {
     let is_arithmetic = |info: &Info| {
         matches!(info.unit(), Unit::Scalar | Unit::Vector) && !info.effect && !info.writes_exec
     };
-    (inst.op == Op::Copy || info(inst).is_some_and(is_arithmetic))
+    (inst.op == Op::Copy || inst.info().is_some_and(is_arithmetic))
         && !inst.memory.has_side_effects()
         && !inst.defs.iter().any(|def| matches!(def, Operand::Fixed(..)))
+}
+
+/// Instructions that run under the same mask.
+pub enum Run<Key> {
+    Plain(Inst),
+    Group(Key, Vec<Inst>),
+}
+
+/// Groups the neighbouring instructions that have equal keys and that `may_join` those before.
+/// Arithmetic between them moves ahead of the group.
+pub fn runs<Key: PartialEq>(
+    insts: Vec<Inst>,
+    key: impl Fn(&Inst) -> Option<Key>,
+    may_join: impl Fn(&[Inst], &Inst) -> bool,
+) -> Vec<Run<Key>> {
+    let mut runs = Vec::with_capacity(insts.len());
+    let mut open: Option<(Key, Vec<Inst>)> = None;
+    let mut results = FxHashSet::<Temp>::default();
+    for inst in insts {
+        let key = key(&inst);
+        let goes_on = open.as_ref().is_some_and(|(shared, group)| match &key {
+            Some(key) => key == shared && may_join(group, &inst),
+            None => is_pure(&inst) && !inst.used().any(|temp| results.contains(&temp)),
+        });
+        if let Some((key, group)) = open.take_if(|_| !goes_on) {
+            runs.push(Run::Group(key, group));
+            results.clear();
+        }
+        match key {
+            Some(key) => {
+                results.extend(inst.defined());
+                open.get_or_insert((key, Vec::new())).1.push(inst);
+            }
+            None => runs.push(Run::Plain(inst)),
+        }
+    }
+    runs.extend(open.map(|(key, group)| Run::Group(key, group)));
+    runs
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Variable;
 use super::route::{Lanes, Route};
 use super::shape::Shape;
-use crate::finish::exec::{EXEC, NO_LANES, copy, info, writes_exec};
+use crate::finish::exec::{EXEC, NO_LANES, copy,};
 use crate::index::{BlockId, index_type};
 use crate::isa::{Format, Opcode};
 use crate::machine::{Exit, Function, Inst, Op, Operand, Temp};
@@ -129,7 +129,7 @@ impl Known {
                 Opcode::s_and_b64 => within(0) || within(1),
                 Opcode::s_andn2_b64 => within(0),
                 Opcode::s_or_b64 | Opcode::s_xor_b64 | Opcode::s_cselect_b64 => within(0) && within(1),
-                _ => info(inst).is_some_and(|info| info.format == Format::Vopc),
+                _ => inst.info().is_some_and(|info| info.format == Format::Vopc),
             };
             let is_idle = opcode == Opcode::s_and_b64 && inst.sources[0] == EXEC && within(1);
             if is_save {
@@ -142,7 +142,7 @@ impl Known {
                 *inst = copy(def, &inst.sources[1], inst.origin);
             }
         }
-        if !writes_exec(inst) {
+        if !inst.writes_exec() {
             return version;
         }
         match (opcode, self.fact(&inst.sources[0]), &inst.sources[0]) {

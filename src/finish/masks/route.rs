@@ -285,9 +285,10 @@ impl Planner<'_> {
         let OpenLoop { on_entry, waiting, mut has_close, leaving } = take(&mut self.open[id]);
         let parent = self.shape.loops[id].parent;
         // An endless loop gets a way out that is never taken, so that later blocks have a way in.
-        if leaving.is_empty() && !has_close {
-            self.route.blocks[self.shape.latches[id]].ways[0] = Some(Stop::Close(id));
-            has_close = true;
+        has_close |= leaving.is_empty();
+        let ways = &mut self.route.blocks[self.shape.latches[id]].ways;
+        if has_close && ways[1].is_none() {
+            ways[0] = Some(Stop::Close(id));
         }
         self.route.loops[id].keeps_lanes = !has_close && waiting == on_entry;
         for mut hop in leaving {

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use crate::abi::{Bank, Convention};
 use crate::cost::Model;
-use crate::finish::exec::info;
 use crate::flat::Pseudo;
 use crate::graph::{Dominators, Graph, LoopId, Loops};
 use crate::index::BlockId;
@@ -137,10 +136,10 @@ fn work(function: &Function, loops: &Loops, model: &Model) -> Vec<Work> {
 }
 
 fn needs_guard(inst: &Inst) -> bool {
-    match info(inst).map(|info| (info.unit(), info.effect)) {
+    match inst.info().map(|info| (info.unit(), info.effect)) {
         Some((Unit::Export, _)) => false,
         Some((Unit::Scalar | Unit::Vector, effect)) => effect,
         Some(_) => true,
-        None => matches!(inst.op, Op::Pseudo(Pseudo::SymbolAddress { through_table: true, .. })),
+        None => matches!(inst.op, Op::Pseudo(Pseudo::WritePair(_))),
     }
 }

@@ -10,12 +10,12 @@ use super::known::Known;
 use super::route::{Edge, Gate, Lanes, Route, Stop, parts_lanes};
 use super::shape::Shape;
 use crate::abi::{Bank, Convention};
-use crate::finish::exec::{EXEC, NO_LANES, compute, move_mask, writes_exec};
+use crate::finish::exec::{EXEC, NO_LANES, compute, move_mask};
 use crate::finish::wave;
 use crate::flat::{Memory, Regions};
 use crate::graph::LoopId;
 use crate::index::BlockId;
-use crate::isa::{Modifiers, Opcode};
+use crate::isa::{Modifiers, Opcode, Unit};
 use crate::machine::{Exit, Function, Inst, Operand, Origin, Phi};
 
 /// The export target that takes no data.
@@ -278,6 +278,10 @@ impl Writer<'_> {
     fn close(&mut self, id: LoopId) {
         let Some(after) = self.route.loops[id].after else { return };
         let (close, header, latch) = (self.closes[id], self.shape.loops[id].header, self.shape.latches[id]);
+        if !self.route.blocks[latch].ways.contains(&Some(Stop::Close(id))) {
+            self.blocks[close].exit = wave::Exit::Jump(self.link(close, after, None));
+            return;
+        }
         let input = self.function.blocks[header].predecessors.iter().position(|&from| from == latch);
         let inst = Inst::new(Opcode::s_cbranch_execnz, [], [], self.blocks[close].exit_origin);
         let (taken, otherwise) = (self.link(close, Stop::Body(header), input), self.link(close, after, None));
@@ -317,7 +321,7 @@ impl Writer<'_> {
 
 /// How many scalar instructions at the start of a function decide the lanes that it starts with.
 fn prologue_length(insts: &[Inst]) -> usize {
-    let is_scalar = |inst: &&Inst| crate::finish::exec::info(inst).is_some_and(|it| it.unit() == crate::isa::Unit::Scalar);
+    let is_scalar = |inst: &&Inst| inst.unit() == Some(Unit::Scalar);
     let scalar = insts.iter().take_while(is_scalar).count();
-    insts[..scalar].iter().rposition(writes_exec).map_or(0, |last| last + 1)
+    insts[..scalar].iter().rposition(Inst::writes_exec).map_or(0, |last| last + 1)
 }

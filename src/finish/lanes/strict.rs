@@ -1,0 +1,135 @@
+//! The strict modes, in which a computation runs in the whole wave or in whole quads.
+
+use std::mem::take;
+
+use crate::abi::Bank;
+use crate::finish::exec::{ALL_LANES, EXEC, compute, copy, move_mask};
+use crate::flat::Pseudo;
+use crate::isa::{self, Opcode, Unit};
+use crate::machine::{Function, Inst, Op, Operand, Origin, Temp, TempData};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Mode {
+    /// The lanes that are in the block.
+    #[default]
+    Plain,
+    Quads,
+    Wave,
+}
+
+pub(super) fn switch_modes(function: &mut Function) {
+    let is_strict = |inst: &Inst| {
+        matches!(inst.op, Op::Pseudo(Pseudo::StrictWwm | Pseudo::StrictWqm | Pseudo::SetInactive))
+    };
+    if !function.blocks.iter().any(|block| block.insts.iter().any(is_strict)) {
+        return;
+    }
+    let demands = demands(function);
+    for index in 0..function.blocks.len() {
+        let old = take(&mut function.blocks[index].insts);
+        let mut writer = Writer { function, demands: &demands, insts: Vec::new(), mode: Mode::Plain, saved: Operand::Off };
+        old.into_iter().for_each(|inst| writer.inst(inst));
+        writer.switch_to(Mode::Plain, writer.function.blocks[index].exit_origin);
+        function.blocks[index].insts = writer.insts;
+    }
+}
+
+/// For each temp, the lanes that need it. The demand stops at phis.
+fn demands(function: &Function) -> Vec<Mode> {
+    let mut demands = vec![Mode::Plain; function.temps.len()];
+    for inst in function.blocks.iter().flat_map(|block| &block.insts).rev() {
+        let (mode, first) = match inst.op {
+            Op::Pseudo(Pseudo::StrictWwm) => (Mode::Wave, 0),
+            Op::Pseudo(Pseudo::StrictWqm) => (Mode::Quads.max(mode_of(inst, &demands)), 0),
+            Op::Pseudo(Pseudo::SetInactive) => (mode_of(inst, &demands), 1),
+            _ => (mode_of(inst, &demands), 0),
+        };
+        for temp in inst.sources.iter().skip(first).flat_map(Operand::temps) {
+            demands[temp] = demands[temp].max(mode);
+        }
+    }
+    demands
+}
+
+/// What has side effects runs in the block's own lanes, whatever reads its result.
+fn mode_of(inst: &Inst, demands: &[Mode]) -> Mode {
+    let modes = inst.defined().filter(|_| !inst.memory.has_side_effects()).map(|temp| demands[temp]);
+    modes.max().unwrap_or_default()
+}
+
+struct Writer<'a> {
+    function: &'a mut Function,
+    demands: &'a [Mode],
+    insts: Vec<Inst>,
+    mode: Mode,
+    /// The block's lanes, while the mode is a strict one.
+    saved: Operand,
+}
+
+impl Writer<'_> {
+    fn inst(&mut self, inst: Inst) {
+        let mode = mode_of(&inst, self.demands);
+        let inst = match inst.op {
+            Op::Pseudo(Pseudo::SetInactive) if mode != Mode::Plain => return self.set_inactive(&inst, mode),
+            Op::Pseudo(Pseudo::StrictWwm | Pseudo::StrictWqm | Pseudo::SetInactive) => {
+                copy(&inst.defs[0], &inst.sources[0], inst.origin)
+            }
+            _ => inst,
+        };
+        let is_scalar = matches!(inst.unit(), Some(Unit::Scalar | Unit::ScalarMemory))
+            && !inst.sources.contains(&EXEC)
+            && !inst.writes_exec();
+        if !is_scalar && inst.op != Op::Real(Opcode::v_readlane_b32) {
+            self.switch_to(mode, inst.origin);
+        }
+        self.push(inst);
+    }
+
+    fn push(&mut self, inst: Inst) {
+        for temp in inst.defined().filter(|_| self.mode != Mode::Plain) {
+            let data = &mut self.function.temps[temp];
+            data.whole_wave = data.bank == Bank::Vgpr;
+        }
+        self.insts.push(inst);
+    }
+
+    fn set_inactive(&mut self, inst: &Inst, mode: Mode) {
+        self.switch_to(mode, inst.origin);
+        let [active, inactive] = [0, 1].map(|index| self.selectable(&inst.sources[index], inst.origin));
+        let select = compute(Opcode::v_cndmask_b32, &inst.defs[0], [&inactive, &active, &self.saved], inst.origin);
+        self.push(select);
+    }
+
+    /// The value as a source that leaves the constant bus to the mask.
+    fn selectable(&mut self, value: &Operand, origin: Origin) -> Operand {
+        match value {
+            _ if *value == Operand::temp(Temp::UNDEF) => Operand::Const(0),
+            &Operand::Const(bits) if isa::is_inline(bits, isa::Type::B32) => value.clone(),
+            _ if self.function.is_in(Bank::Vgpr, value) => value.clone(),
+            _ => {
+                let vector = Operand::temp(TempData { bank: Bank::Vgpr, whole_wave: true }.add_to(&mut self.function.temps));
+                self.insts.push(copy(&vector, value, origin));
+                vector
+            }
+        }
+    }
+
+    fn switch_to(&mut self, mode: Mode, origin: Origin) {
+        if mode == self.mode {
+            return;
+        }
+        if self.mode == Mode::Plain {
+            self.saved = self.function.new_mask();
+            if mode == Mode::Quads {
+                self.insts.push(move_mask(&self.saved, &EXEC, origin));
+            }
+        }
+        self.insts.push(match (self.mode, mode) {
+            (_, Mode::Plain) => move_mask(&EXEC, &self.saved, origin),
+            (_, Mode::Quads) => compute(Opcode::s_wqm_b64, &EXEC, [&self.saved], origin),
+            (Mode::Plain, Mode::Wave) => compute(Opcode::s_or_saveexec_b64, &self.saved, [&ALL_LANES], origin),
+            (_, Mode::Wave) => move_mask(&EXEC, &ALL_LANES, origin),
+        });
+        self.mode = mode;
+    }
+}

@@ -1,0 +1,153 @@
+//! Drops dead scalar instructions, and fuses the writes of exec with their neighbours.
+
+use smallvec::smallvec;
+
+use super::live::{self, EXEC, SCC, Scalars, bits, reads, writes};
+use crate::abi::Interface;
+use crate::isa::Opcode::*;
+use crate::isa::{Instruction, Opcode, Operand, Target, Unit};
+use crate::machine::CodeInst;
+
+/// How many instructions back a partner is looked for.
+const REACH: usize = 24;
+
+/// Says whether anything changed. `live` holds after the last instruction.
+pub(super) fn improve(insts: &mut Vec<CodeInst>, mut live: Scalars, interface: &Interface) -> bool {
+    let mut changed = false;
+    let mut done = Vec::with_capacity(insts.len());
+    while let Some(mut inst) = insts.pop() {
+        if live::is_dead(&inst.instruction, live) {
+            changed = true;
+            continue;
+        }
+        let mut site = Site { earlier: insts, inst: &mut inst, live, target: interface.target };
+        if site.inst.instruction.info().unit() == Unit::Scalar && site.fuse().is_some() {
+            changed = true;
+            insts.push(inst);
+            continue;
+        }
+        live = live::before(&inst.instruction, live);
+        done.push(inst);
+    }
+    done.reverse();
+    *insts = done;
+    changed
+}
+
+/// A scalar instruction, with those before it and the registers that are live after it.
+struct Site<'a> {
+    earlier: &'a mut Vec<CodeInst>,
+    inst: &'a mut CodeInst,
+    live: Scalars,
+    target: Target,
+}
+
+impl Site<'_> {
+    fn fuse(&mut self) -> Option<()> {
+        let instruction = &self.inst.instruction;
+        match (instruction.opcode, instruction.defs.first()?, &instruction.sources[..]) {
+            (s_mov_b64, &Operand::EXEC, &[mask]) => self.compare_into_exec(mask, false).or_else(|| self.compute_into_exec(mask)),
+            (s_and_b64, &Operand::EXEC, &[Operand::EXEC, mask]) => self
+                .read_restored_mask()
+                .or_else(|| self.save_too(s_and_saveexec_b64, mask))
+                .or_else(|| self.compare_into_exec(mask, true)),
+            (s_andn2_b64, &Operand::EXEC, &[Operand::EXEC, mask]) => {
+                self.read_restored_mask().or_else(|| self.save_too(s_andn1_saveexec_b64, mask))
+            }
+            (s_cmp_lg_u32 | s_cmp_lg_u64 | s_cmp_lg_i32, _, &[value, Operand::Constant(0)]) => self.reuse_scc(value),
+            (_, _, sources) if sources.contains(&Operand::EXEC) => self.read_restored_mask(),
+            _ => None,
+        }
+    }
+
+    /// The nearest earlier instruction that satisfies `wanted`.
+    fn find(&self, wanted: impl Fn(&Instruction) -> bool) -> Option<usize> {
+        let start = self.earlier.len().saturating_sub(REACH);
+        Some(start + self.earlier[start..].iter().rposition(|inst| wanted(&inst.instruction))?)
+    }
+
+    fn since(&self, index: usize) -> impl Iterator<Item = &Instruction> {
+        self.earlier[index + 1..].iter().map(|inst| &inst.instruction)
+    }
+
+    /// Whether an earlier instruction would do the same here, as far as its first def goes.
+    fn can_sink(&self, index: usize) -> bool {
+        let moved = &self.earlier[index].instruction;
+        let (result, needed) = (bits(moved.defs[0]), reads(moved));
+        self.since(index).all(|other| {
+            (reads(other) | writes(other)) & result == 0
+                && writes(other) & needed == 0
+                && !other.defs.iter().any(|def| moved.sources.iter().any(|&source| def.overlaps(source)))
+        })
+    }
+
+    fn last_definition(&self, operand: Operand) -> Option<usize> {
+        let index = self.find(|other| writes(other) & bits(operand) != 0)?;
+        (self.earlier[index].instruction.defs.first() == Some(&operand)).then_some(index)
+    }
+
+    /// Reads a mask from where exec has just been restored from, so that the restoring dies.
+    fn read_restored_mask(&mut self) -> Option<()> {
+        let index = self.find(|other| (reads(other) | writes(other)) & EXEC != 0 && other.info().unit() != Unit::Scalar || writes(other) & EXEC != 0)?;
+        let restore = &self.earlier[index].instruction;
+        let (s_mov_b64, [Operand::EXEC], &[mask]) = (restore.opcode, &restore.defs[..], &restore.sources[..]) else { return None };
+        let is_needed = self.live & !writes(&self.inst.instruction) & EXEC != 0;
+        if is_needed || mask == Operand::EXEC || self.since(index).any(|other| writes(other) & bits(mask) != 0) {
+            return None;
+        }
+        let mut new = self.inst.instruction.clone();
+        new.sources.iter_mut().filter(|source| **source == Operand::EXEC).for_each(|source| *source = mask);
+        self.replace(new)
+    }
+
+    fn save_too(&mut self, opcode: Opcode, mask: Operand) -> Option<()> {
+        let index = self.find(|other| other.opcode == s_mov_b64 && other.sources[0] == Operand::EXEC)?;
+        let saved = self.earlier[index].instruction.defs[0];
+        (opcode.exists_on(self.target) && !saved.overlaps(mask) && self.can_sink(index)).then_some(())?;
+        self.replace(Instruction::new(opcode, &[saved, Operand::SCC], &[mask]))?;
+        self.earlier.remove(index);
+        Some(())
+    }
+
+    fn compare_into_exec(&mut self, mask: Operand, sets_scc: bool) -> Option<()> {
+        let index = self.last_definition(mask).filter(|_| !sets_scc || self.live & SCC == 0)?;
+        let compare = &self.earlier[index].instruction;
+        let opcode = compare.info().cmpx.filter(|_| self.can_sink(index))?;
+        self.replace(Instruction { opcode, ..compare.clone() })?;
+        self.inst.origin = self.earlier.remove(index).origin;
+        Some(())
+    }
+
+    fn compute_into_exec(&mut self, mask: Operand) -> Option<()> {
+        let index = self.last_definition(mask).filter(|_| self.live & (bits(mask) | SCC) == 0)?;
+        let mut new = self.earlier[index].instruction.clone();
+        let info = new.info();
+        let is_plain = info.unit() == Unit::Scalar && !info.effect && !info.writes_exec && new.tied_source().is_none();
+        let keeps_scc = self.since(index).all(|other| reads(other) & SCC == 0);
+        (is_plain && keeps_scc && self.can_sink(index)).then_some(())?;
+        new.defs[0] = Operand::EXEC;
+        self.replace(new)?;
+        self.earlier.remove(index);
+        Some(())
+    }
+
+    /// The instruction that made a value has said whether it is zero.
+    fn reuse_scc(&mut self, value: Operand) -> Option<()> {
+        let index = self.last_definition(value)?;
+        let says_nonzero = matches!(
+            self.earlier[index].instruction.opcode,
+            s_and_b32 | s_and_b64 | s_or_b32 | s_or_b64 | s_xor_b32 | s_xor_b64 | s_andn2_b32 | s_andn2_b64
+                | s_not_b32 | s_not_b64 | s_lshl_b32 | s_lshl_b64 | s_lshr_b32 | s_lshr_b64 | s_ashr_i32
+                | s_bfe_u32 | s_bfe_i32 | s_bcnt1_i32_b32 | s_bcnt1_i32_b64 | s_abs_i32
+        );
+        (says_nonzero && self.since(index).all(|other| writes(other) & SCC == 0)).then_some(())?;
+        self.inst.instruction.defs = smallvec![];
+        Some(())
+    }
+
+    fn replace(&mut self, new: Instruction) -> Option<()> {
+        new.encoding(self.target)?;
+        self.inst.instruction = new;
+        Some(())
+    }
+}

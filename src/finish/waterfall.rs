@@ -1,0 +1,128 @@
+//! Waterfall loops, for scalar operands that differ between lanes.
+//!
+//! Each iteration takes the first lane's value, and serves all the lanes that have the same.
+
+use std::mem::take;
+
+use itertools::Itertools;
+use smallvec::{SmallVec, smallvec};
+
+use super::exec::{EXEC, Run, compute, move_mask, runs};
+use super::wave::{Block, Exit, Function};
+use crate::abi::Bank;
+use crate::diagnostic::Diagnostic;
+use crate::index::BlockId;
+use crate::isa::{Kind, Opcode, Unit};
+use crate::machine::{Inst, Operand, Origin, Temp, TempData, Temps};
+
+/// The VGPRs that stand where the instruction needs SGPRs.
+fn misplaced(inst: &Inst, temps: &[TempData]) -> Option<Temps> {
+    let scalar = scalar_sources(inst).flat_map(|index| inst.sources[index].temps());
+    let mut vector = scalar.filter(|&temp| temps[temp].bank == Bank::Vgpr).peekable();
+    vector.peek().is_some().then(|| vector.sorted().dedup().collect())
+}
+
+fn scalar_sources(inst: &Inst) -> impl Iterator<Item = usize> + '_ {
+    (0..inst.sources.len()).filter(|&index| matches!(inst.source_kind(index), Some(Kind::Sgpr | Kind::Scalar | Kind::M0)))
+}
+
+pub fn add_loops(function: &mut Function) -> Result<(), Diagnostic> {
+    let temps = &mut function.temps;
+    let mut needy = function.blocks.iter().flat_map(|block| &block.insts).filter(|inst| misplaced(inst, temps).is_some()).peekable();
+    if needy.peek().is_none() {
+        return Ok(());
+    }
+    if let Some(inst) = needy.find(|inst| inst.unit() == Some(Unit::ScalarMemory)) {
+        return Err(Diagnostic::new(inst.origin.span, "this scalar load's address differs between lanes"));
+    }
+    let may_join = |group: &[Inst], inst: &Inst| {
+        group.len() < LONGEST_GROUP && group.iter().all(|other| !other.memory.conflicts_with(&inst.memory))
+    };
+    let mut firsts = vec![BlockId(0)];
+    let mut contents = Vec::new();
+    for (index, block) in function.blocks.iter_mut().enumerate() {
+        let runs = runs(take(&mut block.insts), |inst| misplaced(inst, temps), may_join);
+        let loops = runs.iter().filter(|run| matches!(run, Run::Group(..))).count();
+        firsts.push(BlockId::new(firsts[index].index() + 1 + 2 * loops));
+        contents.push(runs);
+    }
+    for (mut block, runs) in take(&mut function.blocks).into_iter().zip(contents) {
+        renumber(&mut block, &firsts);
+        for run in runs {
+            match run {
+                Run::Plain(inst) => block.insts.push(inst),
+                Run::Group(vgprs, group) => add_loop(function, &mut block, &vgprs, group),
+            }
+        }
+        function.blocks.push(block);
+    }
+    Ok(())
+}
+
+/// The most accesses that share a loop.
+const LONGEST_GROUP: usize = 16;
+
+fn renumber(block: &mut Block, firsts: &[BlockId]) {
+    for from in block.lane_predecessors.iter_mut().chain(&mut block.wave_predecessors) {
+        *from = BlockId(firsts[from.index() + 1].0 - 1);
+    }
+    match &mut block.exit {
+        Exit::Jump(next) => *next = firsts[*next],
+        Exit::Branch { taken, otherwise, .. } => (*taken, *otherwise) = (firsts[*taken], firsts[*otherwise]),
+        Exit::Return(_) | Exit::End => {}
+    }
+}
+
+/// Writes out `block` so far and the loop. `block` becomes what follows them.
+fn add_loop(function: &mut Function, block: &mut Block, vgprs: &[Temp], group: Vec<Inst>) {
+    let origin = group[0].origin;
+    let [before, body, after] = [0, 1, 2].map(|index| BlockId::new(function.blocks.len() + index));
+    let [all, left] = [(); 2].map(|()| Operand::Temps(new_sgprs(function, 2)));
+    let only_from = |from: SmallVec<[BlockId; 4]>, block: Block| Block { lane_predecessors: from.clone(), wave_predecessors: from, ..block };
+    let rest = Block {
+        head: vec![move_mask(&EXEC, &all, origin)],
+        tail: take(&mut block.tail),
+        exit: take(&mut block.exit),
+        exit_origin: block.exit_origin,
+        loop_depth: block.loop_depth,
+        ..Block::default()
+    };
+    let first = std::mem::replace(block, only_from(smallvec![body], rest));
+    let tail = vec![move_mask(&all, &EXEC, origin)];
+    function.blocks.push(Block { tail, exit: Exit::Jump(body), exit_origin: origin, ..first });
+    let inst = Inst::new(Opcode::s_cbranch_execnz, [], [], origin);
+    let repeated = Block {
+        insts: serve(function, vgprs, &left, group, origin),
+        tail: vec![compute(Opcode::s_xor_b64, &EXEC, [&EXEC, &left], origin)],
+        exit: Exit::Branch { inst, taken: body, otherwise: after },
+        exit_origin: origin,
+        loop_depth: block.loop_depth + 1,
+        ..Block::default()
+    };
+    function.blocks.push(only_from(smallvec![before, body], repeated));
+}
+
+fn new_sgprs(function: &mut Function, count: usize) -> Temps {
+    (0..count).map(|_| TempData { bank: Bank::Sgpr, whole_wave: false }.add_to(&mut function.temps)).collect()
+}
+
+/// One iteration, which saves in `left` the lanes that it starts with.
+///
+/// A memory access waits five instructions for the SGPRs, so narrow comparisons cost no more.
+fn serve(function: &mut Function, vgprs: &[Temp], left: &Operand, group: Vec<Inst>, origin: Origin) -> Vec<Inst> {
+    let sgprs = new_sgprs(function, vgprs.len());
+    let pairs = || sgprs.iter().zip(vgprs).map(|(&sgpr, &vgpr)| (Operand::temp(sgpr), Operand::temp(vgpr)));
+    let mut insts = pairs().map(|(sgpr, vgpr)| compute(Opcode::v_readfirstlane_b32, &sgpr, [&vgpr], origin)).collect_vec();
+    insts.push(move_mask(left, &EXEC, origin));
+    insts.extend(pairs().map(|(sgpr, vgpr)| compute(Opcode::v_cmpx_eq_u32, &Operand::Off, [&sgpr, &vgpr], origin)));
+    for mut inst in group {
+        for index in scalar_sources(&inst).collect_vec() {
+            let Operand::Temps(temps) = &mut inst.sources[index] else { continue };
+            for temp in temps {
+                *temp = vgprs.binary_search(temp).map_or(*temp, |place| sgprs[place]);
+            }
+        }
+        insts.push(inst);
+    }
+    insts
+}
