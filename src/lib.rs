@@ -15,6 +15,7 @@ pub mod isa;
 pub mod lower;
 pub mod machine;
 pub mod optimize;
+pub mod pipeline;
 pub mod prove;
 pub mod report;
 pub mod select;

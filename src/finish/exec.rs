@@ -10,7 +10,12 @@ pub const NO_LANES: Operand = Operand::Const(0);
 pub const ALL_LANES: Operand = Operand::Const(u64::MAX);
 
 /// An instruction with one result that matters.
-pub fn compute<const N: usize>(opcode: Opcode, def: &Operand, sources: [&Operand; N], origin: Origin) -> Inst {
+pub fn compute<const N: usize>(
+    opcode: Opcode,
+    def: &Operand,
+    sources: [&Operand; N],
+    origin: Origin,
+) -> Inst {
     let mut inst = Inst::new(opcode, [def.clone()], sources.map(Operand::clone), origin);
     inst.defs.resize(opcode.info().defs.len(), Operand::Off);
     inst

@@ -6,7 +6,11 @@ use crate::machine::{Dword, Inst, Op, Operand, Temp};
 pub fn forward_copies(function: &mut Function) {
     let temps = &function.temps;
     let mut sources: Vec<Temp> = Vec::new();
-    let copies = function.blocks.iter().flat_map(|block| block.all_insts()).filter(|inst| inst.op == Op::Copy);
+    let copies = function
+        .blocks
+        .iter()
+        .flat_map(|block| block.all_insts())
+        .filter(|inst| inst.op == Op::Copy);
     for (def, source) in copies.flat_map(Inst::copied) {
         if let Dword::Temp(source) = source
             && temps[def].bank == temps[source].bank

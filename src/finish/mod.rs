@@ -1,14 +1,44 @@
 //! From machine SSA to instructions.
 
 mod allocate;
+mod exec;
+mod forward;
+mod hazards;
+mod insertion;
+mod lanes;
+mod layout;
 mod liveness;
+mod masks;
 mod moves;
 mod prepare;
-pub mod registers;
+mod reach;
+mod registers;
+mod rounding;
 mod scc;
 mod schedule;
 mod shrink;
 mod unused;
-pub mod wave;
+mod waits;
+mod waterfall;
+mod wave;
 
 pub use allocate::AllocationError;
+pub use registers::Options;
+
+use crate::cost::Model;
+use crate::machine::{Code, Function};
+
+/// Runs every pass that follows selection.
+pub fn finish(mut function: Function, model: &Model, options: &Options) -> Result<Code, AllocationError> {
+    let variables = lanes::expand(&mut function);
+    let mut function = masks::make_explicit(function, variables, model);
+    forward::forward_copies(&mut function);
+    waterfall::add_loops(&mut function).map_err(AllocationError::Refused)?;
+    let mut code = registers::assign(function, model, options)?;
+    layout::arrange(&mut code);
+    rounding::run(&mut code);
+    waits::run(&mut code, model);
+    hazards::run(&mut code);
+    reach::run(&mut code);
+    Ok(code)
+}

@@ -23,20 +23,31 @@ fn misplaced(inst: &Inst, temps: &[TempData]) -> Option<Temps> {
 }
 
 fn scalar_sources(inst: &Inst) -> impl Iterator<Item = usize> + '_ {
-    (0..inst.sources.len()).filter(|&index| matches!(inst.source_kind(index), Some(Kind::Sgpr | Kind::Scalar | Kind::M0)))
+    (0..inst.sources.len()).filter(|&index| {
+        matches!(inst.source_kind(index), Some(Kind::Sgpr | Kind::Scalar | Kind::M0))
+    })
 }
 
 pub fn add_loops(function: &mut Function) -> Result<(), Diagnostic> {
     let temps = &mut function.temps;
-    let mut needy = function.blocks.iter().flat_map(|block| &block.insts).filter(|inst| misplaced(inst, temps).is_some()).peekable();
+    let mut needy = function
+        .blocks
+        .iter()
+        .flat_map(|block| &block.insts)
+        .filter(|inst| misplaced(inst, temps).is_some())
+        .peekable();
     if needy.peek().is_none() {
         return Ok(());
     }
     if let Some(inst) = needy.find(|inst| inst.unit() == Some(Unit::ScalarMemory)) {
-        return Err(Diagnostic::new(inst.origin.span, "this scalar load's address differs between lanes"));
+        return Err(Diagnostic::new(
+            inst.origin.span,
+            "this scalar load's address differs between lanes",
+        ));
     }
     let may_join = |group: &[Inst], inst: &Inst| {
-        group.len() < LONGEST_GROUP && group.iter().all(|other| !other.memory.conflicts_with(&inst.memory))
+        group.len() < LONGEST_GROUP
+            && group.iter().all(|other| !other.memory.conflicts_with(&inst.memory))
     };
     let mut firsts = vec![BlockId(0)];
     let mut contents = Vec::new();
@@ -68,7 +79,9 @@ fn renumber(block: &mut Block, firsts: &[BlockId]) {
     }
     match &mut block.exit {
         Exit::Jump(next) => *next = firsts[*next],
-        Exit::Branch { taken, otherwise, .. } => (*taken, *otherwise) = (firsts[*taken], firsts[*otherwise]),
+        Exit::Branch { taken, otherwise, .. } => {
+            (*taken, *otherwise) = (firsts[*taken], firsts[*otherwise])
+        }
         Exit::Return(_) | Exit::End => {}
     }
 }
@@ -78,7 +91,11 @@ fn add_loop(function: &mut Function, block: &mut Block, vgprs: &[Temp], group: V
     let origin = group[0].origin;
     let [before, body, after] = [0, 1, 2].map(|index| BlockId::new(function.blocks.len() + index));
     let [all, left] = [(); 2].map(|()| Operand::Temps(new_sgprs(function, 2)));
-    let only_from = |from: SmallVec<[BlockId; 4]>, block: Block| Block { lane_predecessors: from.clone(), wave_predecessors: from, ..block };
+    let only_from = |from: SmallVec<[BlockId; 4]>, block: Block| Block {
+        lane_predecessors: from.clone(),
+        wave_predecessors: from,
+        ..block
+    };
     let rest = Block {
         head: vec![move_mask(&EXEC, &all, origin)],
         tail: take(&mut block.tail),
@@ -103,18 +120,33 @@ fn add_loop(function: &mut Function, block: &mut Block, vgprs: &[Temp], group: V
 }
 
 fn new_sgprs(function: &mut Function, count: usize) -> Temps {
-    (0..count).map(|_| TempData { bank: Bank::Sgpr, whole_wave: false }.add_to(&mut function.temps)).collect()
+    (0..count)
+        .map(|_| TempData { bank: Bank::Sgpr, whole_wave: false }.add_to(&mut function.temps))
+        .collect()
 }
 
 /// One iteration, which saves in `left` the lanes that it starts with.
 ///
 /// A memory access waits five instructions for the SGPRs, so narrow comparisons cost no more.
-fn serve(function: &mut Function, vgprs: &[Temp], left: &Operand, group: Vec<Inst>, origin: Origin) -> Vec<Inst> {
+fn serve(
+    function: &mut Function,
+    vgprs: &[Temp],
+    left: &Operand,
+    group: Vec<Inst>,
+    origin: Origin,
+) -> Vec<Inst> {
     let sgprs = new_sgprs(function, vgprs.len());
-    let pairs = || sgprs.iter().zip(vgprs).map(|(&sgpr, &vgpr)| (Operand::temp(sgpr), Operand::temp(vgpr)));
-    let mut insts = pairs().map(|(sgpr, vgpr)| compute(Opcode::v_readfirstlane_b32, &sgpr, [&vgpr], origin)).collect_vec();
+    let pairs =
+        || sgprs.iter().zip(vgprs).map(|(&sgpr, &vgpr)| (Operand::temp(sgpr), Operand::temp(vgpr)));
+    let mut insts = pairs()
+        .map(|(sgpr, vgpr)| compute(Opcode::v_readfirstlane_b32, &sgpr, [&vgpr], origin))
+        .collect_vec();
     insts.push(move_mask(left, &EXEC, origin));
-    insts.extend(pairs().map(|(sgpr, vgpr)| compute(Opcode::v_cmpx_eq_u32, &Operand::Off, [&sgpr, &vgpr], origin)));
+    insts.extend(
+        pairs().map(|(sgpr, vgpr)| {
+            compute(Opcode::v_cmpx_eq_u32, &Operand::Off, [&sgpr, &vgpr], origin)
+        }),
+    );
     for mut inst in group {
         for index in scalar_sources(&inst).collect_vec() {
             let Operand::Temps(temps) = &mut inst.sources[index] else { continue };

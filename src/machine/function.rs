@@ -44,9 +44,17 @@ pub enum Exit {
     Jump(BlockId),
     /// `condition` is an SCC temp or a lane mask. If the branch is not divergent, a lane mask
     /// agrees in all the active lanes.
-    Branch { condition: Operand, divergent: bool, then: BlockId, otherwise: BlockId },
+    Branch {
+        condition: Operand,
+        divergent: bool,
+        then: BlockId,
+        otherwise: BlockId,
+    },
     /// The lanes in the mask go on, and the others end. Selection leaves this to a pseudo-operation.
-    Kill { keep: Operand, next: BlockId },
+    Kill {
+        keep: Operand,
+        next: BlockId,
+    },
     /// A temp or a constant for each of the interface's results, or `Off` for an undefined one.
     /// A VGPR result may be given in an SGPR.
     Return(Vec<Operand>),
@@ -64,7 +72,9 @@ impl Exit {
 
     pub fn operands(&self) -> &[Operand] {
         match self {
-            Self::Branch { condition, .. } | Self::Kill { keep: condition, .. } => std::slice::from_ref(condition),
+            Self::Branch { condition, .. } | Self::Kill { keep: condition, .. } => {
+                std::slice::from_ref(condition)
+            }
             Self::Return(results) => results,
             Self::Jump(_) | Self::Unreachable => &[],
         }

@@ -22,10 +22,15 @@ pub(super) fn end_blocks(function: &mut Function) {
         return;
     }
     for mut block in take(&mut function.blocks) {
-        block.predecessors.iter_mut().for_each(|from| *from = BlockId(firsts[from.index() + 1].0 - 1));
+        block
+            .predecessors
+            .iter_mut()
+            .for_each(|from| *from = BlockId(firsts[from.index() + 1].0 - 1));
         match &mut block.exit {
             Exit::Jump(next) | Exit::Kill { next, .. } => *next = firsts[*next],
-            Exit::Branch { then, otherwise, .. } => (*then, *otherwise) = (firsts[*then], firsts[*otherwise]),
+            Exit::Branch { then, otherwise, .. } => {
+                (*then, *otherwise) = (firsts[*then], firsts[*otherwise])
+            }
             Exit::Return(_) | Exit::Unreachable => {}
         }
         for mut inst in take(&mut block.insts) {

@@ -49,7 +49,9 @@ fn expand_plain(function: &mut Function, inst: Inst, insts: &mut Vec<Inst>) {
         },
         Pseudo::Kill | Pseudo::Demote => kill(as_mask(function, source, origin, insts), origin),
         Pseudo::InitExec(lanes) => return insts.extend(set_exec(function, lanes, origin)),
-        Pseudo::InitExecFromInput(shift) => return insts.extend(enable_lanes(function, source, shift, origin)),
+        Pseudo::InitExecFromInput(shift) => {
+            return insts.extend(enable_lanes(function, source, shift, origin));
+        }
         _ => inst,
     };
     insts.push(expanded);
@@ -60,7 +62,12 @@ fn kill(keep: Operand, origin: Origin) -> Inst {
 }
 
 /// A boolean as a lane mask.
-fn as_mask(function: &mut Function, boolean: &Operand, origin: Origin, insts: &mut Vec<Inst>) -> Operand {
+fn as_mask(
+    function: &mut Function,
+    boolean: &Operand,
+    origin: Origin,
+    insts: &mut Vec<Inst>,
+) -> Operand {
     if function.is_in(Bank::Scc, boolean) {
         let mask = function.new_mask();
         insts.push(compute(Opcode::s_cselect_b64, &mask, [&ALL_LANES, &NO_LANES, boolean], origin));
@@ -85,12 +92,18 @@ fn set_exec(function: &mut Function, lanes: u64, origin: Origin) -> Vec<Inst> {
 
 /// `s_bfm_b64` takes its width modulo 64, so a full wave is a case of its own.
 fn enable_lanes(function: &mut Function, input: &Operand, shift: u32, origin: Origin) -> [Inst; 4] {
-    let [count, is_full] = [Bank::Sgpr, Bank::Scc].map(|bank| Operand::temp(function.new_temp(bank)));
+    let [count, is_full] =
+        [Bank::Sgpr, Bank::Scc].map(|bank| Operand::temp(function.new_temp(bank)));
     let (mask, field) = (function.new_mask(), Operand::Const(COUNT_BITS << 16 | u64::from(shift)));
     [
         compute(Opcode::s_bfe_u32, &count, [input, &field], origin),
         compute(Opcode::s_bfm_b64, &mask, [&count, &Operand::Const(0)], origin),
-        compute(Opcode::s_cmp_eq_u32, &is_full, [&count, &Operand::Const(WAVE_SIZE.into())], origin),
+        compute(
+            Opcode::s_cmp_eq_u32,
+            &is_full,
+            [&count, &Operand::Const(WAVE_SIZE.into())],
+            origin,
+        ),
         compute(Opcode::s_cselect_b64, &EXEC, [&ALL_LANES, &mask, &is_full], origin),
     ]
 }

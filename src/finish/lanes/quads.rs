@@ -48,7 +48,8 @@ fn last_need(function: &Function) -> Option<Point> {
     let is_pixel = function.interface.convention == Convention::Pixel;
     let needs = |inst: &Inst| {
         inst.op == Op::Pseudo(Pseudo::Wqm)
-            || is_pixel && inst.info().and_then(|info| info.image).is_some_and(|it| it.needs_whole_quad())
+            || is_pixel
+                && inst.info().and_then(|info| info.image).is_some_and(|it| it.needs_whole_quad())
     };
     let last = |wanted: &dyn Fn(&Inst) -> bool| {
         let mut blocks = function.blocks.iter().enumerate().rev();
@@ -77,7 +78,8 @@ fn passed_together(function: &Function) -> Vec<bool> {
 fn is_for_live_lanes(inst: &Inst) -> bool {
     let Some(info) = inst.info() else { return false };
     let only_loads = info.memory.is_some_and(|memory| memory.operation == MemoryOperation::Load);
-    let accesses = (info.memory.is_some() || info.image.is_some() || info.unit() == Unit::Lds) && !only_loads;
+    let accesses =
+        (info.memory.is_some() || info.image.is_some() || info.unit() == Unit::Lds) && !only_loads;
     info.unit() == Unit::Export || (accesses && !(inst.memory.writes - Regions::PRIVATE).is_empty())
 }
 
@@ -148,8 +150,9 @@ impl Quads<'_> {
     fn enter(&mut self) {
         let origin = Origin { span: self.function.span, choice: None };
         let insts = &mut self.function.blocks[0].insts;
-        let sets_exec =
-            |inst: &Inst| matches!(inst.op, Op::Pseudo(Pseudo::InitExec(_) | Pseudo::InitExecFromInput(_)));
+        let sets_exec = |inst: &Inst| {
+            matches!(inst.op, Op::Pseudo(Pseudo::InitExec(_) | Pseudo::InitExecFromInput(_)))
+        };
         let start = insts.iter().rposition(sets_exec).map_or(0, |index| index + 1);
         let save = move_mask(&self.live_on_entry, &EXEC, origin);
         insts.splice(start..start, [save, compute(Opcode::s_wqm_b64, &EXEC, [&EXEC], origin)]);

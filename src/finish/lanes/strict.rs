@@ -27,7 +27,13 @@ pub(super) fn switch_modes(function: &mut Function) {
     let demands = demands(function);
     for index in 0..function.blocks.len() {
         let old = take(&mut function.blocks[index].insts);
-        let mut writer = Writer { function, demands: &demands, insts: Vec::new(), mode: Mode::Plain, saved: Operand::Off };
+        let mut writer = Writer {
+            function,
+            demands: &demands,
+            insts: Vec::new(),
+            mode: Mode::Plain,
+            saved: Operand::Off,
+        };
         old.into_iter().for_each(|inst| writer.inst(inst));
         writer.switch_to(Mode::Plain, writer.function.blocks[index].exit_origin);
         function.blocks[index].insts = writer.insts;
@@ -53,7 +59,8 @@ fn demands(function: &Function) -> Vec<Mode> {
 
 /// What has side effects runs in the block's own lanes, whatever reads its result.
 fn mode_of(inst: &Inst, demands: &[Mode]) -> Mode {
-    let modes = inst.defined().filter(|_| !inst.memory.has_side_effects()).map(|temp| demands[temp]);
+    let modes =
+        inst.defined().filter(|_| !inst.memory.has_side_effects()).map(|temp| demands[temp]);
     modes.max().unwrap_or_default()
 }
 
@@ -70,7 +77,9 @@ impl Writer<'_> {
     fn inst(&mut self, inst: Inst) {
         let mode = mode_of(&inst, self.demands);
         let inst = match inst.op {
-            Op::Pseudo(Pseudo::SetInactive) if mode != Mode::Plain => return self.set_inactive(&inst, mode),
+            Op::Pseudo(Pseudo::SetInactive) if mode != Mode::Plain => {
+                return self.set_inactive(&inst, mode);
+            }
             Op::Pseudo(Pseudo::StrictWwm | Pseudo::StrictWqm | Pseudo::SetInactive) => {
                 copy(&inst.defs[0], &inst.sources[0], inst.origin)
             }
@@ -95,8 +104,14 @@ impl Writer<'_> {
 
     fn set_inactive(&mut self, inst: &Inst, mode: Mode) {
         self.switch_to(mode, inst.origin);
-        let [active, inactive] = [0, 1].map(|index| self.selectable(&inst.sources[index], inst.origin));
-        let select = compute(Opcode::v_cndmask_b32, &inst.defs[0], [&inactive, &active, &self.saved], inst.origin);
+        let [active, inactive] =
+            [0, 1].map(|index| self.selectable(&inst.sources[index], inst.origin));
+        let select = compute(
+            Opcode::v_cndmask_b32,
+            &inst.defs[0],
+            [&inactive, &active, &self.saved],
+            inst.origin,
+        );
         self.push(select);
     }
 
@@ -107,7 +122,10 @@ impl Writer<'_> {
             &Operand::Const(bits) if isa::is_inline(bits, isa::Type::B32) => value.clone(),
             _ if self.function.is_in(Bank::Vgpr, value) => value.clone(),
             _ => {
-                let vector = Operand::temp(TempData { bank: Bank::Vgpr, whole_wave: true }.add_to(&mut self.function.temps));
+                let vector = Operand::temp(
+                    TempData { bank: Bank::Vgpr, whole_wave: true }
+                        .add_to(&mut self.function.temps),
+                );
                 self.insts.push(copy(&vector, value, origin));
                 vector
             }
@@ -127,7 +145,9 @@ impl Writer<'_> {
         self.insts.push(match (self.mode, mode) {
             (_, Mode::Plain) => move_mask(&EXEC, &self.saved, origin),
             (_, Mode::Quads) => compute(Opcode::s_wqm_b64, &EXEC, [&self.saved], origin),
-            (Mode::Plain, Mode::Wave) => compute(Opcode::s_or_saveexec_b64, &self.saved, [&ALL_LANES], origin),
+            (Mode::Plain, Mode::Wave) => {
+                compute(Opcode::s_or_saveexec_b64, &self.saved, [&ALL_LANES], origin)
+            }
             (_, Mode::Wave) => move_mask(&EXEC, &ALL_LANES, origin),
         });
         self.mode = mode;

@@ -59,7 +59,9 @@ impl Flow {
         let read = |CodeBlock { mut insts, loop_depth }| {
             let jump = insts.pop_if(|inst| inst.instruction.opcode == Opcode::s_branch);
             let branch = insts.pop_if(|inst| inst.target.is_some());
-            let Some(end) = insts.iter().position(|inst| inst.instruction.opcode == Opcode::s_endpgm) else {
+            let Some(end) =
+                insts.iter().position(|inst| inst.instruction.opcode == Opcode::s_endpgm)
+            else {
                 return Block { insts, branch, jump, loop_depth };
             };
             insts.truncate(end + 1);
@@ -83,9 +85,13 @@ impl Flow {
     /// Later blocks come first, so that one step leads past a whole chain of empty ones.
     fn thread_jumps(&mut self) {
         for index in (0..self.blocks.len()).rev() {
-            let is_skip = self.blocks[index].branch.as_ref().is_some_and(|it| it.instruction.opcode == Opcode::s_cbranch_execz);
+            let is_skip = self.blocks[index]
+                .branch
+                .as_ref()
+                .is_some_and(|it| it.instruction.opcode == Opcode::s_cbranch_execz);
             let next = self.blocks[index].next().map(|next| self.past_empty(next, index, false));
-            let taken = self.blocks[index].taken().map(|taken| self.past_empty(taken, index, is_skip));
+            let taken =
+                self.blocks[index].taken().map(|taken| self.past_empty(taken, index, is_skip));
             let block = &mut self.blocks[index];
             block.jump.iter_mut().for_each(|jump| jump.target = next);
             block.branch.iter_mut().for_each(|branch| branch.target = taken);
@@ -98,7 +104,9 @@ impl Flow {
         let block = &self.blocks[target];
         let onward = match block.branch {
             None => block.next(),
-            Some(_) => block.way_without_lanes().filter(|_| is_skip && block.successors().iter().all(|&it| it > target)),
+            Some(_) => block
+                .way_without_lanes()
+                .filter(|_| is_skip && block.successors().iter().all(|&it| it > target)),
         };
         onward.filter(|_| block.insts.is_empty() && target.index() != from).unwrap_or(target)
     }
@@ -147,8 +155,11 @@ impl Flow {
                 std::mem::swap(&mut branch.target, &mut jump.target);
             }
             for mut inst in branch.into_iter().chain(jump.filter(|jump| jump.target != following)) {
-                if inst.instruction.opcode == Opcode::s_branch && inst.target.is_some_and(|it| ends[it]) {
-                    (inst.instruction, inst.target) = (Instruction::new(Opcode::s_endpgm, &[], &[]), None);
+                if inst.instruction.opcode == Opcode::s_branch
+                    && inst.target.is_some_and(|it| ends[it])
+                {
+                    (inst.instruction, inst.target) =
+                        (Instruction::new(Opcode::s_endpgm, &[], &[]), None);
                 }
                 insts.push(CodeInst { target: inst.target.map(|target| numbers[target]), ..inst });
             }

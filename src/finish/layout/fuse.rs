@@ -46,7 +46,9 @@ impl Site<'_> {
     fn fuse(&mut self) -> Option<()> {
         let instruction = &self.inst.instruction;
         match (instruction.opcode, instruction.defs.first()?, &instruction.sources[..]) {
-            (s_mov_b64, &Operand::EXEC, &[mask]) => self.compare_into_exec(mask, false).or_else(|| self.compute_into_exec(mask)),
+            (s_mov_b64, &Operand::EXEC, &[mask]) => {
+                self.compare_into_exec(mask, false).or_else(|| self.compute_into_exec(mask))
+            }
             (s_and_b64, &Operand::EXEC, &[Operand::EXEC, mask]) => self
                 .read_restored_mask()
                 .or_else(|| self.save_too(s_and_saveexec_b64, mask))
@@ -54,7 +56,9 @@ impl Site<'_> {
             (s_andn2_b64, &Operand::EXEC, &[Operand::EXEC, mask]) => {
                 self.read_restored_mask().or_else(|| self.save_too(s_andn1_saveexec_b64, mask))
             }
-            (s_cmp_lg_u32 | s_cmp_lg_u64 | s_cmp_lg_i32, _, &[value, Operand::Constant(0)]) => self.reuse_scc(value),
+            (s_cmp_lg_u32 | s_cmp_lg_u64 | s_cmp_lg_i32, _, &[value, Operand::Constant(0)]) => {
+                self.reuse_scc(value)
+            }
             (_, _, sources) if sources.contains(&Operand::EXEC) => self.read_restored_mask(),
             _ => None,
         }
@@ -77,7 +81,10 @@ impl Site<'_> {
         self.since(index).all(|other| {
             (reads(other) | writes(other)) & result == 0
                 && writes(other) & needed == 0
-                && !other.defs.iter().any(|def| moved.sources.iter().any(|&source| def.overlaps(source)))
+                && !other
+                    .defs
+                    .iter()
+                    .any(|def| moved.sources.iter().any(|&source| def.overlaps(source)))
         })
     }
 
@@ -88,22 +95,37 @@ impl Site<'_> {
 
     /// Reads a mask from where exec has just been restored from, so that the restoring dies.
     fn read_restored_mask(&mut self) -> Option<()> {
-        let index = self.find(|other| (reads(other) | writes(other)) & EXEC != 0 && other.info().unit() != Unit::Scalar || writes(other) & EXEC != 0)?;
+        let index = self.find(|other| {
+            (reads(other) | writes(other)) & EXEC != 0 && other.info().unit() != Unit::Scalar
+                || writes(other) & EXEC != 0
+        })?;
         let restore = &self.earlier[index].instruction;
-        let (s_mov_b64, [Operand::EXEC], &[mask]) = (restore.opcode, &restore.defs[..], &restore.sources[..]) else { return None };
+        let (s_mov_b64, [Operand::EXEC], &[mask]) =
+            (restore.opcode, &restore.defs[..], &restore.sources[..])
+        else {
+            return None;
+        };
         let is_needed = self.live & !writes(&self.inst.instruction) & EXEC != 0;
-        if is_needed || mask == Operand::EXEC || self.since(index).any(|other| writes(other) & bits(mask) != 0) {
+        if is_needed
+            || mask == Operand::EXEC
+            || self.since(index).any(|other| writes(other) & bits(mask) != 0)
+        {
             return None;
         }
         let mut new = self.inst.instruction.clone();
-        new.sources.iter_mut().filter(|source| **source == Operand::EXEC).for_each(|source| *source = mask);
+        new.sources
+            .iter_mut()
+            .filter(|source| **source == Operand::EXEC)
+            .for_each(|source| *source = mask);
         self.replace(new)
     }
 
     fn save_too(&mut self, opcode: Opcode, mask: Operand) -> Option<()> {
-        let index = self.find(|other| other.opcode == s_mov_b64 && other.sources[0] == Operand::EXEC)?;
+        let index =
+            self.find(|other| other.opcode == s_mov_b64 && other.sources[0] == Operand::EXEC)?;
         let saved = self.earlier[index].instruction.defs[0];
-        (opcode.exists_on(self.target) && !saved.overlaps(mask) && self.can_sink(index)).then_some(())?;
+        (opcode.exists_on(self.target) && !saved.overlaps(mask) && self.can_sink(index))
+            .then_some(())?;
         self.replace(Instruction::new(opcode, &[saved, Operand::SCC], &[mask]))?;
         self.earlier.remove(index);
         Some(())
@@ -122,7 +144,10 @@ impl Site<'_> {
         let index = self.last_definition(mask).filter(|_| self.live & (bits(mask) | SCC) == 0)?;
         let mut new = self.earlier[index].instruction.clone();
         let info = new.info();
-        let is_plain = info.unit() == Unit::Scalar && !info.effect && !info.writes_exec && new.tied_source().is_none();
+        let is_plain = info.unit() == Unit::Scalar
+            && !info.effect
+            && !info.writes_exec
+            && new.tied_source().is_none();
         let keeps_scc = self.since(index).all(|other| reads(other) & SCC == 0);
         (is_plain && keeps_scc && self.can_sink(index)).then_some(())?;
         new.defs[0] = Operand::EXEC;
@@ -136,9 +161,26 @@ impl Site<'_> {
         let index = self.last_definition(value)?;
         let says_nonzero = matches!(
             self.earlier[index].instruction.opcode,
-            s_and_b32 | s_and_b64 | s_or_b32 | s_or_b64 | s_xor_b32 | s_xor_b64 | s_andn2_b32 | s_andn2_b64
-                | s_not_b32 | s_not_b64 | s_lshl_b32 | s_lshl_b64 | s_lshr_b32 | s_lshr_b64 | s_ashr_i32
-                | s_bfe_u32 | s_bfe_i32 | s_bcnt1_i32_b32 | s_bcnt1_i32_b64 | s_abs_i32
+            s_and_b32
+                | s_and_b64
+                | s_or_b32
+                | s_or_b64
+                | s_xor_b32
+                | s_xor_b64
+                | s_andn2_b32
+                | s_andn2_b64
+                | s_not_b32
+                | s_not_b64
+                | s_lshl_b32
+                | s_lshl_b64
+                | s_lshr_b32
+                | s_lshr_b64
+                | s_ashr_i32
+                | s_bfe_u32
+                | s_bfe_i32
+                | s_bcnt1_i32_b32
+                | s_bcnt1_i32_b64
+                | s_abs_i32
         );
         (says_nonzero && self.since(index).all(|other| writes(other) & SCC == 0)).then_some(())?;
         self.inst.instruction.defs = smallvec![];

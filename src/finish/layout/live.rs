@@ -48,7 +48,9 @@ pub(super) fn writes(instruction: &Instruction) -> Scalars {
 /// Whether nothing would miss the instruction, if these registers are live after it.
 pub(super) fn is_dead(instruction: &Instruction, live: Scalars) -> bool {
     let info = instruction.info();
-    (info.unit() == Unit::Scalar || info.format == Format::Vopc) && !info.effect && writes(instruction) & (live | SPECIAL) == 0
+    (info.unit() == Unit::Scalar || info.format == Format::Vopc)
+        && !info.effect
+        && writes(instruction) & (live | SPECIAL) == 0
 }
 
 pub(super) fn before(instruction: &Instruction, live: Scalars) -> Scalars {
@@ -64,13 +66,16 @@ pub(super) fn at_ends(flow: &Flow, interface: &Interface) -> Vec<Scalars> {
     let mut work: std::collections::BTreeSet<_> = graph.blocks().collect();
     while let Some(id) = work.pop_last() {
         let block = &flow.blocks[id];
-        let ends_program = block.insts.last().is_some_and(|inst| inst.instruction.opcode == Opcode::s_endpgm);
+        let ends_program =
+            block.insts.last().is_some_and(|inst| inst.instruction.opcode == Opcode::s_endpgm);
         let leaving = if block.jump.is_none() && !ends_program { on_return } else { 0 };
         let tested = block.branch.as_ref().map_or(0, |branch| reads(&branch.instruction));
-        ends[id] = graph.successors(id).iter().fold(leaving | tested, |live, &next| live | starts[next]);
+        ends[id] =
+            graph.successors(id).iter().fold(leaving | tested, |live, &next| live | starts[next]);
         // Nothing comes before the entry.
         if !graph.predecessors(id).is_empty() {
-            let start = block.insts.iter().rfold(ends[id], |live, inst| before(&inst.instruction, live));
+            let start =
+                block.insts.iter().rfold(ends[id], |live, inst| before(&inst.instruction, live));
             if std::mem::replace(&mut starts[id], start) != start {
                 work.extend(graph.predecessors(id));
             }
@@ -81,6 +86,9 @@ pub(super) fn at_ends(flow: &Flow, interface: &Interface) -> Vec<Scalars> {
 
 fn on_return(interface: &Interface) -> Scalars {
     let sgprs = (0..Register::FLAT_SCRATCH.0).map(Register::sgpr);
-    let kept = sgprs.filter(|&register| !interface.convention.is_entry() && interface.role(register) != Role::Free);
-    kept.chain(interface.results.iter().copied()).fold(EXEC, |live, register| live | bits(Operand::Register(register, 1)))
+    let kept = sgprs.filter(|&register| {
+        !interface.convention.is_entry() && interface.role(register) != Role::Free
+    });
+    kept.chain(interface.results.iter().copied())
+        .fold(EXEC, |live, register| live | bits(Operand::Register(register, 1)))
 }

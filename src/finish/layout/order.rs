@@ -28,7 +28,8 @@ pub(super) fn choose(flow: &Flow) -> Vec<BlockId> {
         let is_exiting = block.successors().iter().any(|&to| depth(to) < block.loop_depth);
         for to in block.successors() {
             let is_in_place = blocks.get(place + 1) == Some(&to);
-            let rank = (Reverse(depth(to)), is_exiting, to <= from, !is_in_place, block.branch.is_some());
+            let rank =
+                (Reverse(depth(to)), is_exiting, to <= from, !is_in_place, block.branch.is_some());
             edges.push((rank, from, to));
         }
     }
@@ -40,7 +41,10 @@ pub(super) fn choose(flow: &Flow) -> Vec<BlockId> {
     }
     blocks.retain(|&block| chains.is_first[block]);
     blocks.sort_by_key(|&first| first != BlockId(0) && Some(chains.other_end[first]) == flow.last);
-    blocks.into_iter().flat_map(|first| std::iter::successors(Some(first), |&block| chains.next[block])).collect()
+    blocks
+        .into_iter()
+        .flat_map(|first| std::iter::successors(Some(first), |&block| chains.next[block]))
+        .collect()
 }
 
 impl Chains {

@@ -26,7 +26,9 @@ pub(super) fn normalize(function: &mut Function) {
     for index in (0..function.blocks.len()).map(BlockId::new).filter(|_| !backward.is_empty()) {
         let block = &mut function.blocks[index];
         for inst in &mut block.insts {
-            if let Some(inverse) = inst.info().filter(|it| it.format == Format::Vopc).and_then(|it| it.inverse) {
+            if let Some(inverse) =
+                inst.info().filter(|it| it.format == Format::Vopc).and_then(|it| it.inverse)
+            {
                 let mask = inst.defined().next().filter(|mask| backward.contains(mask));
                 if let Some(mask) = mask {
                     inst.op = Op::Real(inverse);

@@ -23,8 +23,18 @@ pub(super) fn condition(exit: &Exit, side: usize) -> Option<(&Operand, bool)> {
 }
 
 /// Sets `def` to those of `lanes` in which the condition has that truth.
-pub(super) fn narrow(def: &Operand, lanes: &Operand, (condition, holds): (&Operand, bool), origin: Origin) -> Inst {
-    compute(if holds { Opcode::s_and_b64 } else { Opcode::s_andn2_b64 }, def, [lanes, condition], origin)
+pub(super) fn narrow(
+    def: &Operand,
+    lanes: &Operand,
+    (condition, holds): (&Operand, bool),
+    origin: Origin,
+) -> Inst {
+    compute(
+        if holds { Opcode::s_and_b64 } else { Opcode::s_andn2_b64 },
+        def,
+        [lanes, condition],
+        origin,
+    )
 }
 
 /// The bit that a lane mask has in all the lanes of an edge, if that is known.
@@ -60,7 +70,9 @@ impl<'a> EdgeWriter<'a> {
         match (merge, truth) {
             _ if *input == Operand::Off => {}
             (Merge::Uniform, _) => self.insts.push(copy(variable, input, self.origin)),
-            (Merge::Over(edge, _), _) if *edge == self.edge => self.insts.push(copy(variable, input, self.origin)),
+            (Merge::Over(edge, _), _) if *edge == self.edge => {
+                self.insts.push(copy(variable, input, self.origin))
+            }
             (Merge::Over(_, first), _) if first == input => {}
             (&Merge::From(start), Some(truth)) if start == truth => {}
             (_, Some(true)) => self.add_lanes_to(variable),

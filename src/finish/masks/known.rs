@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Variable;
 use super::route::{Lanes, Route};
 use super::shape::Shape;
-use crate::finish::exec::{EXEC, NO_LANES, copy,};
+use crate::finish::exec::{EXEC, NO_LANES, copy};
 use crate::index::{BlockId, index_type};
 use crate::isa::{Format, Opcode};
 use crate::machine::{Exit, Function, Inst, Op, Operand, Temp};
@@ -43,9 +43,15 @@ fn key(operand: &Operand) -> Option<[Temp; 2]> {
 
 impl Known {
     /// Also drops the `and` with exec of masks that need none.
-    pub fn find(function: &mut Function, shape: &Shape, route: &Route, variables: &[Variable]) -> Self {
+    pub fn find(
+        function: &mut Function,
+        shape: &Shape,
+        route: &Route,
+        variables: &[Variable],
+    ) -> Self {
         let count = function.blocks.len();
-        let mut known = Self { saved: vec![None; count], saves: vec![None; count], ..Self::default() };
+        let mut known =
+            Self { saved: vec![None; count], saves: vec![None; count], ..Self::default() };
         for block in (0..count).map(BlockId::new) {
             let mut version = known.on_entry(function, shape, route, block);
             for inst in &mut function.blocks[block].insts {
@@ -89,7 +95,13 @@ impl Known {
         Version::new(self.holders.len() - 1)
     }
 
-    fn on_entry(&mut self, function: &Function, shape: &Shape, route: &Route, block: BlockId) -> Version {
+    fn on_entry(
+        &mut self,
+        function: &Function,
+        shape: &Shape,
+        route: &Route,
+        block: BlockId,
+    ) -> Version {
         let here = &route.blocks[block];
         let direct = here.direct.iter().map(|edge| Some(self.versions[edge.from]));
         let gated = here.gate.iter().map(|gate| match gate.lanes {
@@ -104,17 +116,18 @@ impl Known {
         {
             return first;
         }
-        let holder = match here.gate.as_ref().filter(|_| here.direct.is_empty()).map(|gate| gate.lanes) {
-            Some(Lanes::Narrowed(edge) | Lanes::Chosen(edge)) if edge.side == 0 => {
-                match &function.blocks[edge.from].exit {
-                    Exit::Branch { condition, .. } | Exit::Kill { keep: condition, .. } => {
-                        self.is_within(condition, edge.from).then(|| (block, condition.clone()))
+        let holder =
+            match here.gate.as_ref().filter(|_| here.direct.is_empty()).map(|gate| gate.lanes) {
+                Some(Lanes::Narrowed(edge) | Lanes::Chosen(edge)) if edge.side == 0 => {
+                    match &function.blocks[edge.from].exit {
+                        Exit::Branch { condition, .. } | Exit::Kill { keep: condition, .. } => {
+                            self.is_within(condition, edge.from).then(|| (block, condition.clone()))
+                        }
+                        _ => None,
                     }
-                    _ => None,
                 }
-            }
-            _ => None,
-        };
+                _ => None,
+            };
         self.new_version(holder)
     }
 
@@ -128,7 +141,9 @@ impl Known {
             let is_within = match opcode {
                 Opcode::s_and_b64 => within(0) || within(1),
                 Opcode::s_andn2_b64 => within(0),
-                Opcode::s_or_b64 | Opcode::s_xor_b64 | Opcode::s_cselect_b64 => within(0) && within(1),
+                Opcode::s_or_b64 | Opcode::s_xor_b64 | Opcode::s_cselect_b64 => {
+                    within(0) && within(1)
+                }
                 _ => inst.info().is_some_and(|info| info.format == Format::Vopc),
             };
             let is_idle = opcode == Opcode::s_and_b64 && inst.sources[0] == EXEC && within(1);
@@ -147,7 +162,9 @@ impl Known {
         }
         match (opcode, self.fact(&inst.sources[0]), &inst.sources[0]) {
             (Opcode::s_mov_b64, Some(Fact::Equal(earlier)), _) => earlier,
-            (Opcode::s_mov_b64, _, bits @ Operand::Const(_)) => self.new_version(Some((block, bits.clone()))),
+            (Opcode::s_mov_b64, _, bits @ Operand::Const(_)) => {
+                self.new_version(Some((block, bits.clone())))
+            }
             _ => self.new_version(None),
         }
     }
@@ -159,11 +176,14 @@ impl Known {
         const CANDIDATES: usize = 8;
         let version = self.versions[block];
         let mut holders = self.holders[version].iter().rev().take(CANDIDATES);
-        if let Some((_, holder)) = holders.find(|(from, _)| shape.dominators.dominates(*from, block)) {
+        if let Some((_, holder)) =
+            holders.find(|(from, _)| shape.dominators.dominates(*from, block))
+        {
             return holder.clone();
         }
         let preheaders = shape.loops.around(block).map(|id| shape.preheader(id));
-        let site = preheaders.take_while(|&it| self.versions[it] == version).last().unwrap_or(block);
+        let site =
+            preheaders.take_while(|&it| self.versions[it] == version).last().unwrap_or(block);
         let mask = self.saves[site].get_or_insert_with(|| function.new_mask()).clone();
         self.holders[version].push((site, mask.clone()));
         mask

@@ -18,7 +18,11 @@ use crate::cost::Model;
 use crate::machine::Function;
 
 /// The function may assign to the `variables` as often as it likes.
-pub fn make_explicit(mut function: Function, mut variables: Vec<Variable>, model: &Model) -> wave::Function {
+pub fn make_explicit(
+    mut function: Function,
+    mut variables: Vec<Variable>,
+    model: &Model,
+) -> wave::Function {
     conditions::normalize(&mut function);
     let shape = shape::Shape::of(&function, model);
     let route = route::Route::plan(&function, &shape);

@@ -23,7 +23,9 @@ pub(super) enum Stop {
     /// The test after a loop's latch of whether any lanes go round again.
     Close(LoopId),
     /// The end of a wave that has no lanes left.
-    Finish { has_exported: bool },
+    Finish {
+        has_exported: bool,
+    },
 }
 
 /// An edge of the lanes' graph: a block and the index of one of its successors.
@@ -156,14 +158,18 @@ impl Route {
         let (blocks, loops) = (function.blocks.len(), shape.loops.count());
         let mut planner = Planner {
             shape,
-            route: Self { blocks: vec![BlockRoute::default(); blocks], loops: vec![LoopRoute::default(); loops] },
+            route: Self {
+                blocks: vec![BlockRoute::default(); blocks],
+                loops: vec![LoopRoute::default(); loops],
+            },
             arrivals: (0..blocks).map(|_| Arrivals::default()).collect(),
             open: (0..loops).map(|_| OpenLoop::default()).collect(),
         };
         for (block, data) in (0..).map(BlockId).zip(&function.blocks) {
             let waiting = planner.enter(block);
             planner.leave(block, &data.exit, waiting);
-            if let Some(id) = shape.loops.innermost(block).filter(|&id| shape.latches[id] == block) {
+            if let Some(id) = shape.loops.innermost(block).filter(|&id| shape.latches[id] == block)
+            {
                 planner.close(id);
             }
         }
@@ -179,7 +185,9 @@ impl Route {
 
     /// Whether the wave goes along the edge to its target's gate, with the edge's lanes in exec.
     pub fn carries(&self, exit: &Exit, edge: Edge) -> bool {
-        !parts_lanes(exit) && self.blocks[edge.from].ways[edge.side] == Some(Stop::Gate(exit.successors()[edge.side]))
+        !parts_lanes(exit)
+            && self.blocks[edge.from].ways[edge.side]
+                == Some(Stop::Gate(exit.successors()[edge.side]))
     }
 }
 
@@ -192,7 +200,8 @@ impl Planner<'_> {
     fn enter(&mut self, block: BlockId) -> Waiting {
         let Arrivals { waiting, edges, at_gate } = take(&mut self.arrivals[block]);
         let blocks = &self.route.blocks;
-        let mut may_be_empty = blocks[block].direct.iter().any(|edge| blocks[edge.from].may_be_empty);
+        let mut may_be_empty =
+            blocks[block].direct.iter().any(|edge| blocks[edge.from].may_be_empty);
         if !at_gate.is_empty() {
             let lanes = self.lanes(block, &edges, &at_gate);
             let has_lanes = matches!(lanes, Lanes::Restored(from) if !blocks[from].may_be_empty);
@@ -227,7 +236,9 @@ impl Planner<'_> {
         };
         match *edges {
             [edge] if starts == [Start::Block(edge.from)] => Lanes::Narrowed(edge),
-            [edge] if self.parts(edge.from) && self.route.covers(shape, edge.from, block) => Lanes::Chosen(edge),
+            [edge] if self.parts(edge.from) && self.route.covers(shape, edge.from, block) => {
+                Lanes::Chosen(edge)
+            }
             _ if starts.iter().all(leaves_no_others) => Lanes::Added,
             _ => Lanes::Collected,
         }
@@ -258,7 +269,8 @@ impl Planner<'_> {
             return;
         }
         if parts_lanes(exit) || targets.is_empty() {
-            for (side, &target) in targets.iter().enumerate().filter(|&(_, &target)| target > block) {
+            for (side, &target) in targets.iter().enumerate().filter(|&(_, &target)| target > block)
+            {
                 self.wait(Edge { from: block, side }, target, &mut waiting);
             }
             let hop = Hop { start: Start::Block(block), waiting };
@@ -268,7 +280,8 @@ impl Planner<'_> {
             };
         }
         for (side, &target) in targets.iter().enumerate() {
-            let waiting = if side + 1 == targets.len() { take(&mut waiting) } else { waiting.clone() };
+            let waiting =
+                if side + 1 == targets.len() { take(&mut waiting) } else { waiting.clone() };
             let hop = Hop { start: Start::Edge(Edge { from: block, side }, target), waiting };
             match within.filter(|_| target <= block) {
                 Some(id) if self.route.blocks[block].may_be_empty => self.go_to_close(hop, id),
@@ -302,9 +315,12 @@ impl Planner<'_> {
 
     /// Takes the wave, which is `within` a loop, to the first block that lanes are bound for.
     fn send(&mut self, mut hop: Hop, within: Option<LoopId>) {
-        let own = if let Start::Edge(edge, target) = hop.start { Some((edge, target)) } else { None };
+        let own =
+            if let Start::Edge(edge, target) = hop.start { Some((edge, target)) } else { None };
         let next = own.map(|own| own.1).into_iter().chain(hop.waiting.first()).min();
-        if let Some(id) = within.filter(|&id| next.is_none_or(|next| !self.shape.loops.contains(id, next))) {
+        if let Some(id) =
+            within.filter(|&id| next.is_none_or(|next| !self.shape.loops.contains(id, next)))
+        {
             return match own {
                 Some(_) => self.open[id].leaving.push(hop),
                 None => self.go_to_close(hop, id),
@@ -315,7 +331,9 @@ impl Planner<'_> {
             return self.record(hop.start, Stop::Finish { has_exported });
         };
         match own {
-            Some((edge, _)) if hop.waiting.first() != Some(next) && !self.leaves_loop_empty(edge, next) => {
+            Some((edge, _))
+                if hop.waiting.first() != Some(next) && !self.leaves_loop_empty(edge, next) =>
+            {
                 self.route.blocks[next].direct.push(edge);
                 self.record(hop.start, Stop::Body(next));
             }
@@ -350,7 +368,9 @@ impl Planner<'_> {
 
     fn block_of(&self, start: Start) -> BlockId {
         match start {
-            Start::Edge(Edge { from: block, .. }, _) | Start::Block(block) | Start::Skip(block) => block,
+            Start::Edge(Edge { from: block, .. }, _) | Start::Block(block) | Start::Skip(block) => {
+                block
+            }
             Start::Close(id) => self.shape.loops[id].header,
         }
     }
@@ -360,7 +380,9 @@ impl Planner<'_> {
         match start {
             Start::Edge(edge, _) => self.route.blocks[edge.from].ways[edge.side] = stop,
             Start::Block(block) => self.route.blocks[block].ways[0] = stop,
-            Start::Skip(block) => self.route.blocks[block].gate.iter_mut().for_each(|gate| gate.skip = stop),
+            Start::Skip(block) => {
+                self.route.blocks[block].gate.iter_mut().for_each(|gate| gate.skip = stop)
+            }
             Start::Close(id) => self.route.loops[id].after = stop,
         }
     }

@@ -46,14 +46,19 @@ impl Shape {
         let latch = |id: LoopId| graph.predecessors(loops[id].header).iter().copied().max();
         let is_last_export = |inst: &Inst| inst.op == Op::Real(Opcode::exp) && inst.modifiers.done;
         let last_exports = graph.blocks().zip(&function.blocks).filter(|(_, block)| {
-            function.interface.convention == Convention::Pixel && block.insts.iter().any(is_last_export)
+            function.interface.convention == Convention::Pixel
+                && block.insts.iter().any(is_last_export)
         });
         Self {
             dominators: Dominators::of(&graph),
             post_dominators: Dominators::post(&loops.unrolled(&graph)),
             latches: loops.ids().filter_map(latch).collect(),
             edge_indices: edge_indices(function),
-            work: if function.blocks.len() == 1 { Vec::new() } else { work(function, &loops, model) },
+            work: if function.blocks.len() == 1 {
+                Vec::new()
+            } else {
+                work(function, &loops, model)
+            },
             worth_skipping: model.control.worth_skipping.into(),
             last_exports: last_exports.map(|(id, _)| id).collect(),
             loops,
@@ -108,7 +113,10 @@ fn edge_indices(function: &Function) -> Vec<[usize; 2]> {
 fn work(function: &Function, loops: &Loops, model: &Model) -> Vec<Work> {
     // A wave without lanes must not choose the input of a uniform phi.
     let has_uniform_phi = |block: &Block| {
-        block.phis.iter().any(|phi| !phi.is_lane_mask && function.temps[phi.def[0]].bank == Bank::Sgpr)
+        block
+            .phis
+            .iter()
+            .any(|phi| !phi.is_lane_mask && function.temps[phi.def[0]].bank == Bank::Sgpr)
     };
     let has_uniform_phi: Vec<bool> = function.blocks.iter().map(has_uniform_phi).collect();
     let mut total = Work::default();

@@ -86,11 +86,20 @@ impl Renamer<'_> {
         let mut last_placed = vec![usize::MAX; graph.block_count()];
         for (number, (variable, mut work)) in self.variables.iter().zip(assigned).enumerate() {
             while let Some(block) = work.pop() {
-                for &join in frontiers.successors(block).iter().filter(|join| variable.scope.contains(&join.0)) {
+                for &join in frontiers
+                    .successors(block)
+                    .iter()
+                    .filter(|join| variable.scope.contains(&join.0))
+                {
                     if std::mem::replace(&mut last_placed[join], number) != number {
                         let block = &mut function.blocks[join];
-                        let inputs = smallvec![variable.name.clone(); block.wave_predecessors.len()];
-                        block.phis.push(Phi { def: variable.name.temps().collect(), inputs, is_lane_mask: false });
+                        let inputs =
+                            smallvec![variable.name.clone(); block.wave_predecessors.len()];
+                        block.phis.push(Phi {
+                            def: variable.name.temps().collect(),
+                            inputs,
+                            is_lane_mask: false,
+                        });
                         work.push(join);
                     }
                 }
@@ -116,7 +125,9 @@ impl Renamer<'_> {
         inst.sources.iter_mut().for_each(|source| self.read(source, block));
         let Some(number) = inst.defs.first().and_then(|def| self.number(def)) else { return true };
         let same = match (inst.op, &inst.sources[..]) {
-            (Op::Copy, [value]) | (Op::Real(Opcode::s_or_b64), [Operand::Const(0), value]) => Some(value.clone()),
+            (Op::Copy, [value]) | (Op::Real(Opcode::s_or_b64), [Operand::Const(0), value]) => {
+                Some(value.clone())
+            }
             (Op::Real(Opcode::s_andn2_b64), [Operand::Const(0), _]) => Some(NO_LANES),
             _ => None,
         };
@@ -135,12 +146,18 @@ impl Renamer<'_> {
     fn read(&mut self, operand: &mut Operand, block: BlockId) {
         if let Some(number) = self.number(operand) {
             self.forget_other_branches(number, block);
-            *operand = self.values[number].last().map_or(&self.variables[number].initial, |it| &it.1).clone();
+            *operand = self.values[number]
+                .last()
+                .map_or(&self.variables[number].initial, |it| &it.1)
+                .clone();
         }
     }
 
     fn forget_other_branches(&mut self, number: usize, block: BlockId) {
-        while self.values[number].pop_if(|(from, _)| !self.dominators.dominates(*from, block)).is_some() {}
+        while self.values[number]
+            .pop_if(|(from, _)| !self.dominators.dominates(*from, block))
+            .is_some()
+        {}
     }
 
     fn assign(&mut self, number: usize, block: BlockId, value: Operand) {

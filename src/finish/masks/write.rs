@@ -53,10 +53,27 @@ struct Writer<'a> {
     arrivals: Vec<SmallVec<[Option<usize>; 2]>>,
 }
 
-pub(super) fn write(function: Function, shape: &Shape, route: &Route, known: &Known, variables: &mut Vec<Variable>) -> wave::Function {
+pub(super) fn write(
+    function: Function,
+    shape: &Shape,
+    route: &Route,
+    known: &Known,
+    variables: &mut Vec<Variable>,
+) -> wave::Function {
     let ids = (0..function.blocks.len()).map(BlockId::new);
     let (places, closes, inboxes, blocks, arrivals) = Default::default();
-    let mut writer = Writer { function, shape, route, known, places, closes, finishes: [None; 2], inboxes, blocks, arrivals };
+    let mut writer = Writer {
+        function,
+        shape,
+        route,
+        known,
+        places,
+        closes,
+        finishes: [None; 2],
+        inboxes,
+        blocks,
+        arrivals,
+    };
     writer.closes.resize(shape.loops.count(), BlockId(0));
     for block in ids.clone() {
         writer.place(block);
@@ -85,7 +102,8 @@ impl Writer<'_> {
         let is_uniform_branch = matches!(data.exit, Exit::Branch { divergent: false, .. });
         let targets = data.exit.successors();
         let gate = self.add_block(depth, origin);
-        let is_apart = here.gate.as_ref().is_some_and(|gate| gate.skip.is_some() || !here.direct.is_empty());
+        let is_apart =
+            here.gate.as_ref().is_some_and(|gate| gate.skip.is_some() || !here.direct.is_empty());
         let body = if is_apart { self.add_block(depth, origin) } else { gate };
         let edges = [0, 1].map(|side| {
             (is_uniform_branch && here.waits[side])
@@ -104,7 +122,8 @@ impl Writer<'_> {
         let mut inbox = Inbox::default();
         if let Some(gate) = &self.route.blocks[block].gate {
             let header = self.shape.loops.innermost(block).map(|id| self.shape.loops[id].header);
-            let scope = self.places[header.unwrap_or_default()].body.0 + 1..self.places[block].gate.0 + 1;
+            let scope =
+                self.places[header.unwrap_or_default()].body.0 + 1..self.places[block].gate.0 + 1;
             let mut declare = |function: &mut Function, dwords, initial| {
                 let name = Operand::Temps(function.new_temps(Bank::Sgpr, dwords));
                 variables.push(Variable { name: name.clone(), initial, scope: scope.clone() });
@@ -116,7 +135,9 @@ impl Writer<'_> {
             for index in 0..self.function.blocks[block].phis.len() {
                 let phi = &self.function.blocks[block].phis[index];
                 let (merge, dwords) = (self.merge(block, gate, phi), phi.def.len());
-                inbox.phis.push(merge.map(|it| (declare(&mut self.function, dwords, it.initial()), it)));
+                inbox
+                    .phis
+                    .push(merge.map(|it| (declare(&mut self.function, dwords, it.initial()), it)));
             }
         }
         self.inboxes.push(inbox);
@@ -124,7 +145,8 @@ impl Writer<'_> {
 
     fn is_collected(&self, gate: &Gate, edge: Edge) -> bool {
         gate.lanes == Lanes::Collected
-            || (gate.lanes == Lanes::Added && !self.route.carries(&self.function.blocks[edge.from].exit, edge))
+            || (gate.lanes == Lanes::Added
+                && !self.route.carries(&self.function.blocks[edge.from].exit, edge))
     }
 
     fn input<'p>(&self, phi: &'p Phi, edge: Edge) -> &'p Operand {
@@ -158,15 +180,23 @@ impl Writer<'_> {
         let inst = match (gate.lanes, &self.inboxes[block].lanes) {
             (Lanes::Restored(from), _) => saved(from).map(|saved| move_mask(&EXEC, saved, origin)),
             (Lanes::Narrowed(edge), _) => self.narrow_exec(edge, &EXEC),
-            (Lanes::Chosen(edge), _) => saved(edge.from).and_then(|saved| self.narrow_exec(edge, saved)),
+            (Lanes::Chosen(edge), _) => {
+                saved(edge.from).and_then(|saved| self.narrow_exec(edge, saved))
+            }
             (Lanes::Collected, Some(lanes)) => Some(move_mask(&EXEC, lanes, origin)),
-            (_, lanes) => lanes.as_ref().map(|lanes| compute(Opcode::s_or_b64, &EXEC, [&EXEC, lanes], origin)),
+            (_, lanes) => {
+                lanes.as_ref().map(|lanes| compute(Opcode::s_or_b64, &EXEC, [&EXEC, lanes], origin))
+            }
         };
         self.blocks[id].head.extend(inst);
         if let Some(skip) = gate.skip {
             let inst = Inst::new(Opcode::s_cbranch_execz, [], [], origin);
             let taken = self.link(id, skip, None);
-            self.blocks[id].exit = wave::Exit::Branch { inst, taken, otherwise: self.link(id, Stop::Body(block), None) };
+            self.blocks[id].exit = wave::Exit::Branch {
+                inst,
+                taken,
+                otherwise: self.link(id, Stop::Body(block), None),
+            };
         } else if id != body {
             self.blocks[id].exit = wave::Exit::Jump(self.link(id, Stop::Body(block), None));
         }
@@ -187,13 +217,17 @@ impl Writer<'_> {
     fn body(&mut self, block: BlockId) {
         let Place { body: id, edges, .. } = self.places[block];
         let data = &mut self.function.blocks[block];
-        let (mut insts, origin, targets) = (take(&mut data.insts), data.exit_origin, data.exit.successors());
-        self.blocks[id].lane_predecessors = data.predecessors.iter().map(|&from| self.places[from].body).collect();
+        let (mut insts, origin, targets) =
+            (take(&mut data.insts), data.exit_origin, data.exit.successors());
+        self.blocks[id].lane_predecessors =
+            data.predecessors.iter().map(|&from| self.places[from].body).collect();
         if block == BlockId(0) {
             self.blocks[id].head = insts.drain(..prologue_length(&insts)).collect();
         }
         self.blocks[id].insts = insts;
-        for (side, &target) in targets.iter().enumerate().filter(|&(side, _)| self.route.blocks[block].waits[side]) {
+        for (side, &target) in
+            targets.iter().enumerate().filter(|&(side, _)| self.route.blocks[block].waits[side])
+        {
             let insts = self.edge(Edge { from: block, side }, target);
             self.blocks[edges[side].unwrap_or(id)].tail.extend(insts);
         }
@@ -208,9 +242,14 @@ impl Writer<'_> {
 
     fn edge(&mut self, edge: Edge, target: BlockId) -> Vec<Inst> {
         let inbox = &self.inboxes[target];
-        let is_collected = self.route.blocks[target].gate.as_ref().is_some_and(|gate| self.is_collected(gate, edge));
+        let is_collected = self.route.blocks[target]
+            .gate
+            .as_ref()
+            .is_some_and(|gate| self.is_collected(gate, edge));
         let phis = self.function.blocks[target].phis.iter().zip(&inbox.phis);
-        let merges: Vec<_> = phis.filter_map(|(phi, it)| Some((it.as_ref()?, self.input(phi, edge).clone()))).collect();
+        let merges: Vec<_> = phis
+            .filter_map(|(phi, it)| Some((it.as_ref()?, self.input(phi, edge).clone())))
+            .collect();
         let mut writer = EdgeWriter::new(&mut self.function, self.known, edge);
         for ((variable, merge), input) in merges {
             writer.merge(variable, merge, &input);
@@ -226,7 +265,11 @@ impl Writer<'_> {
             Exit::Return(results) => wave::Exit::Return(results.clone()),
             Exit::Branch { condition, divergent: false, .. } => {
                 let inst = self.test(block, condition.clone());
-                wave::Exit::Branch { inst, taken: self.way(block, 0), otherwise: self.way(block, 1) }
+                wave::Exit::Branch {
+                    inst,
+                    taken: self.way(block, 0),
+                    otherwise: self.way(block, 1),
+                }
             }
             _ => wave::Exit::Jump(self.way(block, 0)),
         }
@@ -246,7 +289,12 @@ impl Writer<'_> {
         let flag = Operand::temp(self.function.new_temp(Bank::Scc));
         let holds = Operand::Const(matches!(condition, Operand::Const(1..)).into());
         self.blocks[self.places[block].body].tail.push(match is_mask {
-            true => Inst::new(Opcode::s_and_b64, [Operand::Off, flag.clone()], [EXEC, condition], origin),
+            true => Inst::new(
+                Opcode::s_and_b64,
+                [Operand::Off, flag.clone()],
+                [EXEC, condition],
+                origin,
+            ),
             false => compute(Opcode::s_cmp_lg_u32, &flag, [&holds, &Operand::Const(0)], origin),
         });
         branch(Opcode::s_cbranch_scc1, flag)
@@ -255,7 +303,8 @@ impl Writer<'_> {
     /// Links the wave's way from one side of a block, and gives its first step.
     fn way(&mut self, block: BlockId, side: usize) -> BlockId {
         let Place { body, edges, .. } = self.places[block];
-        let stop = self.route.blocks[block].ways[side].expect("the route has a way from every side");
+        let stop =
+            self.route.blocks[block].ways[side].expect("the route has a way from every side");
         let input = matches!(stop, Stop::Body(_)).then_some(self.shape.edge_indices[block][side]);
         let Some(edge) = edges[side] else { return self.link(body, stop, input) };
         self.blocks[edge].exit = wave::Exit::Jump(self.link(edge, stop, input));
@@ -268,7 +317,9 @@ impl Writer<'_> {
             Stop::Body(block) => self.places[block].body,
             Stop::Gate(block) => self.places[block].gate,
             Stop::Close(id) => self.closes[id],
-            Stop::Finish { has_exported } => self.finish(has_exported, self.blocks[from].exit_origin),
+            Stop::Finish { has_exported } => {
+                self.finish(has_exported, self.blocks[from].exit_origin)
+            }
         };
         self.blocks[to].wave_predecessors.push(from);
         self.arrivals[to].push(input);
@@ -277,14 +328,17 @@ impl Writer<'_> {
 
     fn close(&mut self, id: LoopId) {
         let Some(after) = self.route.loops[id].after else { return };
-        let (close, header, latch) = (self.closes[id], self.shape.loops[id].header, self.shape.latches[id]);
+        let (close, header, latch) =
+            (self.closes[id], self.shape.loops[id].header, self.shape.latches[id]);
         if !self.route.blocks[latch].ways.contains(&Some(Stop::Close(id))) {
             self.blocks[close].exit = wave::Exit::Jump(self.link(close, after, None));
             return;
         }
-        let input = self.function.blocks[header].predecessors.iter().position(|&from| from == latch);
+        let input =
+            self.function.blocks[header].predecessors.iter().position(|&from| from == latch);
         let inst = Inst::new(Opcode::s_cbranch_execnz, [], [], self.blocks[close].exit_origin);
-        let (taken, otherwise) = (self.link(close, Stop::Body(header), input), self.link(close, after, None));
+        let (taken, otherwise) =
+            (self.link(close, Stop::Body(header), input), self.link(close, after, None));
         self.blocks[close].exit = wave::Exit::Branch { inst, taken, otherwise };
     }
 
@@ -296,11 +350,18 @@ impl Writer<'_> {
         let block = self.add_block(0, origin);
         let memory = Memory { writes: Regions::all(), ordered: true, ..Memory::default() };
         if self.function.interface.convention == Convention::Pixel && !has_exported {
-            let modifiers = Modifiers { export_target: NULL_TARGET, done: true, valid_mask: true, ..Modifiers::default() };
+            let modifiers = Modifiers {
+                export_target: NULL_TARGET,
+                done: true,
+                valid_mask: true,
+                ..Modifiers::default()
+            };
             let export = Inst::new(Opcode::exp, [], [const { Operand::Off }; 4], origin);
             self.blocks[block].insts.push(Inst { modifiers, memory, ..export });
         }
-        self.blocks[block].tail.push(Inst { memory, ..Inst::new(Opcode::s_endpgm, [], [], origin) });
+        self.blocks[block]
+            .tail
+            .push(Inst { memory, ..Inst::new(Opcode::s_endpgm, [], [], origin) });
         *self.finishes[usize::from(has_exported)].insert(block)
     }
 
@@ -309,8 +370,10 @@ impl Writer<'_> {
         let mut phis = take(&mut self.function.blocks[block].phis);
         for (index, phi) in phis.iter_mut().enumerate() {
             if self.function.temps[phi.def[0]].bank != Bank::Vgpr {
-                let variable = self.inboxes[block].phis.get(index).and_then(|it| Some(&it.as_ref()?.0));
-                let input = |arrival: &Option<usize>| arrival.map(|input| &phi.inputs[input]).or(variable);
+                let variable =
+                    self.inboxes[block].phis.get(index).and_then(|it| Some(&it.as_ref()?.0));
+                let input =
+                    |arrival: &Option<usize>| arrival.map(|input| &phi.inputs[input]).or(variable);
                 phi.inputs = self.arrivals[body].iter().filter_map(input).cloned().collect();
                 phi.is_lane_mask = false;
             }
