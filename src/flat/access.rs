@@ -5,6 +5,9 @@ use crate::isa::{self, MemoryOperation, Modifiers, Opcode};
 use crate::semantics::Space;
 
 impl Access {
+    /// The place of `soffset` among the operands of a vector buffer access.
+    pub const SOFFSET: usize = 5;
+
     /// The instruction of `space` that does what `description` says, if there is one.
     pub fn new(
         space: Space,

@@ -6,7 +6,7 @@ use super::{Lowered, Lowering, Parts};
 use crate::abi::{Convention, Ending, Kernel, Symbol, SystemValue};
 use crate::diagnostic::Diagnostic;
 use crate::flat::{Def, EffectKind, Memory, Native, Pseudo, Regions, Value, Values};
-use crate::ir::{self, AddressSpace, CacheOperation, ConstantKind, Intrinsic};
+use crate::ir::{self, AddressSpace, CacheOperation, Intrinsic};
 use crate::isa::{Modifiers, Opcode, Os, Register, Wait};
 use crate::semantics::{Generic, Op, Type};
 
@@ -228,9 +228,8 @@ impl Lowering<'_> {
     }
 
     fn relocation_constant(&mut self, operand: ir::Value) -> Lowered<Value> {
-        if let ir::Value::Constant(id) = operand
-            && let ConstantKind::Metadata(node) = self.module.constants[id].kind
-            && let &[name] = self.module.metadata_elements(node)
+        if let Some(node) = self.module.metadata_operand(operand)
+            && let &[name, ..] = self.module.metadata_elements(node)
             && let Some(name) = self.module.metadata_string(name)
         {
             return Ok(self.symbol_half(Symbol::external(name), false));

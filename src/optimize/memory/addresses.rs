@@ -11,7 +11,8 @@ use smallvec::SmallVec;
 use super::linear::{Extension, Sum, Term, Terms, adds_exactly};
 use super::locations::Locations;
 use super::{Shape, Variation, access_of};
-use crate::flat::{Access, Builder, EffectId, Value};
+use crate::abi::{SystemValue, WAVE_SIZE};
+use crate::flat::{Access, Builder, Def, EffectId, Function, Regions, Value};
 use crate::index::BlockId;
 use crate::isa::{self, Target};
 use crate::semantics::{Flags, Generic, Space, Type};
@@ -42,6 +43,26 @@ struct Base {
     excess: i64,
     /// The instruction itself adds the two parts.
     is_scalar: bool,
+    /// The frame's address is left out of the sum, and this is the `soffset` that adds it.
+    stack_pointer: Option<Value>,
+}
+
+impl Base {
+    /// An empty base for the address of `site` without `constant`.
+    fn new(site: &Site, constant: i64) -> Self {
+        let excess = site.offset.wrapping_sub(constant);
+        Self { block: site.block, outer: None, inner: None, excess, is_scalar: false, stack_pointer: None }
+    }
+}
+
+/// The stack pointer, if `term` is the address of the frame.
+fn stack_pointer(function: &Function, term: &Term) -> Option<Value> {
+    let (pointer, shift) = function.matches_constant(Generic::Lshr, term.value)?;
+    let Def::Input(index) = function.values[pointer].def else { return None };
+    let interface = &function.interface;
+    let is_its_source = Some(interface.inputs[index as usize].source) == interface.system_source(SystemValue::ScratchOffset, 0);
+    let is_frame = !interface.convention.is_entry() && (shift, term.scale) == (WAVE_SIZE.ilog2().into(), 1);
+    (is_its_source && is_frame).then_some(pointer)
 }
 
 struct Rebuilder<'a, 'f> {
@@ -142,22 +163,22 @@ impl Rebuilder<'_, '_> {
         let variation = &mut self.variation;
         let mut is_one_depth = |builder: &Builder, terms: &[Term]| {
             terms.iter().map(|term| variation.depth(builder.function, term.value)).all_equal()
+                && terms.iter().all(|term| stack_pointer(builder.function, term).is_none())
         };
         let sum = Sum::of(self.builder, address, space, &mut is_one_depth);
-        let excess = site.offset.wrapping_sub(sum.constant);
+        let mut base = Base::new(site, sum.constant);
         let ty = space.address_type();
         // The base of an exact sum has to be a number of its own.
         if adds_exactly(space) && (sum.constant < 0 || sum.terms.iter().any(|term| term.scale < 0))
         {
-            return Base {
-                block: site.block,
-                outer: Some(address),
-                inner: None,
-                excess: site.offset,
-                is_scalar: false,
-            };
+            return Base { outer: Some(address), ..Base::new(site, 0) };
         }
         let mut terms = sum.terms;
+        let memory = self.builder.function.effects[site.id].memory;
+        if memory.reads | memory.writes == Regions::PRIVATE {
+            let frame = terms.iter().position(|term| stack_pointer(self.builder.function, term).is_some());
+            base.stack_pointer = frame.and_then(|index| stack_pointer(self.builder.function, &terms.remove(index)));
+        }
         terms.sort_by_cached_key(|term| self.rank(term));
         let outermost = terms.first().map(|term| self.rank(term));
         let split = terms.iter().take_while(|term| Some(self.rank(term)) == outermost).count();
@@ -165,7 +186,7 @@ impl Rebuilder<'_, '_> {
         let split =
             split.max(terms.iter().take_while(|term| Some(self.rank(term).0) < innermost).count());
         let (outer, inner) = (self.total(&terms[..split], ty), self.total(&terms[split..], ty));
-        Base { block: site.block, outer, inner, excess, is_scalar: false }
+        Base { outer, inner, ..base }
     }
 
     /// The order in which terms are added.
@@ -211,13 +232,7 @@ impl Rebuilder<'_, '_> {
         inner.sort_by_cached_key(|term| self.rank(term));
         let offset = self.total(&inner, Type::B32)?;
         let (outer, inner) = (self.total(&outer, Type::B64), Some(self.builder.pack(offset, 0)));
-        Some(Base {
-            block: site.block,
-            outer,
-            inner,
-            excess: site.offset.wrapping_sub(sum.constant),
-            is_scalar: true,
-        })
+        Some(Base { outer, inner, is_scalar: true, ..Base::new(site, sum.constant) })
     }
 
     /// The sum of terms that are in the order of their ranks. Equal scales are applied once.
@@ -275,6 +290,9 @@ impl Rebuilder<'_, '_> {
             self.plus(outer, base.inner)
         };
         let register = register.unwrap_or_else(|| self.builder.constant(ty, 0));
+        if let Some(pointer) = base.stack_pointer {
+            self.builder.function.effects[site.id].operands[Access::SOFFSET] = pointer;
+        }
         let flags = if adds_exactly(space) { Flags::NUW } else { Flags::empty() };
         let immediate = site.offset.wrapping_sub(site.anchor) as u64;
         self.builder.function.effects[site.id].operands[0] =

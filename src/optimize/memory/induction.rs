@@ -42,15 +42,17 @@ struct Reducer<'a, 'f> {
     variation: Variation,
     earliest: Vec<BlockId>,
     uses: Vec<u32>,
+/// One of the pure operations that use each value.
+users: Vec<Option<Value>>,
     counters: FxHashMap<(LoopId, Value, Value), Value>,
     spent: Vec<u32>,
 }
 
 pub fn reduce(builder: &mut Builder, shape: &Shape, replacements: &mut Replacements) {
     let function = &*builder.function;
-    let mut uses = vec![0; function.values.len()];
+    let mut uses = vec![0; function.values.len()]; let mut users = vec![None; uses.len()];
     for value in function.value_ids() {
-        function.operands(value).iter().for_each(|&it| uses[it] += 1);
+        for &operand in function.operands(value) { uses[operand] += 1; users[operand] = Some(value); }
         function.phi_inputs(value).iter().for_each(|&it| uses[it] += ALWAYS_NEEDED);
     }
     function.effects.iter().flat_map(|effect| &effect.operands).for_each(|&it| uses[it] += 1);
@@ -62,9 +64,7 @@ pub fn reduce(builder: &mut Builder, shape: &Shape, replacements: &mut Replaceme
         builder,
         shape,
         variation,
-        earliest,
-        uses,
-        counters: FxHashMap::default(),
+        earliest, uses, users, counters: FxHashMap::default(),
         spent,
     };
     for &block in shape.order.iter().filter(|&&block| shape.loops.depth(block) != 0) {
@@ -73,6 +73,7 @@ pub fn reduce(builder: &mut Builder, shape: &Shape, replacements: &mut Replaceme
         }
     }
     for product in products {
+        let product = reducer.with_sums(product);
         if let Some(counter) = reducer.counter_for(product, None) {
             replacements.insert(product, counter);
         }
@@ -102,6 +103,19 @@ fn repeated_products(function: &Function, shape: &Shape, earliest: &[BlockId]) -
 }
 
 impl Reducer<'_, '_> {
+    /// `value` with the invariant terms that are added to it and to nothing else.
+    fn with_sums(&self, mut value: Value) -> Value {
+        while let (1, Some(user)) = (self.uses[value], self.users[value])
+            && let Some([a, b]) = self.builder.matches(Generic::Add, user)
+            && let Some(id) = self.shape.loops.innermost(self.earliest[value])
+            && self.builder.bits(b).is_none()
+            && !self.shape.loops.contains(id, self.earliest[if a == value { b } else { a }])
+        {
+            value = user;
+        }
+        value
+    }
+
     fn reduce_address(&mut self, id: EffectId, block: BlockId) {
         let effect = &self.builder.function.effects[id];
         if let Some(access) = access_of(effect) {
