@@ -1,5 +1,6 @@
 //! The command line.
 
+mod analyze;
 mod files;
 mod rules;
 mod run;
@@ -19,6 +20,9 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Print what an analysis finds in LLVM IR
+    #[command(subcommand)]
+    Analyze(analyze::Command),
     /// Run a kernel in the simulator
     Run(run::Arguments),
     /// Prove or list rules
@@ -42,6 +46,7 @@ impl Failure {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let outcome = match CommandLine::parse().command {
+        Command::Analyze(command) => analyze::run(&command),
         Command::Rules(command) => rules::run(&command),
         Command::Run(arguments) => run::run(&arguments),
     };
