@@ -1,5 +1,7 @@
 //! Passes over the flat form that reshape control flow and memory access.
 
+mod flow;
+mod freeze;
 pub mod memory;
 pub mod structure;
 
@@ -7,7 +9,9 @@ use crate::cost::Model;
 use crate::flat::Function;
 
 /// Runs the passes in their order, and leaves the shape that [`structure`] describes.
-pub fn optimize(function: &mut Function, _model: &Model) {
+pub fn optimize(function: &mut Function, model: &Model) {
+    flow::run(function, model);
+    freeze::drop_needless(function);
     structure::run(function);
     memory::run(function);
 }

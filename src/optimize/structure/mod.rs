@@ -13,6 +13,7 @@ mod closing;
 mod order;
 mod shape;
 
+pub(super) use self::shape::unify_returns;
 use crate::flat::{Builder, Function};
 
 pub fn run(function: &mut Function) {

@@ -7,7 +7,7 @@ use crate::graph::{LoopId, Loops};
 use crate::index::BlockId;
 use crate::semantics::{Flags, Generic, Op, Type};
 
-pub(super) fn unify_returns(builder: &mut Builder) {
+pub fn unify_returns(builder: &mut Builder) {
     let function = &mut *builder.function;
     let returns = |&block: &BlockId| matches!(function.blocks[block].exit, Exit::Return(_));
     let returning: Vec<_> = function.block_ids().filter(returns).collect();
