@@ -9,6 +9,8 @@ mod interface;
 mod kernel;
 mod lds;
 mod signature;
+#[cfg(test)]
+mod tests;
 
 pub use attributes::{Budget, DenormalMode, Settings};
 pub use data::{DataObject, DataRelocation, Symbol, data_objects};
