@@ -176,10 +176,13 @@ impl<'a> Graph<'a> {
     }
 
     /// Any high half will do for a `widen`, so the value that the operand was cut from serves.
-    /// That makes no two classes equal.
+    /// That makes no two classes equal. The program's own `widen` keeps the operand's other forms.
     fn widened(&self, op: Op, operand: Id) -> Option<Id> {
         let Op::Generic(Generic::Widen, width) = op else { return None };
         let class = &self.egraph[operand];
+        if self.nesting == 0 && class.nodes.len() > 1 {
+            return None;
+        }
         let cuts = class.nodes.iter().filter(|node| node.generic() == Some((Generic::Lo, width)));
         cuts.map(|cut| cut.operands()[0]).find(|&whole| {
             let whole = self.data(whole);
