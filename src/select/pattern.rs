@@ -65,7 +65,7 @@ pub enum Step {
     },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Prepared {
     pub rule: Rule,
     /// What the class of each of the root's operands must contain.
@@ -84,7 +84,7 @@ pub struct Prepared {
 }
 
 /// The rules with one operation at their root, by kind.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Group {
     pub simplifying: Vec<Prepared>,
     pub equal: Vec<Prepared>,

@@ -12,14 +12,14 @@ const VERSION: &str = "1";
 const MOST_MEMBERS: usize = 4096;
 
 /// `for NAMES in ROWS`. The values are stored row by row.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Clause {
     names: SmallVec<[Range<usize>; 3]>,
     values: Vec<Range<usize>>,
 }
 
 /// A `rule` or `simplify` entry: one rule for each combination of its clauses' rows.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Family {
     pub name: Range<usize>,
     pub simplifies: bool,

@@ -37,14 +37,14 @@ const BUILT_IN: &[(&str, &str)] = built_in![
     "licences",
 ];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct RuleFile {
     pub name: Cow<'static, str>,
     pub text: Cow<'static, str>,
     families: Vec<Family>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Member {
     file: u32,
     family: u32,
@@ -54,14 +54,14 @@ struct Member {
 }
 
 /// The rules of one root operation. They are parsed when a program first has that operation.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Root {
     members: Vec<RuleId>,
     group: OnceLock<Group>,
 }
 
 /// The rules that selection may use.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct RuleSet {
     files: Vec<RuleFile>,
     members: Vec<Member>,
