@@ -5,7 +5,11 @@
 
 mod float;
 mod integer;
+mod shape;
 mod target;
+
+pub use float::{narrow, widen};
+pub use shape::{Leaf, Shape};
 
 use super::{Domain, Machine};
 use crate::ir::{
@@ -111,4 +115,3 @@ pub fn meaning<D: Domain>(step: &Step, operands: &[D], machine: Machine) -> Opti
     })
 }
 
-pub use float::{narrow, widen};
