@@ -1,3 +1,87 @@
 //! Machine code against the IR's meaning.
 
+mod compare;
+mod inputs;
 pub mod machine;
+mod search;
+mod trial;
+mod usage;
+mod values;
+
+use self::inputs::Generator;
+use self::machine::Machine;
+use self::search::Search;
+use self::trial::Bench;
+use crate::abi::Interface;
+use crate::ir::{Flags, FunctionId, Module};
+use crate::sim::interpret::{FAST_MATH, Habits, Interpreter};
+use crate::sim::wave::Program;
+
+/// What is known of a function's code, each with its details.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// A solver showed that the code is right for all inputs.
+    Proved(String),
+    /// The code was right for every input tried.
+    Tested(String),
+    /// With the inputs, and the first value that is wrong.
+    Differs(String),
+    /// With the reason why nothing could be compared.
+    Unchecked(String),
+}
+
+impl Verdict {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Proved(_) => "proved",
+            Self::Tested(_) => "tested",
+            Self::Differs(_) => "differs",
+            Self::Unchecked(_) => "unchecked",
+        }
+    }
+
+    pub fn why(&self) -> &str {
+        let (Self::Proved(why) | Self::Tested(why) | Self::Differs(why) | Self::Unchecked(why)) = self;
+        why
+    }
+}
+
+/// Which inputs are tried, and how many.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    pub seed: u64,
+    /// Multiplies the budget; at least 1.
+    pub factor: u32,
+}
+
+impl Default for Effort {
+    fn default() -> Self {
+        Self { seed: 1, factor: 1 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Grants every float operation contract, reassoc, nsz, arcp and afn.
+    pub fast_math: bool,
+    pub effort: Effort,
+}
+
+/// Compares the code that `program` has for a function with that function's IR.
+pub fn verify(module: &Module, id: FunctionId, program: &Program, options: Options) -> Verdict {
+    test(module, id, program, options).unwrap_or_else(Verdict::Unchecked)
+}
+
+fn test(module: &Module, id: FunctionId, program: &Program, options: Options) -> Result<Verdict, String> {
+    let function = &module.functions[id];
+    if let Some(refusal) = &function.refusal {
+        return Err(refusal.message.clone());
+    }
+    let interface = &Interface::new(module, function, program.target()).map_err(|it| it.message)?;
+    let machine = Machine::load(program, module, function)?;
+    let granted = if options.fast_math { FAST_MATH } else { Flags::empty() };
+    let interpreter = Interpreter::new(module, id, interface, granted, |name| machine.symbol_address(name));
+    let generator = Generator::new(module, function, interface);
+    let bench = Bench { function, interface, generator, interpreter, machine, habits: Habits::default(), work: 0 };
+    Ok(Search::new(bench, options.effort).run())
+}

@@ -60,7 +60,8 @@ fn rounded(x: Bits, format: FloatType) -> u64 {
     }
 }
 
-pub(super) fn nearest(value: f64, format: FloatType) -> u64 {
+/// The bits of the float of this format that is nearest to `value`.
+pub fn nearest(value: f64, format: FloatType) -> u64 {
     rounded(Bits::new(64, value.to_bits()), format)
 }
 

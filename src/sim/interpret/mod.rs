@@ -25,7 +25,9 @@ mod structure;
 
 use std::cell::OnceCell;
 
-pub use cell::{Cell, Column};
+pub use cell::{Cell, Column, ones};
+pub use inexact::nearest;
+pub use scalar::Fields;
 pub use effects::{Export, Message};
 pub use guide::{Guide, Habits};
 pub use memory::Memory;

@@ -32,7 +32,7 @@ pub(super) struct Scalar {
 
 /// The fields of a float, as masks.
 #[derive(Clone, Copy)]
-pub(super) struct Fields {
+pub struct Fields {
     pub sign: u128,
     pub exponent: u128,
     pub fraction: u128,

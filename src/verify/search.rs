@@ -1,0 +1,128 @@
+//! Tries inputs until the function's blocks are covered or the budget is spent.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+
+use super::inputs::Recipe;
+use super::trial::{Attempt, Bench, Judgement};
+use super::{Effort, Verdict};
+use crate::sim::interpret::Stop;
+
+/// The share of wild values, trial by trial.
+const WILDNESS: [f64; 6] = [0.0, 0.6, 0.0, 1.0, 0.25, 0.5];
+/// What a trial costs besides its instructions, counted as instructions.
+const TRIAL_WORK: u64 = 50;
+/// The work that every function gets, unless it has had this many trials.
+const BASE_WORK: u64 = 8_000;
+const BASE_TRIALS: u64 = 64;
+/// The most work for reaching more blocks, and for finding any input that counts.
+const COVERAGE_WORK: u64 = 60_000;
+const MOST_WORK: u64 = 1_000_000;
+const MOST_TRIALS: u64 = 400;
+
+pub(super) struct Search<'a> {
+    bench: Bench<'a>,
+    effort: u64,
+    random: Rng,
+    trials: u64,
+    step_limit: u64,
+    /// The blocks run in trials that counted.
+    covered: Vec<bool>,
+    /// The recipes that reached new blocks.
+    fruitful: Vec<Recipe>,
+    agreed: u64,
+    checked: usize,
+    open: usize,
+    /// How often each reason made a trial void.
+    reasons: BTreeMap<String, u64>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(bench: Bench<'a>, Effort { seed, factor }: Effort) -> Self {
+        Self {
+            effort: factor.into(),
+            random: Rng::with_seed(seed),
+            trials: 0,
+            step_limit: 2_000 + 6 * bench.function.instructions.len() as u64,
+            covered: vec![false; bench.function.blocks.len()],
+            fruitful: Vec::new(),
+            agreed: 0,
+            checked: 0,
+            open: 0,
+            reasons: BTreeMap::new(),
+            bench,
+        }
+    }
+
+    pub fn run(mut self) -> Verdict {
+        while self.goes_on() {
+            if let Some(verdict) = self.trial() {
+                return verdict;
+            }
+        }
+        let reached = self.covered.iter().filter(|&&covered| covered).count();
+        let does_nothing = self.agreed > 0 && self.open == 0 && reached == self.covered.len();
+        if self.checked > 0 || does_nothing {
+            let blocks = self.covered.len();
+            return Verdict::Tested(format!("{} inputs reached {reached} of {blocks} blocks", self.agreed));
+        }
+        let commonest = self.reasons.into_iter().max_by_key(|&(_, count)| count);
+        Verdict::Unchecked(match commonest {
+            _ if self.open > 0 => "the IR leaves every output undefined or open".to_owned(),
+            Some((reason, count)) if count > self.agreed / 4 => format!("no input counts: {reason}"),
+            _ => "no input made the function give any output".to_owned(),
+        })
+    }
+
+    fn has_base_budget(&self) -> bool {
+        self.agreed < 3 || self.bench.work < self.effort * BASE_WORK && self.trials < self.effort * BASE_TRIALS
+    }
+
+    fn goes_on(&self) -> bool {
+        let (work, is_covered) = (self.bench.work / self.effort, self.covered.iter().all(|&covered| covered));
+        let wants_more = self.has_base_budget() && work < MOST_WORK / 8 || !is_covered && work < COVERAGE_WORK;
+        (wants_more || self.checked == 0 && work < MOST_WORK) && self.trials < self.effort * MOST_TRIALS
+    }
+
+    fn recipe(&mut self) -> Recipe {
+        let varies = self.trials >= WILDNESS.len() as u64 && self.covered.contains(&false) && self.random.bool();
+        match self.fruitful.len() {
+            count @ 1.. if varies => self.fruitful[self.random.usize(count / 2..count)].varied(&mut self.random),
+            _ => {
+                let wildness = if self.agreed == 0 && self.random.bool() { 0.0 } else { WILDNESS[self.trials as usize % WILDNESS.len()] };
+                Recipe::new(&mut self.random, self.bench.function.parameters.len(), wildness)
+            }
+        }
+    }
+
+    /// Gives a verdict if this trial settles it.
+    fn trial(&mut self) -> Option<Verdict> {
+        let recipe = self.recipe();
+        self.trials += 1;
+        self.bench.work += TRIAL_WORK;
+        let inputs = self.bench.generator.inputs(&recipe, self.step_limit);
+        let first = self.bench.interpret(&inputs, Attempt::default());
+        let blocks = &first.observed.blocks;
+        let is_new = blocks.iter().zip(&self.covered).any(|(&ran, &covered)| ran && !covered);
+        let judgement = match first.stop {
+            Some(stop @ Stop::Unsupported(_)) if self.checked == 0 => return Some(Verdict::Unchecked(stop.to_string())),
+            None | Some(Stop::Trap) if is_new || self.checked == 0 || self.has_base_budget() => self.bench.judge(&inputs, &first),
+            None | Some(Stop::Trap) => return None,
+            Some(stop) => Judgement::Void(stop.to_string()),
+        };
+        if first.stop == Some(Stop::StepLimit) && self.checked == 0 && self.step_limit < MOST_WORK / 8 {
+            self.step_limit += self.step_limit / 2;
+        }
+        match judgement {
+            Judgement::Differs(why) => return Some(Verdict::Differs(why)),
+            Judgement::Void(reason) => *self.reasons.entry(reason).or_default() += 1,
+            Judgement::Agrees { checked, open } => {
+                (self.agreed, self.checked, self.open) = (self.agreed + 1, self.checked + checked, self.open + open);
+                self.covered.iter_mut().zip(blocks).for_each(|(covered, ran)| *covered |= ran);
+                self.fruitful.extend(is_new.then_some(recipe));
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,131 @@
+//! Runs both sides on one set of inputs, and decides whether a difference is a fault.
+
+use super::compare::{Comparison, Sides};
+use super::inputs::{Generator, Inputs};
+use super::machine::{Machine, Outcome};
+use crate::abi::Interface;
+use crate::ir::Function;
+use crate::sim::interpret::{Choices, Ending, Guide, Habits, Interpreter, Launch, Races, Stop};
+use crate::sim::wave::Computed;
+
+/// The machine's steps for each of the IR's: a waterfall or exchange loop goes round 64 times.
+const MACHINE_STEPS: u64 = 400;
+/// How many of the equally likely permitted results are tried.
+const ATTEMPTS: usize = 3;
+/// Values left open by one race may uncover another, this many times.
+const RACE_ROUNDS: usize = 3;
+
+pub(super) enum Judgement {
+    /// With the numbers of values that were compared and that were open.
+    Agrees { checked: usize, open: usize },
+    Differs(String),
+    /// The inputs count for nothing, for this reason.
+    Void(String),
+}
+
+pub(super) struct Bench<'a> {
+    pub function: &'a Function,
+    pub interface: &'a Interface,
+    pub generator: Generator<'a>,
+    pub interpreter: Interpreter<'a>,
+    pub machine: Machine<'a>,
+    pub habits: Habits,
+    /// The IR instructions run so far, counting a run of the machine like one of the IR.
+    pub work: u64,
+}
+
+/// How one run of the IR settles what it leaves open.
+#[derive(Default)]
+pub(super) struct Attempt<'a> {
+    computed: Option<&'a Computed>,
+    number: usize,
+    races: Option<&'a mut Races>,
+    moves_objects: bool,
+}
+
+impl Bench<'_> {
+    pub fn interpret(&mut self, inputs: &Inputs, attempt: Attempt) -> Ending {
+        let Attempt { computed, number, races, moves_objects } = attempt;
+        let guide = Guide::new(&mut self.habits, computed, number);
+        let choices = Choices { guide, races, moves_objects, notes_divergence: false };
+        let ending = self.interpreter.run(&inputs.launch, inputs.world.clone(), choices);
+        self.work += ending.observed.steps.min(inputs.launch.step_limit);
+        ending
+    }
+
+    fn compare(&self, inputs: &Inputs, ir: &Ending, machine: &Outcome) -> Comparison {
+        Comparison::of(&Sides { function: self.function, interface: self.interface, inputs, ir, machine })
+    }
+
+    /// `first` is a run of the IR on these inputs that ended or trapped.
+    pub fn judge(&mut self, inputs: &Inputs, first: &Ending) -> Judgement {
+        let mut world = inputs.world.clone();
+        world.images.learn_from(&first.memory.world.images);
+        let step_limit = MACHINE_STEPS * (first.observed.steps + 256);
+        let outcome = self.machine.run(&Launch { step_limit, ..inputs.launch.clone() }, world);
+        self.work += first.observed.steps;
+        match &outcome.fault {
+            Some(fault) if fault.is_unsupported() => return Judgement::Void(fault.to_string()),
+            Some(fault) if fault.is_trap() && first.stop == Some(Stop::Trap) => return Judgement::Agrees { checked: 1, open: 0 },
+            _ if first.stop.is_some() => return Judgement::Void(Stop::Trap.to_string()),
+            Some(_) => {}
+            None => {
+                let Comparison { differences, checked, open } = self.compare(inputs, first, &outcome);
+                if differences.is_empty() {
+                    return Judgement::Agrees { checked, open };
+                }
+            }
+        }
+        self.investigate(inputs, &outcome).unwrap_or_else(Judgement::Void)
+    }
+
+    /// Looks for a permitted behaviour of the IR that explains each difference.
+    fn investigate(&mut self, inputs: &Inputs, outcome: &Outcome) -> Result<Judgement, String> {
+        let computed = Some(&outcome.computed);
+        let mut run = |bench: &mut Self, attempt: Attempt| {
+            let ending = bench.interpret(inputs, Attempt { computed, ..attempt });
+            match ending.stop {
+                Some(stop) => Err(stop.to_string()),
+                None if ending.observed.has_divergent_barrier => Err("some lanes miss a barrier".to_owned()),
+                None => Ok(bench.compare(inputs, &ending, outcome)),
+            }
+        };
+        let is_settled = |comparison: &Comparison| outcome.fault.is_none() && comparison.differences.is_empty();
+        let mut remaining = run(self, Attempt::default())?;
+        let mut races = Races::default();
+        for round in 0..RACE_ROUNDS + ATTEMPTS {
+            if is_settled(&remaining) {
+                break;
+            }
+            let known = races.count();
+            races.rewind();
+            let number = if known == 0 { round } else { round.saturating_sub(RACE_ROUNDS - 1) };
+            if number >= ATTEMPTS && known == 0 {
+                break;
+            }
+            let next = run(self, Attempt { number, races: Some(&mut races), ..Attempt::default() })?;
+            if races.breaks_invariance() {
+                return Err("the IR writes memory that it calls constant".to_owned());
+            }
+            remaining.differences.retain(|spot, _| next.differences.contains_key(spot));
+            (remaining.checked, remaining.open) = (next.checked, next.open);
+        }
+        if !is_settled(&remaining) {
+            // What changes with the address of an alloca or a variable is the compiler's choice.
+            let [here, there] = [false, true].map(|moves_objects| run(self, Attempt { moves_objects, ..Attempt::default() }));
+            let (here, there) = (here?.differences, there?.differences);
+            remaining.differences.retain(|spot, _| here.get(spot) == there.get(spot));
+        }
+        Ok(self.report(inputs, outcome, remaining))
+    }
+
+    fn report(&self, inputs: &Inputs, outcome: &Outcome, comparison: Comparison) -> Judgement {
+        let first_item = inputs.launch.exec[0].trailing_zeros() as usize;
+        let (what, item) = match (&outcome.fault, comparison.differences.first_key_value()) {
+            (Some(fault), _) => (fault.to_string(), fault.lane.map(|lane| 64 * fault.wave + lane)),
+            (None, Some((spot, difference))) => (format!("{spot} {difference}"), spot.item()),
+            (None, None) => return Judgement::Agrees { checked: comparison.checked, open: comparison.open },
+        };
+        Judgement::Differs(format!("{what}; inputs: {}", self.generator.describe(inputs, item.unwrap_or(first_item))))
+    }
+}
