@@ -16,15 +16,34 @@ use crate::sim::world::{Access, AccessKind, Space, layout};
 /// Something that both sides can be seen to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Spot {
-    Result { scalar: usize, item: usize },
-    Returned { wave: usize },
-    Export { item: usize, target: u8, channel: Channel },
+    Result {
+        scalar: usize,
+        item: usize,
+    },
+    Returned {
+        wave: usize,
+    },
+    Export {
+        item: usize,
+        target: u8,
+        channel: Channel,
+    },
     /// Whether a pixel that is dead or a helper is exported as valid.
-    Validity { item: usize },
-    Memory { space: Space, address: u64 },
+    Validity {
+        item: usize,
+    },
+    Memory {
+        space: Space,
+        address: u64,
+    },
     /// The volatile or atomic access with this number among a work-item's.
-    Access { item: usize, number: usize },
-    Message { number: usize },
+    Access {
+        item: usize,
+        number: usize,
+    },
+    Message {
+        number: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -39,7 +58,10 @@ impl Spot {
     /// The work-item to whose arguments a report should look.
     pub fn item(self) -> Option<usize> {
         match self {
-            Self::Result { item, .. } | Self::Export { item, .. } | Self::Validity { item } | Self::Access { item, .. } => Some(item),
+            Self::Result { item, .. }
+            | Self::Export { item, .. }
+            | Self::Validity { item }
+            | Self::Access { item, .. } => Some(item),
             _ => None,
         }
     }
@@ -48,12 +70,20 @@ impl Spot {
 impl fmt::Display for Spot {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Result { scalar, item } => write!(out, "scalar {scalar} of work-item {item}'s result"),
+            Self::Result { scalar, item } => {
+                write!(out, "scalar {scalar} of work-item {item}'s result")
+            }
             Self::Returned { wave } => write!(out, "the mask with which wave {wave} returns"),
-            Self::Export { item, target, channel } => write!(out, "{channel:?} of work-item {item}'s export to target {target}"),
+            Self::Export { item, target, channel } => {
+                write!(out, "{channel:?} of work-item {item}'s export to target {target}")
+            }
             Self::Validity { item } => write!(out, "the validity of the dead pixel {item}"),
-            Self::Memory { space, address } => write!(out, "the dword at {address:#x} in {space:?} memory"),
-            Self::Access { item, number } => write!(out, "the address of work-item {item}'s volatile or atomic access {number}"),
+            Self::Memory { space, address } => {
+                write!(out, "the dword at {address:#x} in {space:?} memory")
+            }
+            Self::Access { item, number } => {
+                write!(out, "the address of work-item {item}'s volatile or atomic access {number}")
+            }
             Self::Message { number } => write!(out, "message {number} with its m0"),
         }
     }
@@ -117,21 +147,43 @@ impl Comparison {
             let items = || lanes::active(returned).map(|lane| wave * LANES + lane);
             let scalars = ir.observed.results.iter().zip(&machine.results).enumerate();
             for (scalar, (expected, found)) in scalars {
-                let pieces = interface.signature.result.iter().filter(|piece| piece.scalar as usize == scalar);
+                let pieces = interface
+                    .signature
+                    .result
+                    .iter()
+                    .filter(|piece| piece.scalar as usize == scalar);
                 let width = pieces.clone().map(|piece| piece.bits).sum::<u32>();
                 // A scalar register holds the value of one lane, and the IR does not say which.
-                let is_shared = pieces.into_iter().any(|piece| piece.location.bank() == Some(Bank::Sgpr));
-                let may_be_helpers = interface.convention == Convention::Pixel && returned != lanes::whole_quads(returned);
-                let shared = items().map(|item| expected[item]).reduce(Cell::or).filter(|_| is_shared);
-                let shared = shared.map(|cell| if cell.open != 0 && may_be_helpers { Cell::POISON } else { cell });
+                let is_shared =
+                    pieces.into_iter().any(|piece| piece.location.bank() == Some(Bank::Sgpr));
+                let may_be_helpers = interface.convention == Convention::Pixel
+                    && returned != lanes::whole_quads(returned);
+                let shared =
+                    items().map(|item| expected[item]).reduce(Cell::or).filter(|_| is_shared);
+                let shared = shared
+                    .map(|cell| if cell.open != 0 && may_be_helpers { Cell::POISON } else { cell });
                 for item in items() {
-                    self.check(Spot::Result { scalar, item }, width.max(1), shared.or(Some(expected[item])), Some(found[item]));
+                    self.check(
+                        Spot::Result { scalar, item },
+                        width.max(1),
+                        shared.or(Some(expected[item])),
+                        Some(found[item]),
+                    );
                 }
             }
-            let helpers = if interface.settings.whole_quad_results { lanes::whole_quads(returned) & !returned } else { 0 };
+            let helpers = if interface.settings.whole_quad_results {
+                lanes::whole_quads(returned) & !returned
+            } else {
+                0
+            };
             let expected = Cell { bits: returned.into(), open: helpers.into() };
             if !ir.observed.results.is_empty() && !expected.admits(machine.returned[wave].into()) {
-                self.check(Spot::Returned { wave }, 64, Some(expected), Some(machine.returned[wave].into()));
+                self.check(
+                    Spot::Returned { wave },
+                    64,
+                    Some(expected),
+                    Some(machine.returned[wave].into()),
+                );
             }
         }
     }
@@ -142,46 +194,76 @@ impl Comparison {
             let slot = &mut pairs.entry((wave, target, channel)).or_default()[side];
             *slot = Some(column.over(mask, &slot.take().unwrap_or(Column::uniform(ABSENT))));
         };
-        let kind = |compressed, index| if compressed { Channel::Compressed(index) } else { Channel::Dword(index) };
+        let kind = |compressed, index| {
+            if compressed { Channel::Compressed(index) } else { Channel::Dword(index) }
+        };
         let set = || Column::uniform(Cell::exact(1u8));
         let mut valid = vec![[0u64; 2]; ir.observed.live.len()];
         for export in &ir.observed.exports {
             let place = (export.wave, export.lanes, export.target);
             for (index, column) in export.values.iter().enumerate() {
-                column.iter().for_each(|column| note(0, place, kind(export.compressed, index), column.clone()));
+                column.iter().for_each(|column| {
+                    note(0, place, kind(export.compressed, index), column.clone())
+                });
             }
             let flags = [(export.done, Channel::Done), (export.valid_mask, Channel::ValidMask)];
-            flags.into_iter().filter(|flag| flag.0).for_each(|(_, channel)| note(0, place, channel, set()));
+            flags
+                .into_iter()
+                .filter(|flag| flag.0)
+                .for_each(|(_, channel)| note(0, place, channel, set()));
             valid[export.wave][0] |= if export.valid_mask { export.lanes } else { 0 };
         }
         for export in &machine.world.trace.exports {
             let place = (export.wave, export.exec, export.target);
-            for index in (0..4).filter(|index| export.enabled >> (index << u8::from(export.compressed)) & 1 == 1) {
+            for index in (0..4)
+                .filter(|index| export.enabled >> (index << u8::from(export.compressed)) & 1 == 1)
+            {
                 let column = Column::from_fn(!0, |lane| Cell::exact(export.values[index][lane]));
                 note(1, place, kind(export.compressed, index), column);
             }
             let flags = [(export.done, Channel::Done), (export.valid_mask, Channel::ValidMask)];
-            flags.into_iter().filter(|flag| flag.0).for_each(|(_, channel)| note(1, place, channel, set()));
+            flags
+                .into_iter()
+                .filter(|flag| flag.0)
+                .for_each(|(_, channel)| note(1, place, channel, set()));
             if export.valid_mask {
                 valid[export.wave][1] = export.exec;
             }
         }
         self.exported_values(&pairs, &ir.observed.live);
-        for (wave, [expected, found]) in valid.into_iter().enumerate().filter(|_| interface.convention == Convention::Pixel) {
+        for (wave, [expected, found]) in
+            valid.into_iter().enumerate().filter(|_| interface.convention == Convention::Pixel)
+        {
             for lane in lanes::active(found & !expected & !ir.observed.live[wave]) {
-                self.check(Spot::Validity { item: wave * LANES + lane }, 1, Some(Cell::exact(0u8)), Some(1));
+                self.check(
+                    Spot::Validity { item: wave * LANES + lane },
+                    1,
+                    Some(Cell::exact(0u8)),
+                    Some(1),
+                );
             }
         }
     }
 
-    fn exported_values(&mut self, pairs: &BTreeMap<(usize, u8, Channel), [Option<Column>; 2]>, live: &[u64]) {
+    fn exported_values(
+        &mut self,
+        pairs: &BTreeMap<(usize, u8, Channel), [Option<Column>; 2]>,
+        live: &[u64],
+    ) {
         for (&(wave, target, channel), columns) in pairs {
             for lane in lanes::active(live[wave]) {
-                let [expected, found] = columns.each_ref().map(|column| Some(column.as_ref()?.get(lane)).filter(|&cell| cell != ABSENT));
+                let [expected, found] = columns
+                    .each_ref()
+                    .map(|column| Some(column.as_ref()?.get(lane)).filter(|&cell| cell != ABSENT));
                 // A compiler may add an empty export that ends the shader.
                 let is_flag = matches!(channel, Channel::Done | Channel::ValidMask);
                 if expected.is_some() || found.is_some() && !is_flag {
-                    self.check(Spot::Export { item: wave * LANES + lane, target, channel }, 32, expected, found.map(|cell| cell.bits));
+                    self.check(
+                        Spot::Export { item: wave * LANES + lane, target, channel },
+                        32,
+                        expected,
+                        found.map(|cell| cell.bits),
+                    );
                 }
             }
         }
@@ -190,24 +272,44 @@ impl Comparison {
     fn memory(&mut self, sides: &Sides) {
         let Sides { ir, machine, inputs, .. } = sides;
         for space in [Space::Global, Space::Local, Space::Gds, Space::Private, Space::Image] {
-            let [ours, theirs] = [&ir.memory.world, &machine.world].map(|world| world.memory(space));
-            let written = ours.written().merge(theirs.written()).filter(|&address| is_visible(sides, space, address));
+            let [ours, theirs] =
+                [&ir.memory.world, &machine.world].map(|world| world.memory(space));
+            let written = ours
+                .written()
+                .merge(theirs.written())
+                .filter(|&address| is_visible(sides, space, address));
             let mut dwords: Vec<u64> = written.map(|address| address & !3).dedup().collect();
             if space == Space::Global {
-                dwords.extend(ir.memory.variables.iter().flat_map(|range| range.clone().step_by(4)));
+                dwords
+                    .extend(ir.memory.variables.iter().flat_map(|range| range.clone().step_by(4)));
                 for &start in &inputs.regions {
-                    let [first, one, other] = [inputs.world.memory(space), ours, theirs].map(|memory| memory.region(start).unwrap_or_default().chunks(4));
-                    let changed = itertools::izip!(first, one, other).positions(|(first, one, other)| first != one || first != other);
+                    let [first, one, other] = [inputs.world.memory(space), ours, theirs]
+                        .map(|memory| memory.region(start).unwrap_or_default().chunks(4));
+                    let changed = itertools::izip!(first, one, other)
+                        .positions(|(first, one, other)| first != one || first != other);
                     dwords.extend(changed.map(|index| start + 4 * index as u64));
                 }
             }
             for address in dwords {
-                let variable = ir.memory.variables.iter().find(|range| space == Space::Global && range.contains(&address));
+                let variable = ir
+                    .memory
+                    .variables
+                    .iter()
+                    .find(|range| space == Space::Global && range.contains(&address));
                 let bytes = variable.map_or(4, |range| (range.end - address).min(4));
-                let cells = (0..bytes).map(|byte| ir.memory.read((space, address.wrapping_add(byte)), 1).frozen(8));
-                let expected = cells.rfold(Cell::exact(0u8), |high, low| Cell { bits: high.bits << 8 | low.bits, open: high.open << 8 | low.open });
+                let cells = (0..bytes)
+                    .map(|byte| ir.memory.read((space, address.wrapping_add(byte)), 1).frozen(8));
+                let expected = cells.rfold(Cell::exact(0u8), |high, low| Cell {
+                    bits: high.bits << 8 | low.bits,
+                    open: high.open << 8 | low.open,
+                });
                 let found = theirs.load(address, bytes as usize).ok().map(u128::from);
-                self.check(Spot::Memory { space, address }, 8 * bytes as u32, Some(expected), found);
+                self.check(
+                    Spot::Memory { space, address },
+                    8 * bytes as u32,
+                    Some(expected),
+                    found,
+                );
             }
         }
     }
@@ -215,14 +317,19 @@ impl Comparison {
     /// Each work-item's volatile and atomic accesses must be among the machine's, in order.
     fn accesses(&mut self, Sides { ir, machine, .. }: &Sides) {
         let found = &machine.world.trace.accesses;
-        let expected = ir.memory.world.trace.accesses.iter().into_group_map_by(|access| access.item);
+        let expected =
+            ir.memory.world.trace.accesses.iter().into_group_map_by(|access| access.item);
         for (&item, accesses) in expected.iter().sorted_by_key(|entry| entry.0) {
             // One lane may make a wave's scalar loads, and its atomics combined.
             let is_ours = |access: &&Access| {
-                access.item == item || (access.is_scalar || access.kind == AccessKind::Atomic) && access.item / 64 == item / 64
+                access.item == item
+                    || (access.is_scalar || access.kind == AccessKind::Atomic)
+                        && access.item / 64 == item / 64
             };
             let mut rest = found.iter().filter(is_ours);
-            if let Some(number) = accesses.iter().position(|wanted| !rest.any(|access| stands_for(access, wanted))) {
+            if let Some(number) =
+                accesses.iter().position(|wanted| !rest.any(|access| stands_for(access, wanted)))
+            {
                 let spot = Spot::Access { item: item as usize, number };
                 self.check(spot, 64, Some(Cell::exact(accesses[number].address)), None);
             } else {
@@ -257,7 +364,8 @@ fn is_visible(sides: &Sides, space: Space, address: u64) -> bool {
             has_room && (layout::CALLER_LOCAL..2 * layout::CALLER_LOCAL).contains(&offset)
         }
         Space::Private => {
-            let has_copies = sides.function.parameters.iter().any(|it| it.attributes.by_value.is_some());
+            let has_copies =
+                sides.function.parameters.iter().any(|it| it.attributes.by_value.is_some());
             !has_copies && (layout::CALLER_PRIVATE..2 * layout::CALLER_PRIVATE).contains(&offset)
         }
         Space::Global | Space::Image => true,
@@ -266,9 +374,11 @@ fn is_visible(sides: &Sides, space: Space, address: u64) -> bool {
 
 fn stands_for(found: &Access, wanted: &Access) -> bool {
     // The compiler chooses where LDS variables lie.
-    let is_variable = matches!(wanted.space, Space::Local | Space::Gds) && wanted.address >= 2 * u64::from(layout::CALLER_LOCAL);
+    let is_variable = matches!(wanted.space, Space::Local | Space::Gds)
+        && wanted.address >= 2 * u64::from(layout::CALLER_LOCAL);
     let covers = wanted.address.wrapping_sub(found.address) < found.bytes.into();
     // An update that changes nothing may be a load.
-    let is_same_kind = found.kind == wanted.kind || (found.kind, wanted.kind) == (AccessKind::Load, AccessKind::Atomic);
+    let is_same_kind = found.kind == wanted.kind
+        || (found.kind, wanted.kind) == (AccessKind::Load, AccessKind::Atomic);
     is_same_kind && found.space == wanted.space && (covers || is_variable)
 }

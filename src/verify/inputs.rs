@@ -86,7 +86,8 @@ impl<'a> Generator<'a> {
     pub fn inputs(&self, Recipe(genes): &Recipe, step_limit: u64) -> Inputs {
         let mut random = Rng::with_seed(genes[0].seed);
         let group_size = self.group_size(&mut random);
-        let counts = group_size.map(|size| if size > 1 || random.u8(..4) == 0 { random.u32(1..=4) } else { 1 });
+        let counts = group_size
+            .map(|size| if size > 1 || random.u8(..4) == 0 { random.u32(1..=4) } else { 1 });
         let grid = Grid { size: [0, 1, 2].map(|axis| group_size[axis] * counts[axis]), group_size };
         let group_id = counts.map(|count| if random.bool() { 0 } else { random.u32(..count) });
         let exec = self.exec(&mut random, grid.group_items());
@@ -94,7 +95,10 @@ impl<'a> Generator<'a> {
         let setting = Setting {
             grid,
             items: exec.len() * LANES,
-            run: pick(&mut random, if is_pixel { &[1, 1, 4, LANES] } else { &[1, 1, 1, 1, 1, LANES] }),
+            run: pick(
+                &mut random,
+                if is_pixel { &[1, 1, 4, LANES] } else { &[1, 1, 1, 1, 1, LANES] },
+            ),
             overlaps: !self.usage.promises_no_overlap && random.u8(..6) == 0,
             is_whole: random.u8(..6) == 0,
             has_ids: self.interface.convention == Convention::Compute && random.u8(..8) != 0,
@@ -117,9 +121,12 @@ impl<'a> Generator<'a> {
         }
         let most = settings.max_work_group_size;
         let bounds = self.function.attributes.get("amdgpu-flat-work-group-size");
-        let least = bounds.and_then(|text| text.split(',').next()?.trim().parse().ok()).unwrap_or(1);
+        let least =
+            bounds.and_then(|text| text.split(',').next()?.trim().parse().ok()).unwrap_or(1);
         let items = match convention {
-            Convention::Kernel | Convention::Compute if self.usage.has_barrier => pick(random, &[1, 16, 64, 64, 128, 256]),
+            Convention::Kernel | Convention::Compute if self.usage.has_barrier => {
+                pick(random, &[1, 16, 64, 64, 128, 256])
+            }
             Convention::Kernel | Convention::Compute => pick(random, &[1, 1, 12, 64, 64, 64, 96]),
             _ => LANES as u32,
         };
@@ -131,7 +138,8 @@ impl<'a> Generator<'a> {
     }
 
     fn exec(&self, random: &mut Rng, items: usize) -> Vec<u64> {
-        let whole = (0..items).step_by(LANES).map(|first| ones((items - first).min(LANES) as u32) as u64);
+        let whole =
+            (0..items).step_by(LANES).map(|first| ones((items - first).min(LANES) as u32) as u64);
         let is_dispatched = match self.interface.convention {
             Convention::Kernel => true,
             Convention::Compute => self.usage.has_barrier || items > LANES,
@@ -140,7 +148,11 @@ impl<'a> Generator<'a> {
         let partial = |all: u64| {
             let some = random.u64(..);
             let lane = 1 << random.u32(..all.count_ones());
-            if is_dispatched { all } else { all & pick(random, &[all, all, some | lane, some << 1 | lane, lane]) }
+            if is_dispatched {
+                all
+            } else {
+                all & pick(random, &[all, all, some | lane, some << 1 | lane, lane])
+            }
         };
         whole.map(partial).collect()
     }
@@ -150,13 +162,33 @@ impl<'a> Generator<'a> {
         let mut random = Rng::with_seed(gene.seed);
         let float = self.usage.floats.get(random.usize(..self.usage.floats.len().max(1)));
         let floats = match (float.copied(), setting.is_whole) {
-            (Some(TypeId::HALF), is_whole) => if is_whole { WholeHalves } else { Halves },
-            (Some(TypeId::DOUBLE), is_whole) => if is_whole { WholeDoubles } else { Doubles },
-            (_, is_whole) => if is_whole { WholeFloats } else { Floats },
+            (Some(TypeId::HALF), is_whole) => {
+                if is_whole {
+                    WholeHalves
+                } else {
+                    Halves
+                }
+            }
+            (Some(TypeId::DOUBLE), is_whole) => {
+                if is_whole {
+                    WholeDoubles
+                } else {
+                    Doubles
+                }
+            }
+            (_, is_whole) => {
+                if is_whole {
+                    WholeFloats
+                } else {
+                    Floats
+                }
+            }
         };
         let palette = match gene.is_wild {
             true => pick(&mut random, &[Edges, Edges, Bits]),
-            false => pick(&mut random, &[floats, floats, floats, Mixed, Mixed, Small, Small, Aligned]),
+            false => {
+                pick(&mut random, &[floats, floats, floats, Mixed, Mixed, Small, Small, Aligned])
+            }
         };
         let mut world = World::generated(Content { seed: gene.seed, palette });
         self.usage.images.iter().for_each(|&image| world.images.expect(image));
@@ -164,34 +196,56 @@ impl<'a> Generator<'a> {
     }
 
     /// The scalars of one argument. It also fills the buffer that the argument points to.
-    fn argument(&self, index: usize, gene: Gene, setting: &Setting, inputs: &mut Inputs) -> Vec<Vec<u128>> {
+    fn argument(
+        &self,
+        index: usize,
+        gene: Gene,
+        setting: &Setting,
+        inputs: &mut Inputs,
+    ) -> Vec<Vec<u128>> {
         let (parameter, usage) = (&self.function.parameters[index], self.usage.parameters[index]);
         let is_kernel = self.interface.kernel.is_some();
         let is_uniform = is_kernel || parameter.attributes.flags.contains(ParameterFlags::INREG);
         let mut values = Values::new(gene.seed, gene.is_wild, setting.is_whole, &self.usage);
-        let may_overlap = setting.overlaps && !parameter.attributes.flags.contains(ParameterFlags::NOALIAS);
+        let may_overlap =
+            setting.overlaps && !parameter.attributes.flags.contains(ParameterFlags::NOALIAS);
         let region = if may_overlap { 0 } else { 1 + index };
-        let stride = usage.access_bytes.max(parameter.attributes.alignment.unwrap_or(4).into()).next_power_of_two();
+        let stride = usage
+            .access_bytes
+            .max(parameter.attributes.alignment.unwrap_or(4).into())
+            .next_power_of_two();
         let run = if is_uniform { setting.items } else { setting.run };
         let earlier = self.function.parameters[..index].iter().zip(&self.shapes);
-        let first_id: usize = earlier.filter(|(it, _)| !it.attributes.flags.contains(ParameterFlags::INREG)).map(|(_, shape)| shape.leaves.len()).sum();
+        let first_id: usize = earlier
+            .filter(|(it, _)| !it.attributes.flags.contains(ParameterFlags::INREG))
+            .map(|(_, shape)| shape.leaves.len())
+            .sum();
         let scalar = |(number, leaf): (usize, &Leaf)| {
-            let is_id = setting.has_ids && !is_uniform && leaf.ty == TypeId::I32 && first_id + number < 3;
+            let is_id =
+                setting.has_ids && !is_uniform && leaf.ty == TypeId::I32 && first_id + number < 3;
             let mut last = 0;
             let value = |item: usize| {
                 if is_id {
                     return setting.grid.item_id(item)[first_id + number].into();
                 } else if item.is_multiple_of(run) {
-                    let read_as = usage.read_as.filter(|&ty| self.module.types.bits(ty) == leaf.width);
+                    let read_as =
+                        usage.read_as.filter(|&ty| self.module.types.bits(ty) == leaf.width);
                     let leaf = Leaf { ty: read_as.unwrap_or(leaf.ty), ..*leaf };
-                    last = self.scalar(&mut values, leaf, item, (region + 64 * number, item as u64 * stride));
+                    last = self.scalar(
+                        &mut values,
+                        leaf,
+                        item,
+                        (region + 64 * number, item as u64 * stride),
+                    );
                 }
                 last
             };
             (0..if is_kernel { 1 } else { setting.items }).map(value).collect()
         };
-        let scalars: Vec<Vec<u128>> = self.shapes[index].leaves.iter().enumerate().map(scalar).collect();
-        if let (Some(pointee), Type::Pointer(space)) = (usage.pointee, &self.module.types[parameter.ty])
+        let scalars: Vec<Vec<u128>> =
+            self.shapes[index].leaves.iter().enumerate().map(scalar).collect();
+        if let (Some(pointee), Type::Pointer(space)) =
+            (usage.pointee, &self.module.types[parameter.ty])
             && (space.pointer_bits() == 64 || *space == AddressSpace::CONSTANT_32BIT)
             && parameter.attributes.by_reference.is_none()
             && !may_overlap
@@ -204,15 +258,27 @@ impl<'a> Generator<'a> {
     }
 
     /// A pointer gets this offset in the region of this number.
-    fn scalar(&self, values: &mut Values, leaf: Leaf, index: usize, (region, offset): (usize, u64)) -> u128 {
-        let nearby = |first: u32, regions: usize| u64::from(first) + (region % regions) as u64 * CALLER_SPACING + offset % CALLER_SPACING;
+    fn scalar(
+        &self,
+        values: &mut Values,
+        leaf: Leaf,
+        index: usize,
+        (region, offset): (usize, u64),
+    ) -> u128 {
+        let nearby = |first: u32, regions: usize| {
+            u64::from(first) + (region % regions) as u64 * CALLER_SPACING + offset % CALLER_SPACING
+        };
         match self.module.types[leaf.ty] {
             Type::Float(format) => values.float(leaf.ty, format),
             Type::Pointer(space) => match space {
-                AddressSpace::LOCAL | AddressSpace::REGION => nearby(layout::CALLER_LOCAL, 7).into(),
+                AddressSpace::LOCAL | AddressSpace::REGION => {
+                    nearby(layout::CALLER_LOCAL, 7).into()
+                }
                 AddressSpace::PRIVATE => nearby(layout::CALLER_PRIVATE, 15).into(),
                 AddressSpace::CONSTANT_32BIT => (((1 + region as u64 % 255) << 23) + offset).into(),
-                _ if space.pointer_bits() == 64 => (layout::buffer(region % 0x4000) + offset).into(),
+                _ if space.pointer_bits() == 64 => {
+                    (layout::buffer(region % 0x4000) + offset).into()
+                }
                 _ if leaf.width == 128 => values.random.u128(..),
                 _ => (offset as u32).into(),
             },
@@ -232,7 +298,12 @@ impl<'a> Generator<'a> {
         let region = 0x1000 + mix(address, 0) as usize % 0x1000;
         let mut bytes = Vec::with_capacity(TYPED_BYTES);
         for index in 0..TYPED_BYTES / size {
-            let value = self.scalar(values, Leaf { width, offset: 0, ty }, index, (region, 64 * index as u64));
+            let value = self.scalar(
+                values,
+                Leaf { width, offset: 0, ty },
+                index,
+                (region, 64 * index as u64),
+            );
             bytes.extend_from_slice(&value.to_le_bytes()[..size]);
         }
         let global = inputs.world.memory_mut(Space::Global);
@@ -242,7 +313,9 @@ impl<'a> Generator<'a> {
             (TypeId::HALF, _) => Palette::Halves,
             (TypeId::FLOAT, _) => Palette::Floats,
             (TypeId::DOUBLE, _) => Palette::Doubles,
-            (_, IntegerStyle::Bits | IntegerStyle::Edges | IntegerStyle::Scattered) => Palette::Bits,
+            (_, IntegerStyle::Bits | IntegerStyle::Edges | IntegerStyle::Scattered) => {
+                Palette::Bits
+            }
             _ => Palette::Small,
         };
         global.paint(address..address.saturating_add(1 << 22), palette);
@@ -253,12 +326,19 @@ impl<'a> Generator<'a> {
         let mut segment = Vec::new();
         if let Some(kernel) = &self.interface.kernel {
             let filler = world.memory(Space::Global).content().unwrap_or(Content::GARBAGE);
-            segment.extend((0..kernel.hidden_offset.div_ceil(4)).flat_map(|index| filler.dword(index.into()).to_le_bytes()));
+            segment.extend(
+                (0..kernel.hidden_offset.div_ceil(4))
+                    .flat_map(|index| filler.dword(index.into()).to_le_bytes()),
+            );
             segment.truncate(kernel.hidden_offset as usize);
             for (index, slot) in kernel.arguments.iter().enumerate() {
                 if self.function.parameters[index].attributes.by_reference.is_none() {
                     let bytes = &mut segment[slot.offset as usize..];
-                    pack(bytes, &self.shapes[index], arguments[index].iter().map(|values| values[0]));
+                    pack(
+                        bytes,
+                        &self.shapes[index],
+                        arguments[index].iter().map(|values| values[0]),
+                    );
                 }
             }
         } else {
@@ -273,9 +353,11 @@ impl<'a> Generator<'a> {
     /// The inputs in words, with the arguments of one work-item.
     pub fn describe(&self, inputs: &Inputs, item: usize) -> String {
         let argument = |(index, scalars): (usize, &Vec<Vec<u128>>)| {
-            let values = scalars.iter().take(8).map(|values| format!("{:#x}", values[item % values.len()]));
+            let values =
+                scalars.iter().take(8).map(|values| format!("{:#x}", values[item % values.len()]));
             let name = &self.function.parameters[index].name;
-            let name = if name.is_empty() { index.to_string() } else { name.escape_debug().to_string() };
+            let name =
+                if name.is_empty() { index.to_string() } else { name.escape_debug().to_string() };
             format!("%{name} = {}", values.format(" "))
         };
         let Launch { grid, group_id, exec, .. } = &inputs.launch;

@@ -65,32 +65,49 @@ impl<'a> Search<'a> {
         let does_nothing = self.agreed > 0 && self.open == 0 && reached == self.covered.len();
         if self.checked > 0 || does_nothing {
             let blocks = self.covered.len();
-            return Verdict::Tested(format!("{} inputs reached {reached} of {blocks} blocks", self.agreed));
+            return Verdict::Tested(format!(
+                "{} inputs reached {reached} of {blocks} blocks",
+                self.agreed
+            ));
         }
         let commonest = self.reasons.into_iter().max_by_key(|&(_, count)| count);
         Verdict::Unchecked(match commonest {
             _ if self.open > 0 => "the IR leaves every output undefined or open".to_owned(),
-            Some((reason, count)) if count > self.agreed / 4 => format!("no input counts: {reason}"),
+            Some((reason, count)) if count > self.agreed / 4 => {
+                format!("no input counts: {reason}")
+            }
             _ => "no input made the function give any output".to_owned(),
         })
     }
 
     fn has_base_budget(&self) -> bool {
-        self.agreed < 3 || self.bench.work < self.effort * BASE_WORK && self.trials < self.effort * BASE_TRIALS
+        self.agreed < 3
+            || self.bench.work < self.effort * BASE_WORK && self.trials < self.effort * BASE_TRIALS
     }
 
     fn goes_on(&self) -> bool {
-        let (work, is_covered) = (self.bench.work / self.effort, self.covered.iter().all(|&covered| covered));
-        let wants_more = self.has_base_budget() && work < MOST_WORK / 8 || !is_covered && work < COVERAGE_WORK;
-        (wants_more || self.checked == 0 && work < MOST_WORK) && self.trials < self.effort * MOST_TRIALS
+        let (work, is_covered) =
+            (self.bench.work / self.effort, self.covered.iter().all(|&covered| covered));
+        let wants_more =
+            self.has_base_budget() && work < MOST_WORK / 8 || !is_covered && work < COVERAGE_WORK;
+        (wants_more || self.checked == 0 && work < MOST_WORK)
+            && self.trials < self.effort * MOST_TRIALS
     }
 
     fn recipe(&mut self) -> Recipe {
-        let varies = self.trials >= WILDNESS.len() as u64 && self.covered.contains(&false) && self.random.bool();
+        let varies = self.trials >= WILDNESS.len() as u64
+            && self.covered.contains(&false)
+            && self.random.bool();
         match self.fruitful.len() {
-            count @ 1.. if varies => self.fruitful[self.random.usize(count / 2..count)].varied(&mut self.random),
+            count @ 1.. if varies => {
+                self.fruitful[self.random.usize(count / 2..count)].varied(&mut self.random)
+            }
             _ => {
-                let wildness = if self.agreed == 0 && self.random.bool() { 0.0 } else { WILDNESS[self.trials as usize % WILDNESS.len()] };
+                let wildness = if self.agreed == 0 && self.random.bool() {
+                    0.0
+                } else {
+                    WILDNESS[self.trials as usize % WILDNESS.len()]
+                };
                 Recipe::new(&mut self.random, self.bench.function.parameters.len(), wildness)
             }
         }
@@ -106,19 +123,27 @@ impl<'a> Search<'a> {
         let blocks = &first.observed.blocks;
         let is_new = blocks.iter().zip(&self.covered).any(|(&ran, &covered)| ran && !covered);
         let judgement = match first.stop {
-            Some(stop @ Stop::Unsupported(_)) if self.checked == 0 => return Some(Verdict::Unchecked(stop.to_string())),
-            None | Some(Stop::Trap) if is_new || self.checked == 0 || self.has_base_budget() => self.bench.judge(&inputs, &first),
+            Some(stop @ Stop::Unsupported(_)) if self.checked == 0 => {
+                return Some(Verdict::Unchecked(stop.to_string()));
+            }
+            None | Some(Stop::Trap) if is_new || self.checked == 0 || self.has_base_budget() => {
+                self.bench.judge(&inputs, &first)
+            }
             None | Some(Stop::Trap) => return None,
             Some(stop) => Judgement::Void(stop.to_string()),
         };
-        if first.stop == Some(Stop::StepLimit) && self.checked == 0 && self.step_limit < MOST_WORK / 8 {
+        if first.stop == Some(Stop::StepLimit)
+            && self.checked == 0
+            && self.step_limit < MOST_WORK / 8
+        {
             self.step_limit += self.step_limit / 2;
         }
         match judgement {
             Judgement::Differs(why) => return Some(Verdict::Differs(why)),
             Judgement::Void(reason) => *self.reasons.entry(reason).or_default() += 1,
             Judgement::Agrees { checked, open } => {
-                (self.agreed, self.checked, self.open) = (self.agreed + 1, self.checked + checked, self.open + open);
+                (self.agreed, self.checked, self.open) =
+                    (self.agreed + 1, self.checked + checked, self.open + open);
                 self.covered.iter_mut().zip(blocks).for_each(|(covered, ran)| *covered |= ran);
                 self.fruitful.extend(is_new.then_some(recipe));
             }

@@ -17,7 +17,10 @@ const RACE_ROUNDS: usize = 3;
 
 pub(super) enum Judgement {
     /// With the numbers of values that were compared and that were open.
-    Agrees { checked: usize, open: usize },
+    Agrees {
+        checked: usize,
+        open: usize,
+    },
     Differs(String),
     /// The inputs count for nothing, for this reason.
     Void(String),
@@ -54,7 +57,13 @@ impl Bench<'_> {
     }
 
     fn compare(&self, inputs: &Inputs, ir: &Ending, machine: &Outcome) -> Comparison {
-        Comparison::of(&Sides { function: self.function, interface: self.interface, inputs, ir, machine })
+        Comparison::of(&Sides {
+            function: self.function,
+            interface: self.interface,
+            inputs,
+            ir,
+            machine,
+        })
     }
 
     /// `first` is a run of the IR on these inputs that ended or trapped.
@@ -66,11 +75,14 @@ impl Bench<'_> {
         self.work += first.observed.steps;
         match &outcome.fault {
             Some(fault) if fault.is_unsupported() => return Judgement::Void(fault.to_string()),
-            Some(fault) if fault.is_trap() && first.stop == Some(Stop::Trap) => return Judgement::Agrees { checked: 1, open: 0 },
+            Some(fault) if fault.is_trap() && first.stop == Some(Stop::Trap) => {
+                return Judgement::Agrees { checked: 1, open: 0 };
+            }
             _ if first.stop.is_some() => return Judgement::Void(Stop::Trap.to_string()),
             Some(_) => {}
             None => {
-                let Comparison { differences, checked, open } = self.compare(inputs, first, &outcome);
+                let Comparison { differences, checked, open } =
+                    self.compare(inputs, first, &outcome);
                 if differences.is_empty() {
                     return Judgement::Agrees { checked, open };
                 }
@@ -82,15 +94,18 @@ impl Bench<'_> {
     /// Looks for a permitted behaviour of the IR that explains each difference.
     fn investigate(&mut self, inputs: &Inputs, outcome: &Outcome) -> Result<Judgement, String> {
         let computed = Some(&outcome.computed);
-        let mut run = |bench: &mut Self, attempt: Attempt| {
+        let run = |bench: &mut Self, attempt: Attempt| {
             let ending = bench.interpret(inputs, Attempt { computed, ..attempt });
             match ending.stop {
                 Some(stop) => Err(stop.to_string()),
-                None if ending.observed.has_divergent_barrier => Err("some lanes miss a barrier".to_owned()),
+                None if ending.observed.has_divergent_barrier => {
+                    Err("some lanes miss a barrier".to_owned())
+                }
                 None => Ok(bench.compare(inputs, &ending, outcome)),
             }
         };
-        let is_settled = |comparison: &Comparison| outcome.fault.is_none() && comparison.differences.is_empty();
+        let is_settled =
+            |comparison: &Comparison| outcome.fault.is_none() && comparison.differences.is_empty();
         let mut remaining = run(self, Attempt::default())?;
         let mut races = Races::default();
         for round in 0..RACE_ROUNDS + ATTEMPTS {
@@ -103,7 +118,8 @@ impl Bench<'_> {
             if number >= ATTEMPTS && known == 0 {
                 break;
             }
-            let next = run(self, Attempt { number, races: Some(&mut races), ..Attempt::default() })?;
+            let next =
+                run(self, Attempt { number, races: Some(&mut races), ..Attempt::default() })?;
             if races.breaks_invariance() {
                 return Err("the IR writes memory that it calls constant".to_owned());
             }
@@ -112,7 +128,8 @@ impl Bench<'_> {
         }
         if !is_settled(&remaining) {
             // What changes with the address of an alloca or a variable is the compiler's choice.
-            let [here, there] = [false, true].map(|moves_objects| run(self, Attempt { moves_objects, ..Attempt::default() }));
+            let [here, there] = [false, true]
+                .map(|moves_objects| run(self, Attempt { moves_objects, ..Attempt::default() }));
             let (here, there) = (here?.differences, there?.differences);
             remaining.differences.retain(|spot, _| here.get(spot) == there.get(spot));
         }
@@ -124,8 +141,13 @@ impl Bench<'_> {
         let (what, item) = match (&outcome.fault, comparison.differences.first_key_value()) {
             (Some(fault), _) => (fault.to_string(), fault.lane.map(|lane| 64 * fault.wave + lane)),
             (None, Some((spot, difference))) => (format!("{spot} {difference}"), spot.item()),
-            (None, None) => return Judgement::Agrees { checked: comparison.checked, open: comparison.open },
+            (None, None) => {
+                return Judgement::Agrees { checked: comparison.checked, open: comparison.open };
+            }
         };
-        Judgement::Differs(format!("{what}; inputs: {}", self.generator.describe(inputs, item.unwrap_or(first_item))))
+        Judgement::Differs(format!(
+            "{what}; inputs: {}",
+            self.generator.describe(inputs, item.unwrap_or(first_item))
+        ))
     }
 }

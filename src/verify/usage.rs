@@ -59,12 +59,17 @@ impl Usage {
             self.promises_no_overlap |= instruction.metadata.intersects(promises);
             match instruction.operation {
                 Operation::Binary(UDiv | SDiv | URem | SRem) => self.divides = true,
-                Operation::Binary(binary) if binary.is_float() => self.floats.push(module.types.scalar(instruction.ty)),
+                Operation::Binary(binary) if binary.is_float() => {
+                    self.floats.push(module.types.scalar(instruction.ty))
+                }
                 Operation::Intrinsic(Intrinsic::Image(image)) => self.images.push(image),
                 Operation::Intrinsic(Intrinsic::Barrier) => self.has_barrier = true,
                 Operation::ICmp(_) | Operation::FCmp(_) | Operation::Switch => {
-                    let constant = |&value| Some((module.type_of(function, value), module.constant_bits(value)?));
-                    self.constants.extend(function.operands(instruction).iter().filter_map(constant));
+                    let constant = |&value| {
+                        Some((module.type_of(function, value), module.constant_bits(value)?))
+                    };
+                    self.constants
+                        .extend(function.operands(instruction).iter().filter_map(constant));
                 }
                 _ => {}
             }
@@ -83,19 +88,37 @@ impl Usage {
                 Value::Constant(_) => None,
             };
             let (source, accessed) = match instruction.operation {
-                Operation::Phi | Operation::Select => (operands.iter().rev().find_map(origin), None),
-                Operation::Load(access) | Operation::AtomicRmw(_, access) => (origin(&operands[0]), Some((instruction.ty, access, true))),
-                Operation::CmpXchg { access, .. } => (origin(&operands[0]), Some((module.type_of(function, operands[1]), access, true))),
-                Operation::Store(access) => (origin(&operands[1]), Some((module.type_of(function, operands[0]), access, false))),
-                Operation::GetElementPtr { .. } | Operation::ExtractElement | Operation::Cast(Cast::Bitcast | Cast::AddrSpaceCast) => (origin(&operands[0]), None),
+                Operation::Phi | Operation::Select => {
+                    (operands.iter().rev().find_map(origin), None)
+                }
+                Operation::Load(access) | Operation::AtomicRmw(_, access) => {
+                    (origin(&operands[0]), Some((instruction.ty, access, true)))
+                }
+                Operation::CmpXchg { access, .. } => (
+                    origin(&operands[0]),
+                    Some((module.type_of(function, operands[1]), access, true)),
+                ),
+                Operation::Store(access) => (
+                    origin(&operands[1]),
+                    Some((module.type_of(function, operands[0]), access, false)),
+                ),
+                Operation::GetElementPtr { .. }
+                | Operation::ExtractElement
+                | Operation::Cast(Cast::Bitcast | Cast::AddrSpaceCast) => {
+                    (origin(&operands[0]), None)
+                }
                 _ => (None, None),
             };
             origins.push(source.filter(|_| accessed.is_none()));
             let Some(usage) = source.map(|index| &mut self.parameters[index]) else { continue };
             if let Some((ty, access, reads)) = accessed {
-                usage.access_bytes = usage.access_bytes.max(types.alloc_size(ty)).max(access.alignment.into());
-                usage.pointee = usage.pointee.or((reads && !types.is_aggregate(ty)).then(|| types.scalar(ty)));
-            } else if instruction.operation == Operation::Cast(Cast::Bitcast) && types.float(instruction.ty).is_some() {
+                usage.access_bytes =
+                    usage.access_bytes.max(types.alloc_size(ty)).max(access.alignment.into());
+                usage.pointee =
+                    usage.pointee.or((reads && !types.is_aggregate(ty)).then(|| types.scalar(ty)));
+            } else if instruction.operation == Operation::Cast(Cast::Bitcast)
+                && types.float(instruction.ty).is_some()
+            {
                 usage.read_as = Some(types.scalar(instruction.ty));
             }
         }

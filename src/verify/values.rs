@@ -64,9 +64,25 @@ impl<'a> Values<'a> {
         use {FloatStyle as F, IntegerStyle as I};
         let mut random = Rng::with_seed(seed);
         let (integers, floats): (&[_], &[_]) = match is_wild {
-            true => (&[I::Edges, I::Edges, I::Bits, I::Bits, I::Scattered, I::Constants], &[F::Edges, F::Edges, F::Bits, F::Scattered, F::Constants]),
+            true => (
+                &[I::Edges, I::Edges, I::Bits, I::Bits, I::Scattered, I::Constants],
+                &[F::Edges, F::Edges, F::Bits, F::Scattered, F::Constants],
+            ),
             false => (
-                &[I::Zero, I::One, I::Small, I::Positive, I::Positive, I::Size, I::Size, I::Aligned, I::Medium, I::Counting(1), I::Counting(16), I::Constants],
+                &[
+                    I::Zero,
+                    I::One,
+                    I::Small,
+                    I::Positive,
+                    I::Positive,
+                    I::Size,
+                    I::Size,
+                    I::Aligned,
+                    I::Medium,
+                    I::Counting(1),
+                    I::Counting(16),
+                    I::Constants,
+                ],
                 &[F::Moderate, F::Moderate, F::Moderate, F::Unit, F::Whole],
             ),
         };
@@ -109,14 +125,21 @@ impl<'a> Values<'a> {
             FloatStyle::Moderate => sign * (1.0 + random.f64()) * 2f64.powi(random.i32(-4..3)),
             FloatStyle::Unit => random.f64(),
             FloatStyle::Whole => random.i32(-4..=4).into(),
-            FloatStyle::Scattered if random.u8(..4) == 0 => sign * f64::from(random.u16(..600)) / 2.0,
+            FloatStyle::Scattered if random.u8(..4) == 0 => {
+                sign * f64::from(random.u16(..600)) / 2.0
+            }
             FloatStyle::Scattered => sign * (1.0 + random.f64()) * 2f64.powi(random.i32(-20..40)),
             FloatStyle::Bits => return random.u128(..) & ones(format.bits()),
             FloatStyle::Edges | FloatStyle::Constants => {
                 let wants_constant = self.floats == FloatStyle::Constants && random.bool();
                 return match self.constant(|other| wants_constant && other == ty) {
-                    Some(bits) => bits.wrapping_add_signed(self.random.i128(-1..=1)) & ones(format.bits()),
-                    None => float_edge(&mut self.random, format) | if self.random.bool() { fields.sign } else { 0 },
+                    Some(bits) => {
+                        bits.wrapping_add_signed(self.random.i128(-1..=1)) & ones(format.bits())
+                    }
+                    None => {
+                        float_edge(&mut self.random, format)
+                            | if self.random.bool() { fields.sign } else { 0 }
+                    }
                 };
             }
         };
@@ -149,9 +172,20 @@ fn float_edge(random: &mut Rng, format: FloatType) -> u128 {
     let number = |value: f64| u128::from(nearest(value, format));
     let quiet = fraction ^ fraction >> 1;
     if random.bool() {
-        let specials = [0, 0, 1, fraction, fraction + 1, exponent - 1, exponent, exponent | quiet, exponent | 1];
+        let specials = [
+            0,
+            0,
+            1,
+            fraction,
+            fraction + 1,
+            exponent - 1,
+            exponent,
+            exponent | quiet,
+            exponent | 1,
+        ];
         return pick(random, &specials);
     }
-    let values = [0.5, 1.0, 1.0, 1.5, 2.0, 2.5, 255.0, 65504.0, 8388608.0, 2147483648.0, 4294967296.0];
+    let values =
+        [0.5, 1.0, 1.0, 1.5, 2.0, 2.5, 255.0, 65504.0, 8388608.0, 2147483648.0, 4294967296.0];
     number(pick(random, &values)) - u128::from(random.u8(..4) == 0)
 }

@@ -114,4 +114,3 @@ pub fn meaning<D: Domain>(step: &Step, operands: &[D], machine: Machine) -> Opti
         _ => float::operation(step, [a, b, c], machine)?,
     })
 }
-

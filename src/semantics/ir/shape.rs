@@ -44,7 +44,8 @@ impl Shape {
 
     fn add(&mut self, types: &Types, ty: TypeId, offset: u64) {
         if types.is_aggregate(ty) {
-            for (index, member) in (0..).map_while(|index| Some((index, types.member(ty, index)?))) {
+            for (index, member) in (0..).map_while(|index| Some((index, types.member(ty, index)?)))
+            {
                 self.add(types, member, offset + 8 * types.member_offset(ty, index));
             }
             return;

@@ -37,7 +37,8 @@ impl Run<'_, '_> {
         mut row: impl FnMut(&mut Self, usize, &mut [Cell]) -> Result<(), Stop>,
     ) -> Result<Columns, Stop> {
         let live = mask & self.wave.live;
-        let asked = if is_uniform { 1 << lanes::first(if live != 0 { live } else { mask }) } else { mask };
+        let asked =
+            if is_uniform { 1 << lanes::first(if live != 0 { live } else { mask }) } else { mask };
         let mut cells = vec![Cell::POISON; count * if is_uniform { 1 } else { LANES }];
         let start = |lane: usize| if is_uniform { 0 } else { lane * count };
         for lane in lanes::active(asked) {
@@ -46,7 +47,9 @@ impl Run<'_, '_> {
                 result => result?,
             }
         }
-        Ok((0..count).map(|index| Column::build(mask, is_uniform, |lane| cells[start(lane) + index])).collect())
+        Ok((0..count)
+            .map(|index| Column::build(mask, is_uniform, |lane| cells[start(lane) + index]))
+            .collect())
     }
 
     /// Whether one lane can stand for all in a read of this manner.
@@ -55,13 +58,22 @@ impl Run<'_, '_> {
     }
 
     /// Notes an access, and gives the bits that a race makes uncertain.
-    fn note(&mut self, lane: usize, (space, address): Place, bytes: u32, manner: Manner, kind: AccessKind, data: u128) -> u128 {
+    fn note(
+        &mut self,
+        lane: usize,
+        (space, address): Place,
+        bytes: u32,
+        manner: Manner,
+        kind: AccessKind,
+        data: u128,
+    ) -> u128 {
         if space == Space::Private || !lanes::is_active(self.wave.live, lane) {
             return 0;
         }
         let item = self.wave.item(lane);
         if manner.is_listed {
-            let access = world::Access { item: item as u32, is_scalar: false, kind, space, address, bytes };
+            let access =
+                world::Access { item: item as u32, is_scalar: false, kind, space, address, bytes };
             self.memory.world.trace.accesses.push(access);
         }
         let Some(races) = &mut self.choices.races else { return 0 };
@@ -80,7 +92,13 @@ impl Run<'_, '_> {
     }
 
     /// What is out of a buffer's range reads as 0.
-    pub(super) fn read(&mut self, lane: usize, place: Option<Place>, bytes: u32, manner: Manner) -> Cell {
+    pub(super) fn read(
+        &mut self,
+        lane: usize,
+        place: Option<Place>,
+        bytes: u32,
+        manner: Manner,
+    ) -> Cell {
         let Some(place) = place else { return Cell::exact(0u8) };
         let mut cell = self.memory.read(place, bytes);
         cell.open |= self.note(lane, place, bytes, manner, AccessKind::Load, 0);
@@ -88,7 +106,14 @@ impl Run<'_, '_> {
     }
 
     /// A helper lane writes only its private memory.
-    pub(super) fn write(&mut self, lane: usize, place: Option<Place>, bytes: u32, mut cell: Cell, manner: Manner) {
+    pub(super) fn write(
+        &mut self,
+        lane: usize,
+        place: Option<Place>,
+        bytes: u32,
+        mut cell: Cell,
+        manner: Manner,
+    ) {
         let is_live = lanes::is_active(self.wave.live, lane);
         if let Some(place) = place.filter(|place| is_live || place.0 == Space::Private) {
             cell.open |= self.note(lane, place, bytes, manner, AccessKind::Store, cell.bits);
@@ -119,11 +144,14 @@ impl Run<'_, '_> {
     fn manner(&self, at: &At, access: Access, space: AddressSpace) -> Manner {
         let is_atomic = access.ordering != AtomicOrdering::NotAtomic;
         let promises = MetadataKinds::INVARIANT_LOAD | MetadataKinds::NOCLOBBER;
-        let is_promised = at.source.is_some_and(|(function, id)| function.instructions[id].metadata.intersects(promises));
+        let is_promised = at
+            .source
+            .is_some_and(|(function, id)| function.instructions[id].metadata.intersects(promises));
         Manner {
             is_listed: access.volatile || is_atomic && access.ordering != AtomicOrdering::Unordered,
             together: is_atomic.then_some(at.mask),
-            is_invariant: is_promised || matches!(space, AddressSpace::CONSTANT | AddressSpace::CONSTANT_32BIT),
+            is_invariant: is_promised
+                || matches!(space, AddressSpace::CONSTANT | AddressSpace::CONSTANT_32BIT),
         }
     }
 
@@ -132,7 +160,14 @@ impl Run<'_, '_> {
     }
 
     /// The pointer in an operand, if the access through it is defined.
-    fn target(&self, at: &At, operand: usize, lane: usize, bytes: u64, alignment: u32) -> Result<Pointer, Stop> {
+    fn target(
+        &self,
+        at: &At,
+        operand: usize,
+        lane: usize,
+        bytes: u64,
+        alignment: u32,
+    ) -> Result<Pointer, Stop> {
         let pointer = self.pointer(self.space_of(at, operand), &at.operands[operand], lane)?;
         if !pointer.is_aligned(alignment) {
             return Err(Stop::Undefined("an access is not as aligned as it says"));
@@ -168,16 +203,19 @@ impl Run<'_, '_> {
     pub(super) fn kernel_arguments(&mut self) -> Result<Vec<Columns>, Stop> {
         let interpreter = self.interpreter;
         let arguments = interpreter.interface.kernel.iter().flat_map(|kernel| &kernel.arguments);
-        let value = |(parameter, argument): (&crate::ir::Parameter, &crate::abi::KernelArgument)| {
-            let address = layout::KERNEL_ARGUMENTS + u64::from(argument.offset);
-            if parameter.attributes.by_reference.is_some() {
-                return smallvec![Column::uniform(Cell::exact(address))];
-            }
-            let (shape, pointer) = (self.shape(parameter.ty), Pointer::Plain((Space::Global, address)));
-            let leaf = |leaf| Column::uniform(self.read_leaf(0, pointer, leaf, Manner::default()));
-            let stored: Columns = shape.stored.iter().map(leaf).collect();
-            repack(1, &stored, &shape.stored, &shape.leaves)
-        };
+        let value =
+            |(parameter, argument): (&crate::ir::Parameter, &crate::abi::KernelArgument)| {
+                let address = layout::KERNEL_ARGUMENTS + u64::from(argument.offset);
+                if parameter.attributes.by_reference.is_some() {
+                    return smallvec![Column::uniform(Cell::exact(address))];
+                }
+                let (shape, pointer) =
+                    (self.shape(parameter.ty), Pointer::Plain((Space::Global, address)));
+                let leaf =
+                    |leaf| Column::uniform(self.read_leaf(0, pointer, leaf, Manner::default()));
+                let stored: Columns = shape.stored.iter().map(leaf).collect();
+                repack(1, &stored, &shape.stored, &shape.leaves)
+            };
         Ok(interpreter.function().parameters.iter().zip(arguments).map(value).collect())
     }
 
@@ -190,7 +228,10 @@ impl Run<'_, '_> {
             for (index, (column, leaf)) in stored.iter().zip(&shape.stored).enumerate() {
                 let (mut cell, bytes) = (column.get(lane), leaf.width.div_ceil(8));
                 cell.open |= ones(8 * bytes) & !ones(leaf.width);
-                let manner = Manner { is_listed: manner.is_listed && index == 0 && !cell.is_poison(), ..manner };
+                let manner = Manner {
+                    is_listed: manner.is_listed && index == 0 && !cell.is_poison(),
+                    ..manner
+                };
                 run.write(lane, pointer.place(leaf.offset / 8), bytes, cell, manner);
             }
             Ok(())
@@ -212,9 +253,15 @@ impl<'a> Run<'a, '_> {
         if self.module.types.bits(ty) > 64 {
             return Err(Stop::Unsupported("an atomic of more than 64 bits"));
         }
-        let float = float_operation(operation).map(|it| self.scalar_of(at, it, &[element; 2], element)).transpose()?;
+        let float = float_operation(operation)
+            .map(|it| self.scalar_of(at, it, &[element; 2], element))
+            .transpose()?;
         // Sums of floats may be taken in any order, so they count as races.
-        let manner = Manner { is_listed: true, together: float.is_none().then_some(at.mask), is_invariant: false };
+        let manner = Manner {
+            is_listed: true,
+            together: float.is_none().then_some(at.mask),
+            is_invariant: false,
+        };
         self.rows(at.mask, false, leaves.len(), |run, lane, cells| {
             let place = locate(run, lane)?;
             for (index, (cell, leaf)) in cells.iter_mut().zip(leaves).enumerate() {
@@ -224,7 +271,9 @@ impl<'a> Run<'a, '_> {
                 *cell = run.modify(lane, place, leaf.width / 8, manner, |run, old| match &float {
                     Some(scalar) => {
                         let mut chooser = run.choices.guide.for_item(run.wave.item(lane), &[]);
-                        scalar.evaluate(&[old, new], &mut chooser).map_or(Cell::POISON, |results| results[0])
+                        scalar
+                            .evaluate(&[old, new], &mut chooser)
+                            .map_or(Cell::POISON, |results| results[0])
                     }
                     None => integer_update(operation, leaf.width, [old, new, expected]),
                 });
@@ -233,7 +282,12 @@ impl<'a> Run<'a, '_> {
         })
     }
 
-    pub(super) fn atomic_update(&mut self, at: &At<'a>, operation: AtomicOperation, access: Access) -> Result<Columns, Stop> {
+    pub(super) fn atomic_update(
+        &mut self,
+        at: &At<'a>,
+        operation: AtomicOperation,
+        access: Access,
+    ) -> Result<Columns, Stop> {
         let bytes = self.module.types.store_size(at.ty);
         self.atomic(at, (operation, at.ty), [&at.operands[1]; 2], |run, lane| {
             Ok(run.target(at, 0, lane, bytes, access.alignment)?.place(0))
@@ -241,12 +295,17 @@ impl<'a> Run<'a, '_> {
     }
 
     /// A weak exchange never fails without cause on this hardware.
-    pub(super) fn compare_exchange(&mut self, at: &At<'a>, access: Access) -> Result<Columns, Stop> {
+    pub(super) fn compare_exchange(
+        &mut self,
+        at: &At<'a>,
+        access: Access,
+    ) -> Result<Columns, Stop> {
         let (ty, data) = (at.operand_types[1], [&at.operands[2][..], &at.operands[1]]);
         let bytes = self.module.types.store_size(ty);
-        let mut columns = self.atomic(at, (AtomicOperation::CompareExchange, ty), data, |run, lane| {
-            Ok(run.target(at, 0, lane, bytes, access.alignment)?.place(0))
-        })?;
+        let mut columns =
+            self.atomic(at, (AtomicOperation::CompareExchange, ty), data, |run, lane| {
+                Ok(run.target(at, 0, lane, bytes, access.alignment)?.place(0))
+            })?;
         let succeeded = Column::from_fn(at.mask, |lane| {
             let both = columns[0].get(lane).known().zip(at.scalar(1).get(lane).known());
             both.map_or(Cell::POISON, |(old, expected)| Cell::exact(old == expected))
@@ -257,11 +316,19 @@ impl<'a> Run<'a, '_> {
 
     /// `memcpy`, `memmove` and `memset`.
     pub(super) fn block_operation(&mut self, at: &At) -> Result<Columns, Stop> {
-        let alignments = at.source.and_then(|(function, id)| function.attachment(&function.instructions[id], MetadataKinds::ALIGN));
+        let alignments = at.source.and_then(|(function, id)| {
+            function.attachment(&function.instructions[id], MetadataKinds::ALIGN)
+        });
         let alignments = alignments.map_or(&[][..], |node| self.module.metadata_elements(node));
-        let alignments: SmallVec<[u32; 2]> = alignments.iter().filter_map(|&id| self.module.metadata_bits(id)).map(|bytes| bytes as u32).collect();
-        let length = |lane| at.scalar(2).get(lane).known().ok_or(Stop::Undefined("a length is undefined"));
-        let longest = lanes::active(at.mask).filter_map(|lane| length(lane).ok()).max().unwrap_or(0);
+        let alignments: SmallVec<[u32; 2]> = alignments
+            .iter()
+            .filter_map(|&id| self.module.metadata_bits(id))
+            .map(|bytes| bytes as u32)
+            .collect();
+        let length =
+            |lane| at.scalar(2).get(lane).known().ok_or(Stop::Undefined("a length is undefined"));
+        let longest =
+            lanes::active(at.mask).filter_map(|lane| length(lane).ok()).max().unwrap_or(0);
         self.count_steps(longest.min(u64::MAX.into()) as u64)?;
         self.rows(at.mask, false, 0, |run, lane, _| {
             let bytes = length(lane)? as u64;
@@ -271,21 +338,38 @@ impl<'a> Run<'a, '_> {
             let to = run.target(at, 0, lane, bytes, alignments[0])?;
             if at.operation != Operation::Intrinsic(Intrinsic::MemSet) {
                 let from = run.target(at, 1, lane, bytes, alignments[1])?;
-                return run.copy(lane, to, from, bytes, at.operation == Operation::Intrinsic(Intrinsic::MemMove));
+                return run.copy(
+                    lane,
+                    to,
+                    from,
+                    bytes,
+                    at.operation == Operation::Intrinsic(Intrinsic::MemMove),
+                );
             }
-            (0..bytes).for_each(|byte| run.write(lane, to.place(byte), 1, at.scalar(1).get(lane), Manner::default()));
+            (0..bytes).for_each(|byte| {
+                run.write(lane, to.place(byte), 1, at.scalar(1).get(lane), Manner::default())
+            });
             Ok(())
         })
     }
 
-    pub(super) fn copy(&mut self, lane: usize, to: Pointer, from: Pointer, bytes: u64, may_overlap: bool) -> Result<(), Stop> {
+    pub(super) fn copy(
+        &mut self,
+        lane: usize,
+        to: Pointer,
+        from: Pointer,
+        bytes: u64,
+        may_overlap: bool,
+    ) -> Result<(), Stop> {
         if let (Some(one), Some(other), false) = (to.place(0), from.place(0), may_overlap)
             && one.0 == other.0
             && (1..bytes).contains(&one.1.abs_diff(other.1))
         {
             return Err(Stop::Undefined("the two sides of a `memcpy` overlap"));
         }
-        let cells: Vec<_> = (0..bytes).map(|byte| self.read(lane, from.place(byte), 1, Manner::default())).collect();
+        let cells: Vec<_> = (0..bytes)
+            .map(|byte| self.read(lane, from.place(byte), 1, Manner::default()))
+            .collect();
         for (byte, cell) in (0..).zip(cells) {
             self.write(lane, to.place(byte), 1, cell, Manner::default());
         }
@@ -310,6 +394,9 @@ fn integer_update(operation: AtomicOperation, width: u32, cells: [Cell; 3]) -> C
     if operation == AtomicOperation::Exchange {
         return cells[1];
     }
-    let [Some(old), Some(data), Some(expected)] = cells.map(Cell::known) else { return Cell::POISON };
-    atomic::update(operation, width, old as u64, data as u64, expected as u64).map_or(Cell::POISON, Cell::exact)
+    let [Some(old), Some(data), Some(expected)] = cells.map(Cell::known) else {
+        return Cell::POISON;
+    };
+    atomic::update(operation, width, old as u64, data as u64, expected as u64)
+        .map_or(Cell::POISON, Cell::exact)
 }

@@ -18,7 +18,10 @@ const OPEN_ADDRESS: Stop = Stop::Undefined("a buffer's address is undefined or l
 
 /// The bits of a descriptor, which is a vector of dwords or one pointer.
 fn descriptor_bits(columns: &[Column], lane: usize) -> Option<u128> {
-    columns.iter().rev().try_fold(0u128, |high, column| Some(high << 32 | column.get(lane).known()?))
+    columns
+        .iter()
+        .rev()
+        .try_fold(0u128, |high, column| Some(high << 32 | column.get(lane).known()?))
 }
 
 impl<'a> Run<'a, '_> {
@@ -36,7 +39,12 @@ impl<'a> Run<'a, '_> {
         Shape::pieces(8 * self.module.types.store_size(ty) as u32, 32, 0, ty).collect()
     }
 
-    fn buffer_pointer(&self, at: &At, buffer: BufferIntrinsic, lane: usize) -> Result<Pointer, Stop> {
+    fn buffer_pointer(
+        &self,
+        at: &At,
+        buffer: BufferIntrinsic,
+        lane: usize,
+    ) -> Result<Pointer, Stop> {
         let operands = buffer.operands(&at.operands);
         let word = |operand: &Columns| Ok(operand[0].get(lane).known().ok_or(OPEN_ADDRESS)? as u32);
         let position = Position {
@@ -56,7 +64,9 @@ impl<'a> Run<'a, '_> {
         match buffer.operation {
             BufferOperation::Atomic(operation) => {
                 let data = [&operands.data[0][..], &operands.data[operands.data.len() - 1]];
-                self.atomic(at, (operation, at.ty), data, |run, lane| Ok(run.buffer_pointer(at, buffer, lane)?.place(0)))
+                self.atomic(at, (operation, at.ty), data, |run, lane| {
+                    Ok(run.buffer_pointer(at, buffer, lane)?.place(0))
+                })
             }
             BufferOperation::Load(_) => self.buffer_load(at, buffer, manner),
             BufferOperation::Store(BufferFormat::Untyped) => self.buffer_store(at, buffer, manner),
@@ -64,7 +74,12 @@ impl<'a> Run<'a, '_> {
         }
     }
 
-    fn buffer_load(&mut self, at: &At, buffer: BufferIntrinsic, manner: Manner) -> Result<Columns, Stop> {
+    fn buffer_load(
+        &mut self,
+        at: &At,
+        buffer: BufferIntrinsic,
+        manner: Manner,
+    ) -> Result<Columns, Stop> {
         let (ty, status) = self.data_and_status(at.ty);
         let leaves = &self.shape(ty).leaves;
         let is_untyped = buffer.format() == BufferFormat::Untyped;
@@ -73,10 +88,15 @@ impl<'a> Run<'a, '_> {
             let Ok(pointer) = run.buffer_pointer(at, buffer, lane) else { return Ok(()) };
             if !is_untyped {
                 let format = format_of(at, buffer, pointer);
-                let element = run.read(lane, pointer.place(0), format.bytes().max(1) as u32, manner);
+                let element =
+                    run.read(lane, pointer.place(0), format.bytes().max(1) as u32, manner);
                 let channels = element.known().into_iter().flat_map(|bits| format.decode(bits));
                 for ((cell, leaf), channel) in cells.iter_mut().zip(leaves).zip(channels) {
-                    *cell = Cell::exact(if leaf.width == 16 { format.to_d16(channel).into() } else { channel });
+                    *cell = Cell::exact(if leaf.width == 16 {
+                        format.to_d16(channel).into()
+                    } else {
+                        channel
+                    });
                 }
                 return Ok(());
             }
@@ -90,19 +110,36 @@ impl<'a> Run<'a, '_> {
         Ok(columns)
     }
 
-    fn buffer_store(&mut self, at: &At, buffer: BufferIntrinsic, manner: Manner) -> Result<Columns, Stop> {
+    fn buffer_store(
+        &mut self,
+        at: &At,
+        buffer: BufferIntrinsic,
+        manner: Manner,
+    ) -> Result<Columns, Stop> {
         let pieces = self.dwords(at.operand_types[0]);
-        let data = repack(at.mask, &self.frozen(at, 0), &self.shape(at.operand_types[0]).leaves, &pieces);
+        let data =
+            repack(at.mask, &self.frozen(at, 0), &self.shape(at.operand_types[0]).leaves, &pieces);
         self.rows(at.mask, false, 0, |run, lane, _| {
             let pointer = run.buffer_pointer(at, buffer, lane)?;
             for (column, piece) in data.iter().zip(&pieces) {
-                run.write(lane, pointer.place(piece.offset / 8), piece.width / 8, column.get(lane), manner);
+                run.write(
+                    lane,
+                    pointer.place(piece.offset / 8),
+                    piece.width / 8,
+                    column.get(lane),
+                    manner,
+                );
             }
             Ok(())
         })
     }
 
-    fn format_store(&mut self, at: &At, buffer: BufferIntrinsic, manner: Manner) -> Result<Columns, Stop> {
+    fn format_store(
+        &mut self,
+        at: &At,
+        buffer: BufferIntrinsic,
+        manner: Manner,
+    ) -> Result<Columns, Stop> {
         let is_d16 = self.shape(at.operand_types[0]).leaves[0].width == 16;
         self.rows(at.mask, false, 0, |run, lane, _| {
             let pointer = run.buffer_pointer(at, buffer, lane)?;
@@ -112,7 +149,8 @@ impl<'a> Run<'a, '_> {
                 Some(if is_d16 { format.from_d16(bits as u16) } else { bits as u32 })
             };
             let channels: Option<SmallVec<[u32; 4]>> = at.operands[0].iter().map(channel).collect();
-            let element = channels.map_or(Cell::POISON, |channels| Cell::exact(format.encode(&channels)));
+            let element =
+                channels.map_or(Cell::POISON, |channels| Cell::exact(format.encode(&channels)));
             if format.bytes() > 0 {
                 run.write(lane, pointer.place(0), format.bytes() as u32, element, manner);
             }
@@ -127,11 +165,14 @@ impl<'a> Run<'a, '_> {
         let columns = self.rows(at.mask, is_uniform, pieces.len(), |run, lane, cells| {
             // The scalar unit ignores the low bits of the offset, and the vector unit does not.
             let offset = at.scalar(1).get(lane).known().filter(|offset| offset.is_multiple_of(4));
-            let Some((bits, offset)) = descriptor_bits(&at.operands[0], lane).zip(offset) else { return Ok(()) };
+            let Some((bits, offset)) = descriptor_bits(&at.operands[0], lane).zip(offset) else {
+                return Ok(());
+            };
             let descriptor = run.descriptor(bits);
             for (cell, piece) in cells.iter_mut().zip(&pieces) {
                 let offset = offset as u64 + piece.offset / 8;
-                let place = descriptor.locate_scalar(offset).map(|address| (Space::Global, address));
+                let place =
+                    descriptor.locate_scalar(offset).map(|address| (Space::Global, address));
                 if offset <= u32::MAX.into() {
                     *cell = run.read(lane, place, piece.width / 8, manner);
                 }

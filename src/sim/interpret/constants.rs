@@ -16,7 +16,10 @@ impl Run<'_, '_> {
         Ok(columns)
     }
 
-    fn evaluate_constant(&mut self, &Constant { ty, ref kind }: &Constant) -> Result<Columns, Stop> {
+    fn evaluate_constant(
+        &mut self,
+        &Constant { ty, ref kind }: &Constant,
+    ) -> Result<Columns, Stop> {
         let exact = |bits: u128| Column::uniform(Cell::exact(bits));
         Ok(match kind {
             &ConstantKind::Bits(bits) => self.integer(ty, &[bits as u64, (bits >> 64) as u64]),
@@ -39,8 +42,14 @@ impl Run<'_, '_> {
                     operation,
                     flags,
                     ty,
-                    operands: operands.iter().map(|&id| self.constant(id)).collect::<Result<_, _>>()?,
-                    operand_types: operands.iter().map(|&id| self.module.constants[id].ty).collect(),
+                    operands: operands
+                        .iter()
+                        .map(|&id| self.constant(id))
+                        .collect::<Result<_, _>>()?,
+                    operand_types: operands
+                        .iter()
+                        .map(|&id| self.module.constants[id].ty)
+                        .collect(),
                     mask: !0,
                     reach: Reach::Exact,
                     source: None,

@@ -28,7 +28,8 @@ impl Slot {
     /// Keeps the value of the lanes outside `mask`.
     fn update(&mut self, mask: u64, mut columns: Columns) {
         if self.lanes & !mask != 0 {
-            columns = columns.iter().zip(&self.columns).map(|(new, old)| new.over(mask, old)).collect();
+            columns =
+                columns.iter().zip(&self.columns).map(|(new, old)| new.over(mask, old)).collect();
         }
         *self = Self { columns, lanes: self.lanes | mask };
     }
@@ -109,7 +110,8 @@ impl<'a> Run<'a, '_> {
         let mut waves = Vec::new();
         for (index, &live) in self.launch.exec.iter().enumerate() {
             let function = self.interpreter.function();
-            let has_helpers = function.convention == Convention::Pixel && plan::needs_helpers(function);
+            let has_helpers =
+                function.convention == Convention::Pixel && plan::needs_helpers(function);
             let running = if has_helpers { lanes::whole_quads(live) } else { live };
             self.wave = Wave { index, live, running, launched: live, ..Wave::default() };
             let arguments = self.arguments()?;
@@ -137,10 +139,20 @@ impl<'a> Run<'a, '_> {
             let is_uniform = lanes.iter().all(|&value| value == lanes[0]);
             Column::build(!0, is_uniform, |lane| Cell::exact(lanes[lane]))
         };
-        Ok(self.launch.arguments.iter().map(|scalars| scalars.iter().map(column).collect()).collect())
+        Ok(self
+            .launch
+            .arguments
+            .iter()
+            .map(|scalars| scalars.iter().map(column).collect())
+            .collect())
     }
 
-    fn enter(&mut self, id: FunctionId, mut parameters: Vec<Columns>, mask: u64) -> Result<(), Stop> {
+    fn enter(
+        &mut self,
+        id: FunctionId,
+        mut parameters: Vec<Columns>,
+        mask: u64,
+    ) -> Result<(), Stop> {
         let function = &self.module.functions[id];
         if function.is_declaration() || function.refusal.is_some() {
             return Err(Stop::Unsupported("a call of a function that it cannot run"));
@@ -150,7 +162,8 @@ impl<'a> Run<'a, '_> {
         let allocas = self.wave.allocas.len();
         for (parameter, columns) in function.parameters.iter().zip(&mut parameters) {
             self.check_attributes(&parameter.attributes, parameter.ty, mask, columns)?;
-            if let (Some(ty), false) = (parameter.attributes.by_value, self.wave.frames.is_empty()) {
+            if let (Some(ty), false) = (parameter.attributes.by_value, self.wave.frames.is_empty())
+            {
                 columns[0] = self.copy_argument(parameter, ty, mask, &columns[0])?;
             }
         }
@@ -303,7 +316,13 @@ impl<'a> Run<'a, '_> {
             operation if operation.is_terminator() => self.terminate(instruction, at)?,
             _ => {
                 let mut columns = self.execute(&at, mask)?;
-                self.restrict(at.ty, at.mask, &mut columns, &self.module.ranges(function, instruction), 0);
+                self.restrict(
+                    at.ty,
+                    at.mask,
+                    &mut columns,
+                    &self.module.ranges(function, instruction),
+                    0,
+                );
                 self.define(id, at.mask, columns);
             }
         }

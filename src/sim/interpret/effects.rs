@@ -42,9 +42,10 @@ impl Run<'_, '_> {
             LaunchInput::QueuePointer => Cell::exact(layout::QUEUE),
             LaunchInput::KernargSegmentPointer if kernel.is_none() => Cell::POISON,
             LaunchInput::KernargSegmentPointer => Cell::exact(layout::KERNEL_ARGUMENTS),
-            LaunchInput::ImplicitArgumentPointer => {
-                Cell::exact(layout::KERNEL_ARGUMENTS + kernel.map_or(0, |kernel| u64::from(kernel.hidden_offset)))
-            }
+            LaunchInput::ImplicitArgumentPointer => Cell::exact(
+                layout::KERNEL_ARGUMENTS
+                    + kernel.map_or(0, |kernel| u64::from(kernel.hidden_offset)),
+            ),
             LaunchInput::ImplicitBufferPointer => Cell::exact(layout::DRIVER_TABLE),
             LaunchInput::WavefrontSize => Cell::exact(LANES as u32),
             LaunchInput::DispatchId => Cell::any(64),
@@ -65,7 +66,11 @@ impl Run<'_, '_> {
             EndProgram => self.wave.running = 0,
             InitExec => self.wave.restart(at.immediate(0) as u64),
             InitExecFromInput => {
-                let input = at.scalar(0).of_any(at.mask).known().ok_or(Stop::Undefined("the lane count is undefined"))?;
+                let input = at
+                    .scalar(0)
+                    .of_any(at.mask)
+                    .known()
+                    .ok_or(Stop::Undefined("the lane count is undefined"))?;
                 let count = input.unbounded_shr(at.immediate(1) as u32) & 127;
                 if count > LANES as u128 {
                     return Err(Stop::Undefined("the lane count is above 64"));
@@ -73,7 +78,8 @@ impl Run<'_, '_> {
                 self.wave.restart(((1u128 << count) - 1) as u64);
             }
             Barrier => {
-                self.observed.has_divergent_barrier |= at.mask != self.wave.running && self.launch.exec.len() > 1;
+                self.observed.has_divergent_barrier |=
+                    at.mask != self.wave.running && self.launch.exec.len() > 1;
                 self.wave.epoch += 1;
             }
             SendMessage | SendMessageHalt if live != 0 => {
@@ -84,7 +90,9 @@ impl Run<'_, '_> {
                 return Ok(smallvec![self.count_lanes(at, which == DataShareIntrinsic::Append)?]);
             }
             DataShare(_) => return Err(Stop::Unsupported("global counters and wave sync")),
-            SetRounding | SetFpMode | SetRegister => return Err(Stop::Unsupported("changes of the mode")),
+            SetRounding | SetFpMode | SetRegister => {
+                return Err(Stop::Unsupported("changes of the mode"));
+            }
             _ => {}
         }
         Ok(self.filled(at.ty, Cell::any))
@@ -94,7 +102,8 @@ impl Run<'_, '_> {
         let (count, bits_each) = if compressed { (2, 2) } else { (4, 1) };
         let dword: Vec<_> = Shape::pieces(32, 32, 0, TypeId::I32).collect();
         let value = |index: usize| {
-            let is_enabled = index < count && at.immediate(1) >> (bits_each * index) & ((1 << bits_each) - 1) != 0;
+            let is_enabled = index < count
+                && at.immediate(1) >> (bits_each * index) & ((1 << bits_each) - 1) != 0;
             is_enabled.then(|| {
                 let leaves = &self.shape(at.operand_types[2 + index]).leaves;
                 repack(at.mask, &self.frozen(at, 2 + index), leaves, &dword).remove(0)
@@ -117,7 +126,9 @@ impl Run<'_, '_> {
         for lane in lanes::active(at.mask) {
             let keep = at.scalar(0).get(lane).known();
             if keep.is_none() && lanes::is_active(self.wave.live, lane) {
-                return Err(Stop::Undefined("a kill depends on a value that is undefined or left open"));
+                return Err(Stop::Undefined(
+                    "a kill depends on a value that is undefined or left open",
+                ));
             } else if keep != Some(1) {
                 self.wave.live &= !(1 << lane);
                 self.wave.running &= !(u64::from(ends_lanes) << lane);
@@ -136,8 +147,15 @@ impl Run<'_, '_> {
         self.check_bounds(pointer, 4)?;
         let change = if adds { live.count_ones() } else { live.count_ones().wrapping_neg() };
         let manner = Manner { together: Some(live), ..Manner::default() };
-        Ok(Column::uniform(self.modify(lanes::first(live), pointer.place(0), 4, manner, |_, old| {
-            old.known().map_or(Cell::POISON, |bits| Cell::exact((bits as u32).wrapping_add(change)))
-        })))
+        Ok(Column::uniform(self.modify(
+            lanes::first(live),
+            pointer.place(0),
+            4,
+            manner,
+            |_, old| {
+                old.known()
+                    .map_or(Cell::POISON, |bits| Cell::exact((bits as u32).wrapping_add(change)))
+            },
+        )))
     }
 }

@@ -29,12 +29,14 @@ struct Fusable {
 impl<'a> Run<'a, '_> {
     pub(super) fn elementwise(&mut self, at: &At<'a>) -> Result<Columns, Stop> {
         let types = &self.module.types;
-        let operands: SmallVec<[_; 4]> = at.operand_types.iter().map(|&ty| types.scalar(ty)).collect();
+        let operands: SmallVec<[_; 4]> =
+            at.operand_types.iter().map(|&ty| types.scalar(ty)).collect();
         let scalar = self.scalar_of(at, at.operation, &operands, at.ty)?;
         let products = self.fusable_products(at)?;
         let (mut firsts, mut seconds) = (Columns::new(), Columns::new());
         for element in 0..at.operands[0].len() {
-            let columns: SmallVec<[_; 4]> = at.operands.iter().map(|all| &all[element % all.len()]).collect();
+            let columns: SmallVec<[_; 4]> =
+                at.operands.iter().map(|all| &all[element % all.len()]).collect();
             let [first, second] = self.apply(at.mask, &scalar, &columns, (&products, element))?;
             firsts.extend(first);
             seconds.extend(second);
@@ -52,7 +54,8 @@ impl<'a> Run<'a, '_> {
     ) -> Result<Scalar, Stop> {
         let (types, interface) = (&self.module.types, self.interpreter.interface);
         let step = Step::new(types, operation, at.flags, operands[0], result);
-        let operands: SmallVec<_> = operands.iter().map(|&ty| (types.bits(ty), types.float(ty))).collect();
+        let operands: SmallVec<_> =
+            operands.iter().map(|&ty| (types.bits(ty), types.float(ty))).collect();
         if step.width > 128 || operands.iter().any(|&(width, _)| width > 128) {
             return Err(TOO_WIDE);
         }
@@ -70,28 +73,35 @@ impl<'a> Run<'a, '_> {
     fn latitude(&self, at: &At<'a>) -> Latitude {
         let Some((function, id)) = at.source else { return Latitude::default() };
         let instruction = &function.instructions[id];
-        let mut inputs = function.operands(instruction).iter().filter_map(|&value| origin(function, value));
+        let mut inputs =
+            function.operands(instruction).iter().filter_map(|&value| origin(function, value));
         let shares = |flag, input: &Instruction| (at.flags & self.flags_of(input)).contains(flag);
         let is_root = |operation| {
             matches!(
                 operation,
                 Operation::Intrinsic(
-                    Intrinsic::Float(FloatIntrinsic::Sqrt) | Intrinsic::Arithmetic(ArithmeticIntrinsic::Sqrt)
+                    Intrinsic::Float(FloatIntrinsic::Sqrt)
+                        | Intrinsic::Arithmetic(ArithmeticIntrinsic::Sqrt)
                 )
             )
         };
         Latitude {
             site: instruction.span.start,
             ulps: self.module.allowed_error(function, instruction).unwrap_or(0.0).into(),
-            fuses_root: inputs.clone().any(|(input, _)| is_root(input.operation) && shares(Flags::CONTRACT, input)),
-            reorders: inputs.any(|(input, _)| shares(Flags::REASSOC, input) && is_reorderable(input.operation)),
+            fuses_root: inputs
+                .clone()
+                .any(|(input, _)| is_root(input.operation) && shares(Flags::CONTRACT, input)),
+            reorders: inputs
+                .any(|(input, _)| shares(Flags::REASSOC, input) && is_reorderable(input.operation)),
         }
     }
 
     fn fusable_products(&mut self, at: &At<'a>) -> Result<SmallVec<[Fusable; 2]>, Stop> {
         let mut products = SmallVec::new();
-        let (Operation::Binary(BinaryOperation::FAdd | BinaryOperation::FSub), Some((function, id))) =
-            (at.operation, at.source.filter(|_| at.flags.contains(Flags::CONTRACT)))
+        let (
+            Operation::Binary(BinaryOperation::FAdd | BinaryOperation::FSub),
+            Some((function, id)),
+        ) = (at.operation, at.source.filter(|_| at.flags.contains(Flags::CONTRACT)))
         else {
             return Ok(products);
         };
@@ -147,12 +157,21 @@ impl<'a> Run<'a, '_> {
         Ok([Some(first), seconds.map(|cells| Column::build(asked, is_uniform, |lane| cells[lane]))])
     }
 
-    fn apply_once(&mut self, mask: u64, scalar: &Scalar, operands: &[&Column]) -> Result<Column, Stop> {
+    fn apply_once(
+        &mut self,
+        mask: u64,
+        scalar: &Scalar,
+        operands: &[&Column],
+    ) -> Result<Column, Stop> {
         let [first, _] = self.apply(mask, scalar, operands, (&[], 0))?;
         first.ok_or(TOO_WIDE)
     }
 
-    pub(super) fn target_arithmetic(&mut self, at: &At<'a>, which: ArithmeticIntrinsic) -> Result<Columns, Stop> {
+    pub(super) fn target_arithmetic(
+        &mut self,
+        at: &At<'a>,
+        which: ArithmeticIntrinsic,
+    ) -> Result<Columns, Stop> {
         use ArithmeticIntrinsic::*;
         match which {
             // Each half depends on one operand, whatever the other is.
@@ -163,10 +182,15 @@ impl<'a> Run<'a, '_> {
             FDot2 | SDot2 | UDot2 => {
                 let whole: Vec<_> = Shape::pieces(32, 32, 0, TypeId::I32).collect();
                 let halves = &self.shape(at.operand_types[0]).leaves;
-                let [a, b] = [0, 1].map(|index| repack(at.mask, &at.operands[index], halves, &whole));
+                let [a, b] =
+                    [0, 1].map(|index| repack(at.mask, &at.operands[index], halves, &whole));
                 let types = [TypeId::I32, TypeId::I32, at.ty, TypeId::I1];
                 let scalar = self.scalar_of(at, at.operation, &types, at.ty)?;
-                Ok(smallvec![self.apply_once(at.mask, &scalar, &[&a[0], &b[0], at.scalar(2), at.scalar(3)])?])
+                Ok(smallvec![self.apply_once(
+                    at.mask,
+                    &scalar,
+                    &[&a[0], &b[0], at.scalar(2), at.scalar(3)]
+                )?])
             }
             _ => self.elementwise(at),
         }
@@ -184,7 +208,13 @@ impl<'a> Run<'a, '_> {
     }
 
     /// What the fast-math flags of a `select` or a `phi` make of its value.
-    pub(super) fn with_fast_math(&self, flags: Flags, ty: TypeId, mask: u64, mut columns: Columns) -> Columns {
+    pub(super) fn with_fast_math(
+        &self,
+        flags: Flags,
+        ty: TypeId,
+        mask: u64,
+        mut columns: Columns,
+    ) -> Columns {
         const NANS: u16 = 0x3;
         const INFINITIES: u16 = 0x204;
         let Some(format) = self.module.types.float(ty) else { return columns };
@@ -200,14 +230,22 @@ impl<'a> Run<'a, '_> {
     }
 
     /// Makes poison of integers outside all the `ranges`, and of floats in the `excluded` classes.
-    pub(super) fn restrict(&self, ty: TypeId, mask: u64, columns: &mut Columns, ranges: &[(u128, u128)], excluded: u16) {
+    pub(super) fn restrict(
+        &self,
+        ty: TypeId,
+        mask: u64,
+        columns: &mut Columns,
+        ranges: &[(u128, u128)],
+        excluded: u16,
+    ) {
         if ranges.is_empty() && excluded == 0 {
             return;
         }
         for (column, leaf) in columns.iter_mut().zip(&self.shape(ty).leaves) {
             let format = self.module.types.float(leaf.ty);
             let holds = |bits: u128, &(low, high): &(u128, u128)| {
-                bits.wrapping_sub(low) & ones(leaf.width) < high.wrapping_sub(low) & ones(leaf.width)
+                bits.wrapping_sub(low) & ones(leaf.width)
+                    < high.wrapping_sub(low) & ones(leaf.width)
             };
             let is_allowed = |cell: Cell| match format {
                 Some(_) => {

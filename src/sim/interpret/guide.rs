@@ -44,19 +44,31 @@ impl<'a> Guide<'a> {
         Self { habits, computed, attempt, sorted: FxHashMap::default() }
     }
 
-    pub(super) fn for_item<'g>(&'g mut self, item: usize, products: &'g [Product]) -> Chooser<'g, 'a> {
+    pub(super) fn for_item<'g>(
+        &'g mut self,
+        item: usize,
+        products: &'g [Product],
+    ) -> Chooser<'g, 'a> {
         Chooser { guide: self, item, products }
     }
 }
 
 fn sorted(computed: &Computed, item: usize, width: u32) -> Vec<Entry> {
     let values: Vec<u64> = match width {
-        16 => computed.dwords(item).flat_map(|both| [both & 0xffff, both >> 16]).map(u64::from).collect(),
+        16 => computed
+            .dwords(item)
+            .flat_map(|both| [both & 0xffff, both >> 16])
+            .map(u64::from)
+            .collect(),
         32 => computed.dwords(item).map(u64::from).collect(),
         _ => computed.qwords(item).collect(),
     };
     let sign = 1 << (width - 1);
-    let entry = |(time, bits): (u32, u64)| Entry { magnitude: bits & !sign, time, is_negative: bits & sign != 0 };
+    let entry = |(time, bits): (u32, u64)| Entry {
+        magnitude: bits & !sign,
+        time,
+        is_negative: bits & sign != 0,
+    };
     let mut entries: Vec<_> = (0..).zip(values).map(entry).collect();
     entries.sort_unstable();
     entries
@@ -70,8 +82,12 @@ fn between(entries: &[Entry], low: u64, high: u64) -> &[Entry] {
 impl Chooser<'_, '_> {
     pub fn choose(&mut self, site: u32, permitted: &Permitted) -> u64 {
         let Guide { habits, computed, attempt, sorted: cache } = &mut *self.guide;
-        let mut ways: SmallVec<[(usize, u64); 4]> =
-            permitted.ways.iter().enumerate().filter_map(|(index, way)| Some((index, (*way)?))).collect();
+        let mut ways: SmallVec<[(usize, u64); 4]> = permitted
+            .ways
+            .iter()
+            .enumerate()
+            .filter_map(|(index, way)| Some((index, (*way)?)))
+            .collect();
         let all_agree = ways.iter().all(|way| way.1 == ways[0].1);
         if all_agree && (permitted.bounds.is_none() || computed.is_none()) {
             return ways[0].1;
@@ -80,7 +96,8 @@ impl Chooser<'_, '_> {
         ways.sort_by_key(|&(index, _)| Reverse(votes[index]));
         let Some(computed) = computed else { return ways[0].1 };
         let width = permitted.format.bits();
-        let entries = cache.entry((self.item, width)).or_insert_with(|| sorted(computed, self.item, width));
+        let entries =
+            cache.entry((self.item, width)).or_insert_with(|| sorted(computed, self.item, width));
         let seen = seen(entries, &ways, permitted);
         if !all_agree && seen.iter().all(|way| way.1 == seen[0].1) {
             seen.iter().for_each(|&(index, _)| votes[index] += 1);
@@ -101,23 +118,35 @@ impl Chooser<'_, '_> {
 }
 
 /// The ways whose results the machine computed; failing that, scaled by an output modifier.
-fn seen(entries: &[Entry], ways: &[(usize, u64)], permitted: &Permitted) -> SmallVec<[(usize, u64); 4]> {
+fn seen(
+    entries: &[Entry],
+    ways: &[(usize, u64)],
+    permitted: &Permitted,
+) -> SmallVec<[(usize, u64); 4]> {
     let format = layout(permitted.format);
     let with_scales = |scales: &[i64]| -> SmallVec<_> {
         let was_computed = |&(_, bits): &(usize, u64)| {
-            let scaled = |scale: &i64| (bits & !format.sign()).wrapping_add_signed(scale << format.fraction_bits);
-            scales.iter().map(scaled).any(|magnitude| !between(entries, magnitude, magnitude).is_empty())
+            let scaled = |scale: &i64| {
+                (bits & !format.sign()).wrapping_add_signed(scale << format.fraction_bits)
+            };
+            scales
+                .iter()
+                .map(scaled)
+                .any(|magnitude| !between(entries, magnitude, magnitude).is_empty())
         };
         ways.iter().copied().filter(was_computed).collect()
     };
-    Some(with_scales(&[0])).filter(|found| !found.is_empty()).unwrap_or_else(|| with_scales(&[-1, 1, 2]))
+    Some(with_scales(&[0]))
+        .filter(|found| !found.is_empty())
+        .unwrap_or_else(|| with_scales(&[-1, 1, 2]))
 }
 
 /// The last and the first value within the bounds that the machine computed.
 fn near(entries: &[Entry], permitted: &Permitted) -> Option<[u64; 2]> {
     let (format, (low, high)) = (permitted.format, permitted.bounds?);
     let least = if low < 0.0 && 0.0 < high { 0.0 } else { low.abs().min(high.abs()) };
-    let found = between(entries, nearest(least, format), nearest(low.abs().max(high.abs()), format));
+    let found =
+        between(entries, nearest(least, format), nearest(low.abs().max(high.abs()), format));
     let signed = |entry: &Entry| {
         let sign = layout(format).sign();
         let bits = entry.magnitude | if entry.is_negative { sign } else { 0 };

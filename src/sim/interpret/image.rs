@@ -8,10 +8,10 @@ use super::control::At;
 use super::scalar::Fields;
 use super::{Run, Stop};
 use crate::ir::{FloatType, ImageIntrinsic, ImageOperation, Interpolation};
+use crate::sim::world::Space;
 use crate::sim::world::image::{self, Request};
 use crate::sim::world::interpolation::Attribute;
 use crate::sim::world::lanes::{self, LANES};
-use crate::sim::world::Space;
 
 type Dwords = SmallVec<[u32; 12]>;
 
@@ -42,7 +42,9 @@ impl Plan {
 /// The bits of a coordinate. The model does not tell NaNs apart, nor zeros and denormals.
 fn coordinate(cell: Cell, format: Option<FloatType>) -> Option<u32> {
     let is_settled = match format.map(Fields::of) {
-        Some(fields) if fields.is_nan(cell.bits) || format == Some(FloatType::Float) => fields.is_nan_or_tiny(cell),
+        Some(fields) if fields.is_nan(cell.bits) || format == Some(FloatType::Float) => {
+            fields.is_nan_or_tiny(cell)
+        }
         Some(fields) => cell.open == fields.sign && cell.bits & !fields.sign == 0,
         None => false,
     };
@@ -51,15 +53,21 @@ fn coordinate(cell: Cell, format: Option<FloatType>) -> Option<u32> {
 
 impl<'a> Run<'a, '_> {
     fn plan_image(&mut self, at: &At, intrinsic: ImageIntrinsic) -> Plan {
-        let (operands, types) = (intrinsic.operands(&at.operands), intrinsic.operands(&at.operand_types));
-        let immediate = |operand: Option<&Columns>| operand.map_or(0, |it| it[0].get(0).bits as u32);
+        let (operands, types) =
+            (intrinsic.operands(&at.operands), intrinsic.operands(&at.operand_types));
+        let immediate =
+            |operand: Option<&Columns>| operand.map_or(0, |it| it[0].get(0).bits as u32);
         let of_lane = |lane: usize| {
-            let dwords = |columns: &[Column]| columns.iter().map(|it| coordinate(it.get(lane), None)).collect::<Option<_>>();
+            let dwords = |columns: &[Column]| {
+                columns.iter().map(|it| coordinate(it.get(lane), None)).collect::<Option<_>>()
+            };
             let address = operands.address.iter().zip(types.address);
             Some(Operands {
                 descriptor: dwords(operands.descriptor)?,
                 sampler: dwords(operands.sampler.map_or(&[], |it| it))?,
-                address: address.map(|(it, &ty)| coordinate(it[0].get(lane), self.module.types.float(ty))).collect::<Option<_>>()?,
+                address: address
+                    .map(|(it, &ty)| coordinate(it[0].get(lane), self.module.types.float(ty)))
+                    .collect::<Option<_>>()?,
             })
         };
         let blank = Request {
@@ -70,7 +78,9 @@ impl<'a> Run<'a, '_> {
             address: &[],
             is_a16: types.address.last().is_some_and(|&ty| self.module.types.bits(ty) == 16),
         };
-        let lanes = (0..LANES).map(|lane| lanes::is_active(at.mask, lane).then(|| of_lane(lane))?).collect();
+        let lanes = (0..LANES)
+            .map(|lane| lanes::is_active(at.mask, lane).then(|| of_lane(lane))?)
+            .collect();
         let plan = Plan { blank, dmask: immediate(operands.dmask), lanes };
         for request in (0..LANES).filter_map(|lane| plan.request(lane)) {
             self.memory.world.images.note(&request);
@@ -78,7 +88,11 @@ impl<'a> Run<'a, '_> {
         plan
     }
 
-    pub(super) fn image(&mut self, at: &At<'a>, intrinsic: ImageIntrinsic) -> Result<Columns, Stop> {
+    pub(super) fn image(
+        &mut self,
+        at: &At<'a>,
+        intrinsic: ImageIntrinsic,
+    ) -> Result<Columns, Stop> {
         let plan = self.plan_image(at, intrinsic);
         let data = intrinsic.operands(&at.operands).data;
         match intrinsic.operation {
@@ -97,9 +111,12 @@ impl<'a> Run<'a, '_> {
         self.rows(at.mask, false, 0, |run, lane, _| {
             let request = plan.request(lane).ok_or(OPEN_TEXEL)?;
             for (index, channel) in image::channels(plan.dmask).enumerate() {
-                let mut cell = at.operands[0].get(index).map_or(Cell::POISON, |column| column.get(lane));
+                let mut cell =
+                    at.operands[0].get(index).map_or(Cell::POISON, |column| column.get(lane));
                 if is_d16 {
-                    cell = cell.known().map_or(Cell::POISON, |bits| Cell::exact(image::from_d16(bits as u16)));
+                    cell = cell
+                        .known()
+                        .map_or(Cell::POISON, |bits| Cell::exact(image::from_d16(bits as u16)));
                 }
                 let place = (Space::Image, request.texel_address(channel));
                 run.write(lane, Some(place), 4, cell.frozen(32), Manner::default());
@@ -128,10 +145,17 @@ impl<'a> Run<'a, '_> {
             for (cell, channel) in cells.iter_mut().zip(image::channels(wanted)) {
                 *cell = match sample {
                     Some(channels) => Cell::exact(channels[channel as usize]),
-                    None => run.read(lane, Some((Space::Image, request.texel_address(channel))), 4, Manner::default()),
+                    None => run.read(
+                        lane,
+                        Some((Space::Image, request.texel_address(channel))),
+                        4,
+                        Manner::default(),
+                    ),
                 };
                 if leaves[0].width == 16 {
-                    *cell = cell.known().map_or(Cell::POISON, |bits| Cell::exact(image::to_d16(bits as u32)));
+                    *cell = cell
+                        .known()
+                        .map_or(Cell::POISON, |bits| Cell::exact(image::to_d16(bits as u32)));
                 }
             }
             Ok(())
@@ -147,7 +171,8 @@ impl<'a> Run<'a, '_> {
         let high = matches!(which, P1F16 | P2F16) && at.immediate(channel + 2) != 0;
         let parameters = &self.memory.world.parameters;
         let value = |lane: usize| {
-            let (attribute, channel) = (at.immediate(channel + 1) as u8, at.immediate(channel) as u8);
+            let (attribute, channel) =
+                (at.immediate(channel + 1) as u8, at.immediate(channel) as u8);
             let place = Attribute { attribute, channel, m0: m0? as u32, lane };
             let operand = |index: usize| at.scalar(index).get(lane).known().map(|bits| bits as u32);
             Some(match which {

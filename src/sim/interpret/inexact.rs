@@ -7,7 +7,9 @@ use smallvec::{SmallVec, smallvec};
 use super::cell::Cell;
 use super::guide::Chooser;
 use super::scalar::{Fields, Scalar, layout};
-use crate::ir::{ArithmeticIntrinsic, BinaryOperation, Flags, FloatIntrinsic, FloatType, Intrinsic, Operation};
+use crate::ir::{
+    ArithmeticIntrinsic, BinaryOperation, Flags, FloatIntrinsic, FloatType, Intrinsic, Operation,
+};
 use crate::semantics::ir::{narrow, widen};
 use crate::semantics::{Approximation, Bits, Domain, Float, Machine};
 
@@ -67,7 +69,8 @@ pub fn nearest(value: f64, format: FloatType) -> u64 {
 
 fn unit_in_last_place(value: f64, format: FloatType) -> f64 {
     let layout = layout(format);
-    let exponent = ((value.to_bits() >> 52 & 0x7ff) as i32 - 1023).clamp(1 - layout.bias(), layout.bias());
+    let exponent =
+        ((value.to_bits() >> 52 & 0x7ff) as i32 - 1023).clamp(1 - layout.bias(), layout.bias());
     2f64.powi(exponent) * 0.5f64.powi(layout.fraction_bits as i32)
 }
 
@@ -81,7 +84,12 @@ struct Case<'a> {
 }
 
 #[inline]
-pub(super) fn result(scalar: &Scalar, operands: &[Bits], machine: Machine, chooser: &mut Chooser) -> Option<[Cell; 2]> {
+pub(super) fn result(
+    scalar: &Scalar,
+    operands: &[Bits],
+    machine: Machine,
+    chooser: &mut Chooser,
+) -> Option<[Cell; 2]> {
     use FloatIntrinsic::*;
     let is_rough = matches!(
         scalar.step.operation,
@@ -98,7 +106,9 @@ pub(super) fn result(scalar: &Scalar, operands: &[Bits], machine: Machine, choos
         || !chooser.products.is_empty()
         || scalar.step.flags.intersects(Flags::AFN | Flags::ARCP)
         || scalar.step.operation == Operation::Intrinsic(Intrinsic::Float(FMulAdd));
-    let Some(format) = scalar.step.result.filter(|&format| has_latitude && scalar.step.operand == Some(format)) else {
+    let Some(format) =
+        scalar.step.result.filter(|&format| has_latitude && scalar.step.operand == Some(format))
+    else {
         return scalar.plain(operands, machine);
     };
     let plain = scalar.plain(operands, machine)?;
@@ -120,28 +130,39 @@ impl Case<'_> {
         use FloatIntrinsic::*;
         let reorders = self.scalar.latitude.reorders;
         let permitted = match self.scalar.step.operation {
-            Operation::Binary(FAdd | FSub | FMul | FDiv) | Operation::Intrinsic(Intrinsic::Float(Fma | FMulAdd))
+            Operation::Binary(FAdd | FSub | FMul | FDiv)
+            | Operation::Intrinsic(Intrinsic::Float(Fma | FMulAdd))
                 if reorders =>
             {
                 return if self.is_exact_in_any_order(plain) { plain } else { Cell::POISON };
             }
             Operation::Binary(FAdd | FSub) => Some(self.sums(plain, chooser.products)),
             Operation::Intrinsic(Intrinsic::Float(FMulAdd)) => Some(self.multiply_add(plain)),
-            Operation::Binary(FDiv) | Operation::Intrinsic(Intrinsic::Arithmetic(Target::FDivFast)) => self.quotient(),
-            Operation::Intrinsic(Intrinsic::Arithmetic(Target::Rcp)) if self.scalar.latitude.fuses_root => {
+            Operation::Binary(FDiv)
+            | Operation::Intrinsic(Intrinsic::Arithmetic(Target::FDivFast)) => self.quotient(),
+            Operation::Intrinsic(Intrinsic::Arithmetic(Target::Rcp))
+                if self.scalar.latitude.fuses_root =>
+            {
                 self.within(1.0 / self.operands[0].f64(), APPROXIMATE_ULPS, 0.0, &[])
             }
             Operation::Intrinsic(Intrinsic::Float(Sqrt)) => {
                 let estimate = self.unit(Approximation::Root, self.operands[0]);
                 self.within(self.operands[0].f64().sqrt(), self.allowed_ulps(), 0.0, &[estimate])
             }
-            Operation::Intrinsic(Intrinsic::Float(which @ (Exp | Exp2 | Exp10))) => self.exponential(which),
-            Operation::Intrinsic(Intrinsic::Float(which @ (Log | Log2 | Log10))) => self.logarithm(which),
-            Operation::Intrinsic(Intrinsic::Float(which @ (Sin | Cos))) => self.trigonometric(which),
+            Operation::Intrinsic(Intrinsic::Float(which @ (Exp | Exp2 | Exp10))) => {
+                self.exponential(which)
+            }
+            Operation::Intrinsic(Intrinsic::Float(which @ (Log | Log2 | Log10))) => {
+                self.logarithm(which)
+            }
+            Operation::Intrinsic(Intrinsic::Float(which @ (Sin | Cos))) => {
+                self.trigonometric(which)
+            }
             Operation::Intrinsic(Intrinsic::Float(which @ (Pow | PowI))) => self.power(which),
             _ => return plain,
         };
-        let chosen = permitted.map(|permitted| chooser.choose(self.scalar.latitude.site, &permitted));
+        let chosen =
+            permitted.map(|permitted| chooser.choose(self.scalar.latitude.site, &permitted));
         chosen.filter(|&bits| !self.is_excluded(bits)).map_or(Cell::POISON, Cell::exact)
     }
 
@@ -149,7 +170,8 @@ impl Case<'_> {
     fn is_excluded(&self, result: u64) -> bool {
         let flags = self.scalar.step.flags;
         [number(result, self.format), self.operands[0].f64()].iter().any(|value| {
-            flags.contains(Flags::NNAN) && value.is_nan() || flags.contains(Flags::NINF) && value.is_infinite()
+            flags.contains(Flags::NNAN) && value.is_nan()
+                || flags.contains(Flags::NINF) && value.is_infinite()
         })
     }
 
@@ -183,7 +205,11 @@ impl Case<'_> {
                 _ => self.machine.flush(factor).convert(a.width()),
             });
             let negated = product.negated ^ (subtracts && product.position == 1);
-            self.machine.fma(if negated { left.fneg() } else { left }, right, terms[1 - product.position])
+            self.machine.fma(
+                if negated { left.fneg() } else { left },
+                right,
+                terms[1 - product.position],
+            )
         };
         self.ways(plain, products.iter().map(fused))
     }
@@ -214,7 +240,13 @@ impl Case<'_> {
 
     /// The numbers within `ulps` plus `absolute` of `exact`, with those `estimates` that are.
     /// `afn` promises nothing of denormals: then there is none.
-    fn within(&self, exact: f64, ulps: f64, absolute: f64, estimates: &[Bits]) -> Option<Permitted> {
+    fn within(
+        &self,
+        exact: f64,
+        ulps: f64,
+        absolute: f64,
+        estimates: &[Bits],
+    ) -> Option<Permitted> {
         let least_normal = 2f64.powi(1 - layout(self.format).bias());
         let is_tiny = |value: f64| value != 0.0 && value.abs() < 2.0 * least_normal;
         let is_flushed = !self.machine.keeps_denormals(self.operands[0].width());
@@ -223,7 +255,10 @@ impl Case<'_> {
         {
             return None;
         }
-        let correct = self.machine.flush(widen(Bits::new(self.format.bits(), nearest(exact, self.format)), Some(self.format)));
+        let correct = self.machine.flush(widen(
+            Bits::new(self.format.bits(), nearest(exact, self.format)),
+            Some(self.format),
+        ));
         let error = ulps * unit_in_last_place(exact, self.format) + absolute;
         let round = |value| number(nearest(value, self.format), self.format);
         let has_bounds = error > 0.0 && exact.is_finite() && (exact != 0.0 || absolute > 0.0);
@@ -231,7 +266,8 @@ impl Case<'_> {
         let is_within = |&bits: &u64| {
             bounds.is_some_and(|(low, high)| (low..=high).contains(&number(bits, self.format)))
         };
-        let estimates = estimates.iter().map(|&way| Some(rounded(way, self.format)).filter(is_within));
+        let estimates =
+            estimates.iter().map(|&way| Some(rounded(way, self.format)).filter(is_within));
         let ways = estimates.chain([Some(rounded(correct, self.format))]).collect();
         Some(Permitted { format: self.format, ways, bounds })
     }
@@ -259,7 +295,8 @@ impl Case<'_> {
             _ => (value.exp2(), 1.0),
         };
         let estimate = |x| self.unit(Approximation::Exp2, self.times(x, factor));
-        let growth = if self.is_approximate() { 2.0 * (value * factor).abs().min(2048.0) } else { 0.0 };
+        let growth =
+            if self.is_approximate() { 2.0 * (value * factor).abs().min(2048.0) } else { 0.0 };
         let ulps = self.scalar.latitude.ulps.max(LIBRARY_ULPS + growth);
         self.within(exact, ulps, 0.0, &[estimate(x), estimate(x.convert(x.width().max(32)))])
     }
@@ -288,7 +325,8 @@ impl Case<'_> {
             return None;
         }
         let turns = self.times(x, TAU.recip());
-        let reduced = self.machine.fadd(turns, turns.integral(crate::semantics::Rounding::Down).fneg());
+        let reduced =
+            self.machine.fadd(turns, turns.integral(crate::semantics::Rounding::Down).fneg());
         let error = if value.is_finite() { error } else { 0.0 };
         self.within(exact, 0.0, error, &[self.unit(function, turns), self.unit(function, reduced)])
     }

@@ -48,7 +48,12 @@ impl Participants {
 
 impl<'a> Run<'a, '_> {
     /// `active` holds the lanes that control flow has brought here.
-    pub(super) fn lane_operation(&mut self, at: &At<'a>, which: LaneIntrinsic, active: u64) -> Result<Columns, Stop> {
+    pub(super) fn lane_operation(
+        &mut self,
+        at: &At<'a>,
+        which: LaneIntrinsic,
+        active: u64,
+    ) -> Result<Columns, Stop> {
         use LaneIntrinsic::*;
         let certain = if at.reach == Reach::Exact { at.mask & self.wave.live } else { at.mask };
         let among = Participants { certain, possible: at.mask };
@@ -64,25 +69,34 @@ impl<'a> Run<'a, '_> {
                 each_leaf(&|_, column| Column::uniform(column.of_any(firsts)))
             }
             ReadLane | WriteLane => {
-                let Some(chosen) = at.scalar(1).of_any(at.mask).known().filter(|&lane| lane < LANES as u128) else {
+                let Some(chosen) =
+                    at.scalar(1).of_any(at.mask).known().filter(|&lane| lane < LANES as u128)
+                else {
                     return Ok(self.filled(at.ty, |_| Cell::POISON));
                 };
                 each_leaf(&|index, column| match which {
                     ReadLane => Column::uniform(among.read(column, chosen as usize, Cell::POISON)),
-                    _ => Column::uniform(column.of_any(at.mask)).over(1 << chosen, &at.operands[2][index]),
+                    _ => Column::uniform(column.of_any(at.mask))
+                        .over(1 << chosen, &at.operands[2][index]),
                 })
             }
             MovDpp | UpdateDpp => self.dpp(at, among, which == UpdateDpp),
             Ballot => smallvec![Column::uniform(among.ballot(at.scalar(0), width))],
-            ICmp | FCmp => smallvec![Column::uniform(among.ballot(&self.lane_comparison(at, which)?, width))],
-            Reduce(reduction) => smallvec![Column::uniform(reduce(reduction, at.scalar(0), among, width))],
+            ICmp | FCmp => {
+                smallvec![Column::uniform(among.ballot(&self.lane_comparison(at, which)?, width))]
+            }
+            Reduce(reduction) => {
+                smallvec![Column::uniform(reduce(reduction, at.scalar(0), among, width))]
+            }
             _ => smallvec![self.per_lane(at, which, among)],
         })
     }
 
     fn lane_comparison(&mut self, at: &At<'a>, which: LaneIntrinsic) -> Result<Column, Stop> {
         let operation = match which {
-            LaneIntrinsic::ICmp => IntegerPredicate::from_code(at.immediate(2)).map(Operation::ICmp),
+            LaneIntrinsic::ICmp => {
+                IntegerPredicate::from_code(at.immediate(2)).map(Operation::ICmp)
+            }
             _ => FloatPredicate::from_code(at.immediate(2)).map(Operation::FCmp),
         };
         let comparison = At {
@@ -123,20 +137,34 @@ impl<'a> Run<'a, '_> {
                 PsLive | LiveMask => {
                     let is_live = Cell::exact(is_active(self.wave.live, lane));
                     // `ps.live` may be moved above a demotion.
-                    if which == PsLive { is_live.or(Cell::exact(is_active(self.wave.launched, lane))) } else { is_live }
+                    if which == PsLive {
+                        is_live.or(Cell::exact(is_active(self.wave.launched, lane)))
+                    } else {
+                        is_live
+                    }
                 }
                 InverseBallot => Cell::exact(at.scalar(0).of_any(at.mask).known()? >> lane & 1),
                 WqmVote => {
                     let quad = among.ballot(at.scalar(0), 64);
                     let any = |bits: u128| bits >> (lane & !3) & 15 != 0;
-                    Cell::exact(any(quad.bits & !quad.open)).or(Cell::exact(any(quad.bits | quad.open)))
+                    Cell::exact(any(quad.bits & !quad.open))
+                        .or(Cell::exact(any(quad.bits | quad.open)))
                 }
                 MbcntLo | MbcntHi => {
                     let below = ((1u128 << lane) - 1) >> if which == MbcntHi { 32 } else { 0 };
-                    Cell::exact((known(1, lane)? as u32).wrapping_add((known(0, lane)? & below).count_ones()))
+                    Cell::exact(
+                        (known(1, lane)? as u32)
+                            .wrapping_add((known(0, lane)? & below).count_ones()),
+                    )
                 }
-                Swizzle => among.read(at.scalar(0), lanes::swizzle_source(at.immediate(1) as u16, lane), zero),
-                BackwardPermute => among.read(at.scalar(1), lanes::permute_lane(known(0, lane)? as u32), zero),
+                Swizzle => among.read(
+                    at.scalar(0),
+                    lanes::swizzle_source(at.immediate(1) as u16, lane),
+                    zero,
+                ),
+                BackwardPermute => {
+                    among.read(at.scalar(1), lanes::permute_lane(known(0, lane)? as u32), zero)
+                }
                 _ => {
                     let mut received = zero;
                     for sender in lanes::active(at.mask) {
@@ -166,7 +194,13 @@ fn reduce(reduction: WaveReduction, column: &Column, among: Participants, width:
         WaveReduction::UMax => (AtomicOperation::UMax, 0),
     };
     let total = lanes::active(among.possible).try_fold(identity, |total, lane| {
-        atomic::update(operation, width, total, among.read(column, lane, Cell::POISON).known()? as u64, 0)
+        atomic::update(
+            operation,
+            width,
+            total,
+            among.read(column, lane, Cell::POISON).known()? as u64,
+            0,
+        )
     });
     total.map_or(Cell::POISON, Cell::exact)
 }

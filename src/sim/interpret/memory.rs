@@ -31,7 +31,8 @@ pub struct Memory {
 /// Allocas and LDS variables begin undefined. All else holds what the world gives it.
 #[inline]
 fn first_shadow((space, address): Place) -> Shadow {
-    let is_object = matches!(space, Space::Private | Space::Local | Space::Gds) && objects::is_in_zone(address as u32);
+    let is_object = matches!(space, Space::Private | Space::Local | Space::Gds)
+        && objects::is_in_zone(address as u32);
     Shadow { open: if is_object { u128::MAX } else { 0 }, poison: 0 }
 }
 
@@ -80,7 +81,10 @@ impl Memory {
             let old = self.shadows.get(&place).copied().unwrap_or_else(|| first_shadow(place));
             let poison = if cell.is_poison() { part(u128::MAX) } else { 0 };
             let kept = !part(u128::MAX);
-            let new = Shadow { open: old.open & kept | part(cell.open), poison: old.poison & kept | poison };
+            let new = Shadow {
+                open: old.open & kept | part(cell.open),
+                poison: old.poison & kept | poison,
+            };
             if new != old {
                 self.shadows.insert(place, new);
             }
@@ -95,7 +99,12 @@ impl Memory {
     }
 
     /// Adds a global variable that holds zeros.
-    pub(super) fn add_variable(&mut self, address: u64, bytes: u64, is_written: bool) -> Result<(), Stop> {
+    pub(super) fn add_variable(
+        &mut self,
+        address: u64,
+        bytes: u64,
+        is_written: bool,
+    ) -> Result<(), Stop> {
         if bytes > LARGEST_VARIABLE {
             return Err(Stop::Unsupported("so large a variable"));
         }

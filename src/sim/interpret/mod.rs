@@ -26,12 +26,12 @@ mod structure;
 use std::cell::OnceCell;
 
 pub use cell::{Cell, Column, ones};
-pub use inexact::nearest;
-pub use scalar::Fields;
 pub use effects::{Export, Message};
 pub use guide::{Guide, Habits};
+pub use inexact::nearest;
 pub use memory::Memory;
 pub use races::Races;
+pub use scalar::Fields;
 
 use self::cell::Columns;
 use self::control::Wave;

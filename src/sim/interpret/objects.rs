@@ -50,7 +50,8 @@ impl Objects {
 impl Run<'_, '_> {
     /// The object around an offset in LDS, GDS or private memory.
     pub(super) fn object_at(&self, space: Space, offset: u32) -> Option<(u32, u32)> {
-        let objects = if space == Space::Private { &self.wave.allocas } else { &self.objects.shared };
+        let objects =
+            if space == Space::Private { &self.wave.allocas } else { &self.objects.shared };
         objects.get((offset.checked_sub(ZONE)? / SPACING) as usize).copied()
     }
 
@@ -63,7 +64,8 @@ impl Run<'_, '_> {
     pub(super) fn alloca(&mut self, at: &At, ty: TypeId, alignment: u32) -> Result<Column, Stop> {
         let counts = lanes::active(at.mask).map(|lane| at.scalar(0).get(lane).known());
         let count = counts.max().flatten().ok_or(Stop::Undefined("an alloca has no size"))?;
-        let bytes = self.module.types.alloc_size(ty).saturating_mul(count.min(u64::MAX.into()) as u64);
+        let bytes =
+            self.module.types.alloc_size(ty).saturating_mul(count.min(u64::MAX.into()) as u64);
         self.allocate(at.mask, bytes, alignment)
     }
 
@@ -77,7 +79,13 @@ impl Run<'_, '_> {
     }
 
     /// Gives a callee its own copy of a `byval` argument.
-    pub(super) fn copy_argument(&mut self, parameter: &Parameter, ty: TypeId, mask: u64, source: &Column) -> Result<Column, Stop> {
+    pub(super) fn copy_argument(
+        &mut self,
+        parameter: &Parameter,
+        ty: TypeId,
+        mask: u64,
+        source: &Column,
+    ) -> Result<Column, Stop> {
         if self.module.types.address_space(parameter.ty) != Some(AddressSpace::PRIVATE) {
             return Err(Stop::Unsupported("`byval` outside private memory"));
         }
@@ -85,7 +93,8 @@ impl Run<'_, '_> {
         let alignment = parameter.attributes.alignment.unwrap_or(self.module.types.alignment(ty));
         let copy = self.allocate(mask, bytes, alignment)?;
         for lane in lanes::active(mask) {
-            let [to, from] = [&copy, source].map(|it| self.pointer(AddressSpace::PRIVATE, std::slice::from_ref(it), lane));
+            let [to, from] = [&copy, source]
+                .map(|it| self.pointer(AddressSpace::PRIVATE, std::slice::from_ref(it), lane));
             self.copy(lane, to?, from?, bytes, false)?;
         }
         Ok(copy)
@@ -109,8 +118,10 @@ impl Run<'_, '_> {
             return Err(Stop::Unsupported("a variable in this address space"));
         }
         let named = self.interpreter.addresses[id];
-        let address = named.unwrap_or(UNNAMED + (u64::from(id.0) << 33) + u64::from(self.objects.skew(alignment)));
-        self.objects.variables[id] = Some((address, if bytes == 0 { DYNAMIC_BYTES } else { bytes }));
+        let address = named
+            .unwrap_or(UNNAMED + (u64::from(id.0) << 33) + u64::from(self.objects.skew(alignment)));
+        self.objects.variables[id] =
+            Some((address, if bytes == 0 { DYNAMIC_BYTES } else { bytes }));
         if let Some(initializer) = global.initializer {
             self.memory.add_variable(address, bytes, named.is_some() && !global.is_constant)?;
             self.initialize(address, initializer)?;

@@ -36,9 +36,17 @@ impl Plan {
     pub fn of(function: &Function) -> Self {
         let graph = function.graph();
         let loops = Loops::of(&graph);
-        let (turns, next_iteration) = turns(&graph.reverse_postorder(), graph.block_count(), &loops);
+        let (turns, next_iteration) =
+            turns(&graph.reverse_postorder(), graph.block_count(), &loops);
         let escapes = escapes(function, &loops);
-        Self { loops, turns, next_iteration, escapes, reach: reach(function), flags: flags(function) }
+        Self {
+            loops,
+            turns,
+            next_iteration,
+            escapes,
+            reach: reach(function),
+            flags: flags(function),
+        }
     }
 
     /// The turn of the lanes that take an edge.
@@ -75,8 +83,9 @@ fn escapes(function: &Function, loops: &Loops) -> Vec<bool> {
     let is_irreducible = loops.ids().any(|id| !loops[id].is_reducible);
     let mut escapes = vec![is_irreducible; function.instructions.len()];
     let blocks = (0..function.blocks.len()).map(BlockId::new);
-    let homes: Vec<_> =
-        blocks.flat_map(|block| function.blocks[block].instructions().map(move |_| block)).collect();
+    let homes: Vec<_> = blocks
+        .flat_map(|block| function.blocks[block].instructions().map(move |_| block))
+        .collect();
     for (instruction, &block) in function.instructions.iter().zip(&homes) {
         for id in definitions(function, instruction) {
             escapes[id] |= loops.innermost(homes[id]).is_some_and(|it| !loops.contains(it, block));

@@ -55,8 +55,15 @@ impl Run<'_, '_> {
         self.memory.world.descriptor([0, 32, 64, 96].map(|low| (bits >> low) as u32))
     }
 
-    pub(super) fn pointer(&self, space: AddressSpace, leaves: &[Column], lane: usize) -> Result<Pointer, Stop> {
-        let known = |leaf: &Column| leaf.get(lane).known().ok_or(Stop::Undefined("an address is undefined or left open"));
+    pub(super) fn pointer(
+        &self,
+        space: AddressSpace,
+        leaves: &[Column],
+        lane: usize,
+    ) -> Result<Pointer, Stop> {
+        let known = |leaf: &Column| {
+            leaf.get(lane).known().ok_or(Stop::Undefined("an address is undefined or left open"))
+        };
         let (bits, item) = (known(&leaves[0])? as u64, self.wave.item(lane));
         Ok(Pointer::Plain(match space {
             AddressSpace::FLAT => layout::resolve_flat(item, bits),
@@ -81,17 +88,22 @@ impl Run<'_, '_> {
     pub(super) fn check_bounds(&self, pointer: Pointer, bytes: u64) -> Result<(), Stop> {
         let Pointer::Plain((space, address)) = pointer else { return Ok(()) };
         let offset = u64::from(address as u32);
-        let within = |start: u32, size: u64| offset >= start.into() && offset.saturating_add(bytes) <= u64::from(start) + size;
+        let within = |start: u32, size: u64| {
+            offset >= start.into() && offset.saturating_add(bytes) <= u64::from(start) + size
+        };
         let is_valid = match space {
             Space::Global | Space::Image => {
-                let is_in_object = layout::is_placed(address) && address < layout::KERNEL_ARGUMENTS - (1 << 31);
+                let is_in_object =
+                    layout::is_placed(address) && address < layout::KERNEL_ARGUMENTS - (1 << 31);
                 address != 0 && (!is_in_object || self.is_within_variable(address, bytes))
             }
-            _ if objects::is_in_zone(offset as u32) => {
-                self.object_at(space, offset as u32).is_some_and(|(start, size)| within(start, size.into()))
-            }
+            _ if objects::is_in_zone(offset as u32) => self
+                .object_at(space, offset as u32)
+                .is_some_and(|(start, size)| within(start, size.into())),
             Space::Private => within(layout::CALLER_PRIVATE, CALLER_PRIVATE_BYTES),
-            Space::Local | Space::Gds => within(layout::CALLER_LOCAL, (Target::LDS_BYTES - layout::CALLER_LOCAL).into()),
+            Space::Local | Space::Gds => {
+                within(layout::CALLER_LOCAL, (Target::LDS_BYTES - layout::CALLER_LOCAL).into())
+            }
         };
         if is_valid { Ok(()) } else { Err(Stop::Undefined("an access lies outside its object")) }
     }
@@ -114,7 +126,10 @@ impl Run<'_, '_> {
             let width = types.bits(types.scalar(at.operand_types[operand]));
             terms.push(Term { index, width, stride: types.alloc_size(reached) });
         }
-        if space.pointer_bits() > 160 || space == AddressSpace::BUFFER_RESOURCE || terms.iter().any(|term| term.width > 128) {
+        if space.pointer_bits() > 160
+            || space == AddressSpace::BUFFER_RESOURCE
+            || terms.iter().any(|term| term.width > 128)
+        {
             return Err(Stop::Unsupported("this address arithmetic"));
         }
         let (bases, each) = (&at.operands[0], self.shape(types.scalar(at.ty)).leaves.len());
@@ -126,9 +141,12 @@ impl Run<'_, '_> {
             let index = |term: &Term<'_>| term.index[number / each % term.index.len()].clone();
             let indices: Columns = terms.iter().map(index).collect();
             Column::build(at.mask, base.is_uniform() && all_uniform(&indices), |lane| {
-                let parts = terms.iter().zip(&indices).map(|(term, index)| Some((Bits::new(term.width, index.get(lane).known()?), term.stride)));
+                let parts = terms.iter().zip(&indices).map(|(term, index)| {
+                    Some((Bits::new(term.width, index.get(lane).known()?), term.stride))
+                });
                 let field = Some((Bits::new(64, 1u8), field_offset));
-                self.advance(space, at.flags, base.get(lane), parts.chain([field])).map_or(Cell::POISON, Cell::exact)
+                self.advance(space, at.flags, base.get(lane), parts.chain([field]))
+                    .map_or(Cell::POISON, Cell::exact)
             })
         };
         Ok((0..self.shape(at.ty).leaves.len()).map(leaf).collect())
@@ -136,7 +154,13 @@ impl Run<'_, '_> {
 
     /// The sum of a pointer and the terms, unless it is poison.
     #[inline]
-    fn advance(&self, space: AddressSpace, flags: Flags, base: Cell, terms: impl Iterator<Item = Option<(Bits, u64)>>) -> Option<u128> {
+    fn advance(
+        &self,
+        space: AddressSpace,
+        flags: Flags,
+        base: Cell,
+        terms: impl Iterator<Item = Option<(Bits, u64)>>,
+    ) -> Option<u128> {
         let (width, start) = (space.index_bits(), base.known()?);
         let (mut address, mut signed_total) = (start, 0i128);
         let fits_signed = |value: i128| Bits::new(width, value as u128).signed() == value;
@@ -146,10 +170,16 @@ impl Run<'_, '_> {
             let signed = narrow.signed().wrapping_mul(stride.into());
             signed_total = signed_total.wrapping_add(signed);
             let stays_in_range = (address as i128).wrapping_add(signed) as u128 <= ones(width);
-            let no_signed_wrap = narrow.signed() == index.signed() && fits_signed(signed) && fits_signed(signed_total) && stays_in_range;
+            let no_signed_wrap = narrow.signed() == index.signed()
+                && fits_signed(signed)
+                && fits_signed(signed_total)
+                && stays_in_range;
             let loses_bits = index.width() > width && index.value() != narrow.value();
-            let no_unsigned_wrap = !loses_bits && (narrow.value() * u128::from(stride)).saturating_add(address) <= ones(width);
-            if flags.contains(Flags::NUSW) && !no_signed_wrap || flags.contains(Flags::NUW) && !no_unsigned_wrap {
+            let no_unsigned_wrap = !loses_bits
+                && (narrow.value() * u128::from(stride)).saturating_add(address) <= ones(width);
+            if flags.contains(Flags::NUSW) && !no_signed_wrap
+                || flags.contains(Flags::NUW) && !no_unsigned_wrap
+            {
                 return None;
             }
             address = address.wrapping_add(signed as u128) & ones(width);
@@ -174,17 +204,23 @@ impl Run<'_, '_> {
         }
         let object = self.object_at(memory, offset as u32);
         match object {
-            Some((start, size)) if inbounds => [from, to].iter().all(|&at| (start..=start + size).contains(&(at as u32))),
+            Some((start, size)) if inbounds => {
+                [from, to].iter().all(|&at| (start..=start + size).contains(&(at as u32)))
+            }
             None if inbounds && !objects::is_in_zone(offset as u32) => (to as u32) < CALLERS_END,
             _ => object == self.object_at(memory, to as u32),
         }
     }
 
     pub(super) fn address_space_cast(&self, at: &At) -> Result<Columns, Stop> {
-        let [from, to] = [at.operand_types[0], at.ty].map(|ty| self.module.types.address_space(ty).unwrap_or_default());
+        let [from, to] = [at.operand_types[0], at.ty]
+            .map(|ty| self.module.types.address_space(ty).unwrap_or_default());
         if (from, to) == (AddressSpace::BUFFER_RESOURCE, AddressSpace::BUFFER_FAT_POINTER) {
             let offset = Column::uniform(Cell::exact(0u8));
-            return Ok(at.operands[0].iter().flat_map(|descriptor| [offset.clone(), descriptor.clone()]).collect());
+            return Ok(at.operands[0]
+                .iter()
+                .flat_map(|descriptor| [offset.clone(), descriptor.clone()])
+                .collect());
         } else if from.pointer_bits().max(to.pointer_bits()) > 64 {
             return Err(Stop::Unsupported("this cast between address spaces"));
         }
@@ -192,9 +228,15 @@ impl Run<'_, '_> {
             (Some(_), None) if to == AddressSpace::FLAT && bits == NULL_OFFSET => Some(0),
             (Some(high), None) if to == AddressSpace::FLAT => Some(high << 32 | bits),
             (None, Some(_)) if from == AddressSpace::FLAT && bits == 0 => Some(NULL_OFFSET),
-            (None, Some(high)) if from == AddressSpace::FLAT => (bits >> 32 == high).then_some(bits & NULL_OFFSET),
-            (None, None) if from == AddressSpace::CONSTANT_32BIT => Some(u128::from(self.high_bits()) | bits),
-            (None, None) if ![from, to].contains(&AddressSpace::REGION) => Some(bits & ones(to.pointer_bits())),
+            (None, Some(high)) if from == AddressSpace::FLAT => {
+                (bits >> 32 == high).then_some(bits & NULL_OFFSET)
+            }
+            (None, None) if from == AddressSpace::CONSTANT_32BIT => {
+                Some(u128::from(self.high_bits()) | bits)
+            }
+            (None, None) if ![from, to].contains(&AddressSpace::REGION) => {
+                Some(bits & ones(to.pointer_bits()))
+            }
             _ => None,
         };
         let cast = |cell: Cell| cell.known().and_then(convert).map_or(Cell::POISON, Cell::exact);
@@ -204,7 +246,8 @@ impl Run<'_, '_> {
     pub(super) fn pointer_intrinsic(&self, at: &At, which: Intrinsic) -> Result<Columns, Stop> {
         let combine = |columns: &[&Column], value: &dyn Fn(&[u128]) -> u128| {
             Column::build(at.mask, all_uniform(columns.iter().copied()), |lane| {
-                let known: Option<Vec<_>> = columns.iter().map(|column| column.get(lane).known()).collect();
+                let known: Option<Vec<_>> =
+                    columns.iter().map(|column| column.get(lane).known()).collect();
                 known.map_or(Cell::POISON, |operands| Cell::exact(value(&operands)))
             })
         };
@@ -214,22 +257,33 @@ impl Run<'_, '_> {
                 let width = self.module.types.bits(self.module.types.scalar(at.operand_types[1]));
                 let each = (pointers.len() / masks.len()).max(1);
                 let leaf = |(number, pointer): (usize, &Column)| match number % each {
-                    0 => combine(&[pointer, &masks[number / each]], &|it| it[0] & (it[1] | !ones(width.min(128)))),
+                    0 => combine(&[pointer, &masks[number / each]], &|it| {
+                        it[0] & (it[1] | !ones(width.min(128)))
+                    }),
                     _ => pointer.clone(),
                 };
                 pointers.iter().enumerate().map(leaf).collect()
             }
             Intrinsic::MakeBufferResource => {
-                let fields = |it: &[u128]| it[0] & ones(48) | it[1] << 48 | (it[2] & ones(32)) << 64 | it[3] << 96;
-                let mut columns: Columns = smallvec![combine(&[0, 1, 2, 3].map(|index| at.scalar(index)), &fields)];
+                let fields = |it: &[u128]| {
+                    it[0] & ones(48) | it[1] << 48 | (it[2] & ones(32)) << 64 | it[3] << 96
+                };
+                let mut columns: Columns =
+                    smallvec![combine(&[0, 1, 2, 3].map(|index| at.scalar(index)), &fields)];
                 if self.module.types.bits(at.ty) > 128 {
                     columns.insert(0, Column::uniform(Cell::exact(0u8)));
                 }
                 columns
             }
             _ => {
-                let space = if which == Intrinsic::IsShared { AddressSpace::LOCAL } else { AddressSpace::PRIVATE };
-                smallvec![combine(&[at.scalar(0)], &|it| (Some(it[0] >> 32) == aperture(space)).into())]
+                let space = if which == Intrinsic::IsShared {
+                    AddressSpace::LOCAL
+                } else {
+                    AddressSpace::PRIVATE
+                };
+                smallvec![
+                    combine(&[at.scalar(0)], &|it| (Some(it[0] >> 32) == aperture(space)).into())
+                ]
             }
         })
     }

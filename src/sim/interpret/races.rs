@@ -26,7 +26,10 @@ impl Touch {
     fn is_ordered_with(&self, other: &Self) -> bool {
         let same_wave = self.item / 64 == other.item / 64;
         self.item == other.item
-            || self.together.zip(other.together).is_some_and(|(one, other)| !same_wave || one & other != 0)
+            || self
+                .together
+                .zip(other.together)
+                .is_some_and(|(one, other)| !same_wave || one & other != 0)
     }
 }
 
@@ -36,12 +39,16 @@ struct Samples([Option<Touch>; 2]);
 
 impl Samples {
     fn add(&mut self, touch: Touch) {
-        let is_second = self.0[0].is_some_and(|first| first.epoch == touch.epoch && first.item != touch.item);
+        let is_second =
+            self.0[0].is_some_and(|first| first.epoch == touch.epoch && first.item != touch.item);
         self.0[usize::from(is_second)] = Some(touch);
     }
 
     fn racing(&self, touch: &Touch) -> impl Iterator<Item = &Touch> {
-        self.0.iter().flatten().filter(|other| other.epoch == touch.epoch && !other.is_ordered_with(touch))
+        self.0
+            .iter()
+            .flatten()
+            .filter(|other| other.epoch == touch.epoch && !other.is_ordered_with(touch))
     }
 }
 

@@ -8,8 +8,8 @@ use super::guide::Chooser;
 use super::inexact::{self, Latitude};
 use crate::abi::DenormalMode;
 use crate::ir::{
-    ArithmeticIntrinsic, BinaryOperation, Cast, Flags, FloatIntrinsic, FloatType,
-    IntegerIntrinsic, Intrinsic, Operation,
+    ArithmeticIntrinsic, BinaryOperation, Cast, Flags, FloatIntrinsic, FloatType, IntegerIntrinsic,
+    Intrinsic, Operation,
 };
 use crate::semantics::ir::{Step, meaning};
 use crate::semantics::{Bits, Domain, FloatMode, Format, Machine};
@@ -114,14 +114,21 @@ impl Scalar {
         };
         let cells: SmallVec<[Cell; 4]> = cells.iter().zip(&self.operands).map(loosen).collect();
         let options = cells.iter().zip(&self.operands).map(|(&cell, &kind)| options(cell, kind));
-        let cases: SmallVec<[SmallVec<[Bits; 4]>; 4]> = match options.collect::<Option<SmallVec<[_; 4]>>>() {
-            Some(all) if all.iter().all(|one| one.len() == 1) => smallvec![all.iter().map(|one| one[0]).collect()],
-            Some(all) => all.into_iter().multi_cartesian_product().map(SmallVec::from_vec).collect(),
-            None if self.is_bitwise(&cells) => return self.bitwise(&cells, chooser),
-            None => return POISON,
-        };
+        let cases: SmallVec<[SmallVec<[Bits; 4]>; 4]> =
+            match options.collect::<Option<SmallVec<[_; 4]>>>() {
+                Some(all) if all.iter().all(|one| one.len() == 1) => {
+                    smallvec![all.iter().map(|one| one[0]).collect()]
+                }
+                Some(all) => {
+                    all.into_iter().multi_cartesian_product().map(SmallVec::from_vec).collect()
+                }
+                None if self.is_bitwise(&cells) => return self.bitwise(&cells, chooser),
+                None => return POISON,
+            };
         let results = cases.iter().map(|operands| self.exact(operands, chooser));
-        results.reduce(|one, other| Some([0, 1].map(|i| Some(one?[i].or(other?[i])))).and_then(|[a, b]| Some([a?, b?])))?
+        results.reduce(|one, other| {
+            Some([0, 1].map(|i| Some(one?[i].or(other?[i])))).and_then(|[a, b]| Some([a?, b?]))
+        })?
     }
 
     /// Whether each bit of the result is a copy, or a conjunction or the like, of operands' bits.
@@ -133,7 +140,9 @@ impl Scalar {
         !may_be_poison
             && match self.step.operation {
                 Operation::Binary(And | Or | Xor)
-                | Operation::Cast(Cast::Trunc | Cast::ZExt | Cast::SExt | Cast::PtrToInt | Cast::IntToPtr)
+                | Operation::Cast(
+                    Cast::Trunc | Cast::ZExt | Cast::SExt | Cast::PtrToInt | Cast::IntToPtr,
+                )
                 | Operation::Intrinsic(Intrinsic::Integer(BitReverse | ByteSwap)) => true,
                 Operation::Binary(Shl | LShr | AShr)
                 | Operation::Intrinsic(Intrinsic::Integer(FShl | FShr)) => amount_is_known,
@@ -145,7 +154,8 @@ impl Scalar {
         use FloatIntrinsic::{ArithmeticFence, CopySign, FAbs};
         matches!(
             self.step.operation,
-            Operation::FNeg | Operation::Intrinsic(Intrinsic::Float(FAbs | CopySign | ArithmeticFence))
+            Operation::FNeg
+                | Operation::Intrinsic(Intrinsic::Float(FAbs | CopySign | ArithmeticFence))
         )
     }
 
@@ -153,11 +163,13 @@ impl Scalar {
     fn bitwise(&self, cells: &[Cell], chooser: &mut Chooser) -> Results {
         let mut with = |choose: fn(&Cell) -> u128| {
             let pairs = cells.iter().zip(&self.operands);
-            let bits: SmallVec<[_; 4]> = pairs.map(|(cell, kind)| Bits::new(kind.0, choose(cell))).collect();
+            let bits: SmallVec<[_; 4]> =
+                pairs.map(|(cell, kind)| Bits::new(kind.0, choose(cell))).collect();
             Some(self.exact(&bits, chooser)?[0])
         };
         let mut result = with(|cell| cell.bits)?;
-        result = result.or(with(|cell| cell.bits & !cell.open)?).or(with(|cell| cell.bits | cell.open)?);
+        result =
+            result.or(with(|cell| cell.bits & !cell.open)?).or(with(|cell| cell.bits | cell.open)?);
         if self.step.operation == Operation::Binary(BinaryOperation::Xor) {
             result.open |= cells[0].open | cells[1].open;
         }
@@ -183,7 +195,10 @@ impl Scalar {
         }
         let second = meaning.second.zip(self.second_width);
         let second = second.map(|(bits, width)| Cell::exact(bits.signed() as u128 & ones(width)));
-        Some([Cell::exact(meaning.value.value() & ones(self.step.width)), second.unwrap_or(Cell::POISON)])
+        Some([
+            Cell::exact(meaning.value.value() & ones(self.step.width)),
+            second.unwrap_or(Cell::POISON),
+        ])
     }
 
     fn float(&self, operands: &[Bits], chooser: &mut Chooser) -> Results {
@@ -207,10 +222,12 @@ impl Scalar {
         use FloatIntrinsic::{Frexp, MaxNum, MinNum};
         match self.step.operation {
             Operation::Intrinsic(
-                Intrinsic::Float(MinNum | MaxNum) | Intrinsic::Arithmetic(ArithmeticIntrinsic::FMed3),
+                Intrinsic::Float(MinNum | MaxNum)
+                | Intrinsic::Arithmetic(ArithmeticIntrinsic::FMed3),
             ) => {
                 let is_tiny = |(bits, fields): (u128, Fields)| bits & fields.exponent == 0;
-                let signs = floats().filter(|&one| is_tiny(one)).map(|(bits, _)| bits & fields.sign);
+                let signs =
+                    floats().filter(|&one| is_tiny(one)).map(|(bits, _)| bits & fields.sign);
                 if signals {
                     first = Cell::any(self.step.width);
                 } else if !signs.into_iter().all_equal() {
@@ -230,12 +247,20 @@ impl Scalar {
 
     /// The other result that the denormal mode permits, since it never demands a flushed result.
     #[inline]
-    fn without_flushing(&self, operands: &[Bits], flushed: Cell, chooser: &mut Chooser) -> Option<Cell> {
+    fn without_flushing(
+        &self,
+        operands: &[Bits],
+        flushed: Cell,
+        chooser: &mut Chooser,
+    ) -> Option<Cell> {
         if self.denormals == [DenormalMode::Keep; 2] {
             return None;
         }
-        let mode = |format: FloatType| self.denormals[usize::from(!matches!(format, FloatType::Float | FloatType::BFloat))];
-        let is_mixed = |format| matches!(mode(format), DenormalMode::KeepInputs | DenormalMode::KeepResults);
+        let mode = |format: FloatType| {
+            self.denormals[usize::from(!matches!(format, FloatType::Float | FloatType::BFloat))]
+        };
+        let is_mixed =
+            |format| matches!(mode(format), DenormalMode::KeepInputs | DenormalMode::KeepResults);
         let with_denormals = |keep| {
             let mode = FloatMode { denormals32: keep, denormals16_64: keep, ..self.machine.mode };
             Machine { mode, ..self.machine }
@@ -247,7 +272,8 @@ impl Scalar {
         }
         let format = self.step.result.filter(|&format| mode(format) == DenormalMode::Flush)?;
         let fields = Fields::of(format);
-        let must_flush = self.step.operation == Operation::Intrinsic(Intrinsic::Float(FloatIntrinsic::Canonicalize));
+        let must_flush = self.step.operation
+            == Operation::Intrinsic(Intrinsic::Float(FloatIntrinsic::Canonicalize));
         if flushed.bits & fields.exponent != 0 || must_flush {
             return None;
         }
@@ -261,7 +287,9 @@ fn options(cell: Cell, (width, format): (u32, Option<FloatType>)) -> Option<Smal
     let lowest = cell.open & cell.open.wrapping_neg();
     let (low, high) = match format.map(Fields::of) {
         _ if cell.open.count_ones() <= 2 => (lowest, cell.open ^ lowest),
-        Some(fields) if fields.is_nan_or_tiny(cell) => (cell.open & fields.fraction, cell.open & fields.sign),
+        Some(fields) if fields.is_nan_or_tiny(cell) => {
+            (cell.open & fields.fraction, cell.open & fields.sign)
+        }
         _ => return None,
     };
     let was_nan = format.map(Fields::of).filter(|fields| fields.is_nan(cell.bits));

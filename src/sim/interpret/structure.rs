@@ -36,7 +36,9 @@ impl<'a> Run<'a, '_> {
                 Ok(columns)
             }
             GetElementPtr { source } => self.element_pointer(at, source),
-            Alloca { allocated, alignment } => Ok(smallvec![self.alloca(at, allocated, alignment)?]),
+            Alloca { allocated, alignment } => {
+                Ok(smallvec![self.alloca(at, allocated, alignment)?])
+            }
             Load(access) => self.load(at, access),
             Store(access) => self.store(at, access).and(Ok(Columns::new())),
             AtomicRmw(operation, access) => self.atomic_update(at, operation, access),
@@ -56,7 +58,9 @@ impl<'a> Run<'a, '_> {
             Reduce(reduction) => self.reduce(at, reduction),
             Identity => Ok(at.operands[0].clone()),
             MemCopy | MemMove | MemSet => self.block_operation(at).and(Ok(Columns::new())),
-            PtrMask | IsShared | IsPrivate | MakeBufferResource => self.pointer_intrinsic(at, which),
+            PtrMask | IsShared | IsPrivate | MakeBufferResource => {
+                self.pointer_intrinsic(at, which)
+            }
             Lane(which) => self.lane_operation(at, which, active),
             Interpolate(which) => Ok(smallvec![self.interpolate(at, which)]),
             Buffer(buffer) => self.buffer(at, buffer),
@@ -70,7 +74,8 @@ impl<'a> Run<'a, '_> {
     /// An operand with any value in place of poison.
     pub(super) fn frozen(&self, at: &At, operand: usize) -> Columns {
         let leaves = &self.shape(at.operand_types[operand]).leaves;
-        let freeze = |(column, leaf): (&Column, &Leaf)| column.map(at.mask, |it| it.frozen(leaf.width));
+        let freeze =
+            |(column, leaf): (&Column, &Leaf)| column.map(at.mask, |it| it.frozen(leaf.width));
         at.operands[operand].iter().zip(leaves).map(freeze).collect()
     }
 
@@ -122,10 +127,13 @@ impl<'a> Run<'a, '_> {
         let (vector, index) = (&at.operands[0], at.scalar(1));
         let each = self.shape(at.ty).leaves.len();
         let leaf = |part: usize| {
-            let source = |lane| Some(&vector[position(index.get(lane), vector.len() / each)? * each + part]);
+            let source =
+                |lane| Some(&vector[position(index.get(lane), vector.len() / each)? * each + part]);
             match source(0) {
                 Some(column) if index.is_uniform() => column.clone(),
-                _ => Column::from_fn(at.mask, |lane| source(lane).map_or(Cell::POISON, |it| it.get(lane))),
+                _ => Column::from_fn(at.mask, |lane| {
+                    source(lane).map_or(Cell::POISON, |it| it.get(lane))
+                }),
             }
         };
         (0..each).map(leaf).collect()
@@ -141,7 +149,9 @@ impl<'a> Run<'a, '_> {
             };
             match source(0) {
                 Some(column) if index.is_uniform() => column.clone(),
-                _ => Column::from_fn(at.mask, |lane| source(lane).map_or(Cell::POISON, |it| it.get(lane))),
+                _ => Column::from_fn(at.mask, |lane| {
+                    source(lane).map_or(Cell::POISON, |it| it.get(lane))
+                }),
             }
         };
         (0..vector.len()).map(leaf).collect()

@@ -10,26 +10,13 @@ use crate::abi::{Convention, Ending, Interface, Piece};
 use crate::emit::Config;
 use crate::ir::{AddressSpace, Function, Module, Parameter};
 use crate::isa::{Os, Target};
+use crate::sim::interpret::Launch;
 use crate::sim::launch::{Group, Resources};
 use crate::sim::wave::{
     Cause, Computed, Entry, Extent, Fault, Limits, Program, Simulator, Status, Wave,
 };
-use crate::sim::world::dispatch::Grid;
 use crate::sim::world::lanes::LANES;
 use crate::sim::world::{Space, World, layout};
-
-/// The inputs of one work-group.
-#[derive(Clone, Debug)]
-pub struct Launch {
-    pub grid: Grid,
-    pub group_id: [u32; 3],
-    /// The active lanes of each wave; of a pixel shader, the live ones.
-    pub exec: Vec<u64>,
-    /// By argument, scalar and work-item, for every lane of each wave. A kernel's arguments are
-    /// in the world's memory instead.
-    pub arguments: Vec<Vec<Vec<u128>>>,
-    pub step_limit: u64,
-}
 
 /// What a run of the machine code gave.
 #[derive(Debug)]
