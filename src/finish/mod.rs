@@ -1,6 +1,7 @@
 //! From machine SSA to instructions.
 
 mod allocate;
+mod dpp;
 mod exec;
 mod forward;
 mod hazards;
@@ -33,6 +34,7 @@ pub fn finish(mut function: Function, model: &Model, options: &Options) -> Resul
     let variables = lanes::expand(&mut function);
     let mut function = masks::make_explicit(function, variables, model);
     forward::forward_copies(&mut function);
+    dpp::fold(&mut function);
     waterfall::add_loops(&mut function).map_err(AllocationError::Refused)?;
     let mut code = registers::assign(function, model, options)?;
     layout::arrange(&mut code);

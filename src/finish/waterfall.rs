@@ -5,6 +5,7 @@
 use std::mem::take;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::exec::{EXEC, Run, compute, move_mask, runs};
@@ -12,8 +13,8 @@ use super::wave::{Block, Exit, Function};
 use crate::abi::Bank;
 use crate::diagnostic::Diagnostic;
 use crate::index::BlockId;
-use crate::isa::{Kind, Opcode, Unit};
-use crate::machine::{Inst, Operand, Origin, Temp, TempData, Temps};
+use crate::isa::{self, Kind, Modifiers, Opcode, Os, Space, Unit};
+use crate::machine::{Inst, Operand, Temp, TempData, Temps};
 
 /// The VGPRs that stand where the instruction needs SGPRs.
 fn misplaced(inst: &Inst, temps: &[TempData]) -> Option<Temps> {
@@ -29,7 +30,7 @@ fn scalar_sources(inst: &Inst) -> impl Iterator<Item = usize> + '_ {
 }
 
 pub fn add_loops(function: &mut Function) -> Result<(), Diagnostic> {
-    let temps = &mut function.temps;
+    let temps = &function.temps;
     let mut needy = function
         .blocks
         .iter()
@@ -45,6 +46,7 @@ pub fn add_loops(function: &mut Function) -> Result<(), Diagnostic> {
             "this scalar load's address differs between lanes",
         ));
     }
+    let loads = Loads::of(function);
     let may_join = |group: &[Inst], inst: &Inst| {
         group.len() < LONGEST_GROUP
             && group.iter().all(|other| !other.memory.conflicts_with(&inst.memory))
@@ -62,7 +64,9 @@ pub fn add_loops(function: &mut Function) -> Result<(), Diagnostic> {
         for run in runs {
             match run {
                 Run::Plain(inst) => block.insts.push(inst),
-                Run::Group(vgprs, group) => add_loop(function, &mut block, &vgprs, group),
+                Run::Group(vgprs, group) => {
+                    add_loop(function, &mut block, &vgprs, &loads.behind(&vgprs), group)
+                }
             }
         }
         function.blocks.push(block);
@@ -87,7 +91,13 @@ fn renumber(block: &mut Block, firsts: &[BlockId]) {
 }
 
 /// Writes out `block` so far and the loop. `block` becomes what follows them.
-fn add_loop(function: &mut Function, block: &mut Block, vgprs: &[Temp], group: Vec<Inst>) {
+fn add_loop(
+    function: &mut Function,
+    block: &mut Block,
+    vgprs: &[Temp],
+    loads: &[&Inst],
+    group: Vec<Inst>,
+) {
     let origin = group[0].origin;
     let [before, body, after] = [0, 1, 2].map(|index| BlockId::new(function.blocks.len() + index));
     let [all, left] = [(); 2].map(|()| Operand::Temps(new_sgprs(function, 2)));
@@ -109,7 +119,7 @@ fn add_loop(function: &mut Function, block: &mut Block, vgprs: &[Temp], group: V
     function.blocks.push(Block { tail, exit: Exit::Jump(body), exit_origin: origin, ..first });
     let inst = Inst::new(Opcode::s_cbranch_execnz, [], [], origin);
     let repeated = Block {
-        insts: serve(function, vgprs, &left, group, origin),
+        insts: serve(function, vgprs, loads, &left, group),
         tail: vec![compute(Opcode::s_xor_b64, &EXEC, [&EXEC, &left], origin)],
         exit: Exit::Branch { inst, taken: body, otherwise: after },
         exit_origin: origin,
@@ -131,30 +141,80 @@ fn new_sgprs(function: &mut Function, count: usize) -> Temps {
 fn serve(
     function: &mut Function,
     vgprs: &[Temp],
+    loads: &[&Inst],
     left: &Operand,
     group: Vec<Inst>,
-    origin: Origin,
 ) -> Vec<Inst> {
-    let sgprs = new_sgprs(function, vgprs.len());
-    let pairs =
-        || sgprs.iter().zip(vgprs).map(|(&sgpr, &vgpr)| (Operand::temp(sgpr), Operand::temp(vgpr)));
+    let origin = group[0].origin;
+    let addresses = loads.iter().flat_map(|load| load.sources[0].temps());
+    let keys = if loads.is_empty() { vgprs.to_vec() } else { addresses.unique().collect() };
+    let mut scalars: Vec<(Temp, Temp)> =
+        keys.iter().copied().zip(new_sgprs(function, keys.len())).collect();
+    let pairs = || scalars.iter().map(|&(vgpr, sgpr)| (Operand::temp(vgpr), Operand::temp(sgpr)));
     let mut insts = pairs()
-        .map(|(sgpr, vgpr)| compute(Opcode::v_readfirstlane_b32, &sgpr, [&vgpr], origin))
+        .map(|(vgpr, sgpr)| compute(Opcode::v_readfirstlane_b32, &sgpr, [&vgpr], origin))
         .collect_vec();
     insts.push(move_mask(left, &EXEC, origin));
     insts.extend(
-        pairs().map(|(sgpr, vgpr)| {
+        pairs().map(|(vgpr, sgpr)| {
             compute(Opcode::v_cmpx_eq_u32, &Operand::Off, [&sgpr, &vgpr], origin)
         }),
     );
-    for mut inst in group {
-        for index in scalar_sources(&inst).collect_vec() {
+    for load in loads {
+        let results = new_sgprs(function, load.defined().count());
+        scalars.extend(load.defined().zip(results.iter().copied()));
+        insts.extend(
+            scalar_load(load).map(|inst| Inst { defs: smallvec![Operand::Temps(results)], ..inst }),
+        );
+    }
+    let reading = 2 * keys.len() + 1;
+    insts.extend(group);
+    for inst in &mut insts[reading..] {
+        for index in scalar_sources(inst).collect_vec() {
             let Operand::Temps(temps) = &mut inst.sources[index] else { continue };
             for temp in temps {
-                *temp = vgprs.binary_search(temp).map_or(*temp, |place| sgprs[place]);
+                *temp = scalars.iter().find(|pair| pair.0 == *temp).map_or(*temp, |pair| pair.1);
             }
         }
-        insts.push(inst);
     }
     insts
+}
+
+/// The same access for a uniform address, if it is a load of global memory that never changes.
+fn scalar_load(load: &Inst) -> Option<Inst> {
+    let access = load.info()?.memory.filter(|access| access.space == Space::Global)?;
+    let opcode = Opcode::for_memory(isa::Memory { space: Space::Scalar, ..access })?;
+    let sources = match &load.sources[..] {
+        [address, Operand::Off] => [address.clone(), Operand::Off],
+        [offset, base] => [base.clone(), offset.clone()],
+        _ => return None,
+    };
+    let is_constant = load.memory.reads.is_empty() && !load.memory.has_side_effects();
+    let modifiers = Modifiers { offset: load.modifiers.offset, ..Modifiers::default() };
+    (is_constant && modifiers.offset >= 0).then(|| Inst {
+        modifiers,
+        memory: load.memory,
+        ..Inst::new(opcode, [], sources, load.origin)
+    })
+}
+
+/// The loads that could be scalar ones, by each of their results.
+struct Loads(FxHashMap<Temp, Inst>);
+
+impl Loads {
+    /// Only under HSA may a vector load be unaligned.
+    fn of(function: &Function) -> Self {
+        let insts = function.blocks.iter().flat_map(|block| &block.insts);
+        let loads = insts
+            .filter(|inst| function.interface.target.os != Os::Hsa && scalar_load(inst).is_some());
+        Self(loads.flat_map(|load| load.defined().map(|temp| (temp, load.clone()))).collect())
+    }
+
+    /// The loads that make all of `vgprs` from fewer others, or none. The loop then runs over those.
+    fn behind(&self, vgprs: &[Temp]) -> Vec<&Inst> {
+        let loads: Option<Vec<&Inst>> = vgprs.iter().map(|vgpr| self.0.get(vgpr)).collect();
+        let loads = loads.into_iter().flatten().unique_by(|load| &load.defs[0]).collect_vec();
+        let addresses = loads.iter().flat_map(|load| load.sources[0].temps()).unique();
+        if addresses.count() < vgprs.len() { loads } else { Vec::new() }
+    }
 }

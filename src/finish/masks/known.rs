@@ -2,15 +2,18 @@
 //!
 //! Each distinct value of exec gets a number, so that it is saved once at most.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Variable;
-use super::route::{Lanes, Route};
+use super::route::{Edge, Lanes, Route};
 use super::shape::Shape;
-use crate::finish::exec::{EXEC, NO_LANES, copy};
+use crate::finish::exec::{ALL_LANES, EXEC, NO_LANES, copy};
 use crate::index::{BlockId, index_type};
 use crate::isa::{Format, Opcode};
-use crate::machine::{Exit, Function, Inst, Op, Operand, Temp};
+use crate::machine::{Function, Inst, Op, Operand, Temp};
+
+/// The DPP controls up to this one move values within each quad.
+const LAST_QUAD_PERMUTATION: u16 = 0xff;
 
 index_type! {
     /// A value of exec.
@@ -30,6 +33,10 @@ pub(super) struct Known {
     facts: FxHashMap<[Temp; 2], Fact>,
     /// For each version, what holds it from the end of some block on.
     holders: Vec<Vec<(BlockId, Operand)>>,
+    /// The versions that are made of whole quads.
+    whole_quads: FxHashSet<Version>,
+    /// The masks that are.
+    quad_masks: FxHashSet<[Temp; 2]>,
     /// What holds the lanes at the end of each block whose lanes a gate needs.
     pub saved: Vec<Option<Operand>>,
     /// The mask that each block has to save exec in.
@@ -116,56 +123,84 @@ impl Known {
         {
             return first;
         }
-        let holder =
-            match here.gate.as_ref().filter(|_| here.direct.is_empty()).map(|gate| gate.lanes) {
-                Some(Lanes::Narrowed(edge) | Lanes::Chosen(edge)) if edge.side == 0 => {
-                    match &function.blocks[edge.from].exit {
-                        Exit::Branch { condition, .. } | Exit::Kill { keep: condition, .. } => {
-                            self.is_within(condition, edge.from).then(|| (block, condition.clone()))
-                        }
-                        _ => None,
-                    }
-                }
-                _ => None,
-            };
-        self.new_version(holder)
+        let lanes = here.gate.as_ref().filter(|_| here.direct.is_empty()).map(|gate| gate.lanes);
+        let Some(
+            Lanes::Narrowed(edge @ Edge { side: 0, .. })
+            | Lanes::Chosen(edge @ Edge { side: 0, .. }),
+        ) = lanes
+        else {
+            return self.new_version(None);
+        };
+        let mask = &function.blocks[edge.from].exit.operands()[0];
+        let version =
+            self.new_version(self.is_within(mask, edge.from).then(|| (block, mask.clone())));
+        if self.whole_quads.contains(&self.versions[edge.from])
+            && key(mask).is_some_and(|key| self.quad_masks.contains(&key))
+        {
+            self.whole_quads.insert(version);
+        }
+        version
     }
 
     /// Gives the version of exec after the instruction.
     fn step(&mut self, inst: &mut Inst, block: BlockId, version: Version) -> Version {
-        let (Op::Real(opcode), Some(def)) = (inst.op, inst.defs.first()) else { return version };
-        if let Some(key) = key(def) {
-            let within = |index: usize| self.is_within_version(&inst.sources[index], version);
-            let is_save = opcode == Opcode::s_mov_b64 && inst.sources[0] == EXEC
-                || matches!(opcode, Opcode::s_and_saveexec_b64 | Opcode::s_or_saveexec_b64);
-            let is_within = match opcode {
-                Opcode::s_and_b64 => within(0) || within(1),
-                Opcode::s_andn2_b64 => within(0),
-                Opcode::s_or_b64 | Opcode::s_xor_b64 | Opcode::s_cselect_b64 => {
-                    within(0) && within(1)
-                }
-                _ => inst.info().is_some_and(|info| info.format == Format::Vopc),
-            };
-            let is_idle = opcode == Opcode::s_and_b64 && inst.sources[0] == EXEC && within(1);
-            if is_save {
-                self.facts.insert(key, Fact::Equal(version));
-                self.holders[version].push((block, def.clone()));
-            } else if is_within {
-                self.facts.insert(key, Fact::Within(version));
-            }
-            if is_idle && inst.defs[1] == Operand::Off {
-                *inst = copy(def, &inst.sources[1], inst.origin);
-            }
+        let Op::Real(opcode) = inst.op else { return version };
+        if let Some(key) = inst.defs.first().and_then(key) {
+            self.learn(inst, key, block, version);
+        }
+        // In whole quads, a move within each quad finds every source active.
+        if let Some(dpp) = &mut inst.modifiers.dpp
+            && dpp.control <= LAST_QUAD_PERMUTATION
+            && dpp.row_mask & dpp.bank_mask == 15
+            && self.whole_quads.contains(&version)
+        {
+            dpp.bound_control = true;
+            inst.sources.truncate(opcode.info().sources.len());
         }
         if !inst.writes_exec() {
             return version;
         }
-        match (opcode, self.fact(&inst.sources[0]), &inst.sources[0]) {
-            (Opcode::s_mov_b64, Some(Fact::Equal(earlier)), _) => earlier,
-            (Opcode::s_mov_b64, _, bits @ Operand::Const(_)) => {
-                self.new_version(Some((block, bits.clone())))
+        let source = &inst.sources[0];
+        let new = match (opcode, self.fact(source), source) {
+            (Opcode::s_mov_b64, Some(Fact::Equal(earlier)), _) => return earlier,
+            (Opcode::s_mov_b64, _, Operand::Const(_)) => {
+                self.new_version(Some((block, source.clone())))
             }
             _ => self.new_version(None),
+        };
+        if opcode == Opcode::s_wqm_b64 || (*source == ALL_LANES && opcode != Opcode::s_cselect_b64)
+        {
+            self.whole_quads.insert(new);
+        }
+        new
+    }
+
+    /// Notes what is known of the mask that an instruction makes.
+    fn learn(&mut self, inst: &mut Inst, mask: [Temp; 2], block: BlockId, version: Version) {
+        use Opcode::*;
+        let Op::Real(opcode) = inst.op else { return };
+        let within = |index: usize| self.is_within_version(&inst.sources[index], version);
+        let is_idle = opcode == s_and_b64
+            && inst.sources[0] == EXEC
+            && within(1)
+            && inst.defs[1] == Operand::Off;
+        let fact = match opcode {
+            s_mov_b64 if inst.sources[0] == EXEC => Some(Fact::Equal(version)),
+            s_and_saveexec_b64 | s_or_saveexec_b64 => Some(Fact::Equal(version)),
+            s_and_b64 if within(0) || within(1) => Some(Fact::Within(version)),
+            s_andn2_b64 if within(0) => Some(Fact::Within(version)),
+            s_or_b64 | s_xor_b64 | s_cselect_b64 if within(0) && within(1) => {
+                Some(Fact::Within(version))
+            }
+            _ => (opcode.info().format == Format::Vopc).then_some(Fact::Within(version)),
+        };
+        self.facts.extend(fact.map(|fact| (mask, fact)));
+        self.quad_masks.extend((opcode == s_wqm_b64).then_some(mask));
+        if fact == Some(Fact::Equal(version)) {
+            self.holders[version].push((block, inst.defs[0].clone()));
+        }
+        if is_idle {
+            *inst = copy(&inst.defs[0], &inst.sources[1], inst.origin);
         }
     }
 
