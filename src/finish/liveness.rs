@@ -159,7 +159,7 @@ pub fn homes(function: &Function) -> Vec<BlockId> {
 }
 
 /// Visits each use of a temp, with the block that makes it.
-fn for_each_use(function: &Function, mut visit: impl FnMut(Temp, BlockId)) {
+pub fn for_each_use(function: &Function, mut visit: impl FnMut(Temp, BlockId)) {
     for (index, block) in function.blocks.iter().enumerate() {
         let operands =
             block.all_insts().flat_map(|inst| &inst.sources).chain(block.exit.operands());

@@ -9,7 +9,7 @@ use crate::flat::{
 };
 use crate::graph::{Dominators, LoopId, Loops};
 use crate::index::BlockId;
-use crate::isa::{self, ImageOperation, Kind, MemoryOperation, Opcode};
+use crate::isa::{self, ImageOperation, Kind, MemoryOperation};
 use crate::semantics::{Op, Space};
 
 /// Which values and branches of a flat function may differ between lanes.
