@@ -1,12 +1,12 @@
 //! The state in which the hardware starts the waves of a kernel or shader.
 
-use super::wave::{Entry, Extent, Limits, Wave, mode, scratch};
+use super::wave::{Extent, Limits, Wave, scratch};
 use super::world::dispatch::Grid;
 use super::world::lanes::LANES;
 use super::world::layout;
 use crate::abi::{Bank, SystemValue, SystemValues};
 use crate::emit::Config;
-use crate::isa::{Operand, Register};
+use crate::isa::{Operand, Register, Target};
 
 /// The user SGPRs, in the order of their bits in a kernel descriptor.
 const USER_SGPRS: [SystemValue; 6] = [
@@ -46,6 +46,28 @@ impl Resources<'_> {
             .collect()
     }
 
+    /// The first register of each value that a kernel gets, with `user_values` in its user SGPRs.
+    pub fn system_registers(self, user_values: SystemValues) -> Vec<(SystemValue, Register)> {
+        let (rsrc2, user_sgprs) = (self.0.rsrc2, self.user_sgprs() as u16);
+        let user = user_values
+            .iter()
+            .filter(|value| value.is_user_sgpr())
+            .map(|value| (value, user_values.launch_register(value)));
+        let fits = |&(value, first): &(SystemValue, Register)| {
+            first.number() + value.dwords() as u16 <= user_sgprs
+        };
+        let groups =
+            SystemValue::WORK_GROUP.into_iter().zip(7..).filter(|&(_, bit)| rsrc2 >> bit & 1 == 1);
+        let groups = groups.map(|(value, _)| value).zip((user_sgprs..).map(Register::sgpr));
+        // It follows the ids of the group, and the group's info.
+        let offset = Register::sgpr(user_sgprs + (rsrc2 >> 7 & 15).count_ones() as u16);
+        let offset = self.has_scratch().then_some((SystemValue::ScratchOffset, offset));
+        let items = SystemValue::WORK_ITEM
+            .into_iter()
+            .zip((0..=(rsrc2 >> 11 & 3) as u16).map(Register::vgpr));
+        user.filter(fits).chain(groups).chain(offset).chain(items).collect()
+    }
+
     /// The limits of a launch in which no argument points into LDS or private memory.
     pub fn limits(self, steps: u64) -> Limits {
         let private = match self.0.properties & USES_DYNAMIC_STACK {
@@ -80,44 +102,8 @@ impl Group {
         u64::MAX >> (LANES * (wave + 1)).saturating_sub(self.grid.group_items())
     }
 
-    /// A wave of a kernel, with `user_values` in its user SGPRs.
-    pub fn kernel_wave(
-        &self,
-        entry: &Entry,
-        resources: Resources,
-        user_values: SystemValues,
-        index: usize,
-    ) -> Wave {
-        let rsrc2 = resources.0.rsrc2;
-        let mode = mode::of_resources(resources.0.rsrc1);
-        let mut wave = Wave::new(index, entry.address, mode, resources.vgprs());
-        wave.set_exec(self.exec(index));
-        for value in user_values.iter().filter(|value| value.is_user_sgpr()) {
-            let first = user_values.launch_register(value);
-            if u32::from(first.number()) + value.dwords() <= resources.user_sgprs() {
-                self.provide(&mut wave, value, first, entry.is_gfx9);
-            }
-        }
-        let mut next = Register::sgpr(resources.user_sgprs() as u16);
-        for (value, bit) in SystemValue::WORK_GROUP.into_iter().zip(7..) {
-            if rsrc2 >> bit & 1 == 1 {
-                self.provide(&mut wave, value, next, entry.is_gfx9);
-                next = next.offset(1);
-            }
-        }
-        if resources.has_scratch() {
-            // The work-group's info comes before it.
-            let register = next.offset((rsrc2 >> 10 & 1) as u16);
-            self.provide(&mut wave, SystemValue::ScratchOffset, register, entry.is_gfx9);
-        }
-        for (value, axis) in SystemValue::WORK_ITEM.into_iter().zip(0..=(rsrc2 >> 11 & 3) as u16) {
-            self.provide(&mut wave, value, Register::vgpr(axis), entry.is_gfx9);
-        }
-        wave
-    }
-
     /// Puts a system value, as a kernel gets it, in the registers from `first` on.
-    pub fn provide(&self, wave: &mut Wave, value: SystemValue, first: Register, is_gfx9: bool) {
+    pub fn provide(&self, wave: &mut Wave, value: SystemValue, first: Register, target: Target) {
         use SystemValue::*;
         let operand = Operand::Register(first, value.dwords() as u8);
         let axis = |among: [SystemValue; 3]| among.iter().take_while(|&&it| it != value).count();
@@ -134,7 +120,7 @@ impl Group {
             DispatchPointer => layout::DISPATCH_PACKET,
             QueuePointer => layout::QUEUE,
             ArgumentPointer => layout::KERNEL_ARGUMENTS,
-            FlatScratchInit if is_gfx9 => layout::SCRATCH,
+            FlatScratchInit if target.is_gfx9() => layout::SCRATCH,
             // An offset, and the size in each lane.
             FlatScratchInit => u64::from(layout::CALLER_PRIVATE) << 32,
             WorkGroupX | WorkGroupY | WorkGroupZ => self.id[axis(SystemValue::WORK_GROUP)].into(),

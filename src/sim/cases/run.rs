@@ -8,7 +8,7 @@ use super::{Argument, Case, Mismatch};
 use crate::emit::{ArgumentSlot, Config};
 use crate::isa::{Os, Target};
 use crate::sim::launch::{Group, Resources};
-use crate::sim::wave::{Entry, Fault, Program, Simulator};
+use crate::sim::wave::{Entry, Fault, Program, Simulator, Wave, mode};
 use crate::sim::world::{Space, World, layout};
 
 /// The alignment of the kernel arguments, and of each dynamic part of LDS.
@@ -70,10 +70,23 @@ pub fn run_case<'a>(
     let mut simulator = Simulator::new(program, limits, world);
     simulator.log = log;
 
+    let system_registers = resources.system_registers(resources.user_values());
     let [width, height, depth] = case.grid.group_counts();
     for (z, y, x) in iproduct!(0..depth, 0..height, 0..width) {
         let group = Group { grid: case.grid, id: [x, y, z] };
-        let wave = |index| group.kernel_wave(kernel, resources, resources.user_values(), index);
+        let wave = |index| {
+            let mut wave = Wave::new(
+                index,
+                kernel.address,
+                mode::of_resources(config.rsrc1),
+                resources.vgprs(),
+            );
+            wave.set_exec(group.exec(index));
+            for &(value, register) in &system_registers {
+                group.provide(&mut wave, value, register, program.target());
+            }
+            wave
+        };
         simulator.run_group(&mut (0..group.wave_count()).map(wave).collect::<Vec<_>>())?;
         simulator.world.memory_mut(Space::Local).forget_writes();
         simulator.world.memory_mut(Space::Private).forget_writes();

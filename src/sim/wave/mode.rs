@@ -21,7 +21,7 @@ pub fn of_float_mode(mode: FloatMode) -> u32 {
     fields.into_iter().filter_map(|(is_set, bits)| is_set.then_some(bits)).sum()
 }
 
-pub(super) fn float_mode(mode: u32) -> Result<FloatMode, Cause> {
+pub fn float_mode(mode: u32) -> Result<FloatMode, Cause> {
     let keeps = |shift: u32| match mode >> shift & 3 {
         0 => Ok(false),
         3 => Ok(true),

@@ -33,7 +33,6 @@ pub struct Entry {
     pub end: u64,
     /// How to launch it, if the object says.
     pub config: Option<Config>,
-    pub is_gfx9: bool,
     /// By dword.
     code: Vec<OnceLock<Option<Box<Decoded>>>>,
 }
@@ -60,7 +59,6 @@ impl Program {
                 address,
                 end: address + function.code.len() as u64,
                 config: function.config,
-                is_gfx9: target.is_gfx9(),
                 code: (0..function.code.len() / 4).map(|_| OnceLock::new()).collect(),
             })
         });
@@ -82,6 +80,11 @@ impl Program {
 
     pub fn entry(&self, name: &str) -> Option<&Entry> {
         self.entries.iter().find(|entry| entry.name == name)
+    }
+
+    /// The instruction at an address, and its size.
+    pub fn instruction(&self, pc: u64) -> Option<(&Instruction, u32)> {
+        self.decoded(pc).map(|decoded| (&decoded.inst, decoded.bytes))
     }
 
     #[inline]

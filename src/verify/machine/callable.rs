@@ -1,10 +1,10 @@
 //! Plays the caller of a plain function, and checks that the function keeps the convention.
 
 use super::Machine;
-use crate::abi::{Role, SystemValue};
+use crate::abi::Role;
 use crate::isa::{Operand, Register, Target};
 use crate::sim::launch::Group;
-use crate::sim::wave::{Cause, Extent, Limits, Wave, mode, scratch};
+use crate::sim::wave::{Cause, Extent, Limits, Wave, scratch};
 use crate::sim::world::lanes::{self, LANES};
 use crate::sim::world::{Space, World, layout};
 
@@ -12,6 +12,7 @@ use crate::sim::world::{Space, World, layout};
 pub(super) const STACK: u32 = 0x400;
 /// Where a result goes that does not fit in registers.
 pub(super) const RESULT_BUFFER: u32 = 2 * layout::CALLER_PRIVATE;
+pub(super) const WORK_ITEM_IDS: Register = Register::vgpr(31);
 const RETURN_ADDRESS: u64 = layout::CODE - 0x100;
 const SGPRS: u16 = Register::FLAT_SCRATCH.0;
 
@@ -21,26 +22,20 @@ pub(super) fn limits(steps: u64) -> Limits {
 }
 
 impl Machine<'_> {
-    pub(super) fn callable_wave(&self, group: &Group, index: usize) -> Wave {
-        let mode = mode::of_float_mode(self.interface.float_mode);
-        let mut wave = Wave::new(index, self.entry.address, mode, Target::MAX_VGPRS);
-        for value in SystemValue::ALL {
-            if let Some(first) = value.callable_sgpr() {
-                group.provide(&mut wave, value, Register::sgpr(first as u16), self.entry.is_gfx9);
-            }
-        }
+    /// Turns the system values of a kernel into those of a callee.
+    pub(super) fn call(&self, wave: &mut Wave, group: &Group) {
+        let index = wave.index;
         let base = Operand::sgpr(0, 2);
         wave.set_scalar(base, wave.scalar(base) + u64::from(scratch::wave_offset(index)));
         wave.set_scalar(Operand::sgpr(30, 2), RETURN_ADDRESS);
         wave.set_scalar(Operand::sgpr(32, 1), u64::from(STACK) * LANES as u64);
-        let flat_scratch = scratch::flat_scratch(index, self.entry.is_gfx9);
+        let flat_scratch = scratch::flat_scratch(index, self.program.target().is_gfx9());
         wave.set_scalar(Operand::Register(Register::FLAT_SCRATCH, 2), flat_scratch);
-        wave.vectors_mut(Operand::vgpr(31, 1))[0] = std::array::from_fn(|lane| {
+        wave.vectors_mut(Operand::Register(WORK_ITEM_IDS, 1))[0] = std::array::from_fn(|lane| {
             let [x, y, z] = group.grid.item_id(index * LANES + lane);
             x | y << 10 | z << 20
         });
         wave.leave_in_flight(&[Operand::vgpr(0, 32), Operand::sgpr(4, 26)]);
-        wave
     }
 
     pub(super) fn check_return(

@@ -1,32 +1,43 @@
-//! What the hardware and the driver give a kernel or shader besides its arguments.
+//! What the hardware and the driver give a function besides its arguments.
 
 use super::Machine;
+use super::callable::WORK_ITEM_IDS;
 use crate::abi::{Convention, Source, SystemValue};
-use crate::isa::{Operand, Os};
-use crate::sim::launch::{Group, Resources};
+use crate::isa::{Operand, Os, Register};
 use crate::sim::wave::{Wave, mode, scratch};
 use crate::sim::world::{Space, World, layout};
 
 impl Machine<'_> {
-    pub(super) fn kernel_wave(&self, group: &Group, resources: Resources, index: usize) -> Wave {
-        let user_values = match self.os() {
-            Os::Hsa | Os::Mesa => resources.user_values(),
-            Os::Pal | Os::None => self.interface.enabled,
-        };
-        group.kernel_wave(self.entry, resources, user_values, index)
+    /// What the function finds in registers besides its arguments. A callable function has all
+    /// three work-item ids in the register of the first.
+    pub(in crate::verify) fn system_registers(&self) -> Vec<(SystemValue, Register)> {
+        match (self.resources(), self.os()) {
+            (None, _) => {
+                let sgpr = |value: SystemValue| {
+                    Some((value, Register::sgpr(value.callable_sgpr()? as u16)))
+                };
+                let ids = (SystemValue::WorkItemX, WORK_ITEM_IDS);
+                SystemValue::ALL.into_iter().filter_map(sgpr).chain([ids]).collect()
+            }
+            _ if self.interface.convention.is_shader() => Vec::new(),
+            (Some(resources), Os::Hsa | Os::Mesa) => {
+                resources.system_registers(resources.user_values())
+            }
+            (Some(resources), Os::Pal | Os::None) => {
+                resources.system_registers(self.interface.enabled)
+            }
+        }
     }
 
-    pub(super) fn shader_wave(&self, resources: Resources, index: usize) -> Wave {
-        // Mesa's objects leave the mode of a graphics stage to the driver.
-        let mode = match self.os() == Os::Pal || self.interface.convention == Convention::Compute {
-            true => mode::of_resources(resources.0.rsrc1),
-            false => mode::of_float_mode(self.interface.float_mode),
-        };
-        let mut wave = Wave::new(index, self.entry.address, mode, resources.vgprs());
-        if self.os() == Os::Mesa {
-            wave.set_scalar(Operand::sgpr(0, 2), layout::DRIVER_TABLE);
-        }
-        wave
+    /// The MODE register on entry.
+    pub(in crate::verify) fn mode(&self) -> u32 {
+        // LLVM's objects for Mesa leave the mode of a graphics stage to the driver.
+        let may_leave_it = matches!(self.os(), Os::Mesa | Os::None)
+            && !matches!(self.interface.convention, Convention::Kernel | Convention::Compute);
+        let stated = self.config.as_ref().map(|config| mode::of_resources(config.rsrc1));
+        stated
+            .filter(|&mode| mode != 0 || !may_leave_it)
+            .unwrap_or_else(|| mode::of_float_mode(self.interface.float_mode))
     }
 
     /// Puts the wave's offset and the scratch descriptor where this system's prologue finds them.

@@ -4,12 +4,13 @@ mod callable;
 mod entry;
 mod values;
 
-use values::{Leaf, Passing, leaves};
+use values::Passing;
 
-use crate::abi::{Convention, Ending, Interface, Piece};
+use crate::abi::{Convention, Ending, Interface};
 use crate::emit::Config;
 use crate::ir::{AddressSpace, Function, Module, Parameter};
-use crate::isa::{Os, Target};
+use crate::isa::{Operand, Os, Target};
+use crate::semantics::ir::{Leaf, Shape};
 use crate::sim::interpret::Launch;
 use crate::sim::launch::{Group, Resources};
 use crate::sim::wave::{
@@ -32,11 +33,11 @@ pub struct Outcome {
 
 /// One function of an object, ready to be run.
 pub struct Machine<'a> {
-    program: &'a Program,
-    entry: &'a Entry,
+    pub(super) program: &'a Program,
+    pub(super) entry: &'a Entry,
     /// Of a kernel or shader.
     config: Option<Config>,
-    interface: Interface,
+    pub(super) interface: Interface,
     parameters: Vec<Passing>,
     result: Vec<Leaf>,
     has_dynamic_lds: bool,
@@ -60,7 +61,7 @@ impl<'a> Machine<'a> {
         let types = &module.types;
         let passing = |parameter: &Parameter| match parameter.attributes.by_value {
             Some(ty) => Passing::Copy(types.alloc_size(ty) as u32),
-            None => Passing::Pieces(leaves(types, parameter.ty)),
+            None => Passing::Pieces(Shape::of(types, parameter.ty).leaves),
         };
         let parameters = function
             .parameters
@@ -68,13 +69,7 @@ impl<'a> Machine<'a> {
             .take(interface.signature.parameters.len())
             .map(passing)
             .collect();
-        let result = leaves(types, function.result);
-        let is_wide = |piece: &Piece| piece.shift >= u128::BITS;
-        if interface.signature.parameters.iter().flatten().any(is_wide)
-            || result.iter().any(|leaf| leaf.bits > u128::BITS)
-        {
-            return Err("an argument or result has a scalar of more than 128 bits".to_owned());
-        }
+        let result = Shape::of(types, function.result).leaves;
         let has_dynamic_lds = module.globals.iter().any(|global| {
             global.address_space == AddressSpace::LOCAL && types.alloc_size(global.ty) == 0
         });
@@ -124,13 +119,16 @@ impl<'a> Machine<'a> {
         index: usize,
         world: &mut World,
     ) -> Result<Wave, Cause> {
-        let mut wave = match self.resources() {
-            None => self.callable_wave(group, index),
-            Some(resources) if self.interface.convention == Convention::Kernel => {
-                self.kernel_wave(group, resources, index)
-            }
-            Some(resources) => self.shader_wave(resources, index),
-        };
+        let vgprs = self.resources().map_or(Target::MAX_VGPRS, Resources::vgprs);
+        let mut wave = Wave::new(index, self.entry.address, self.mode(), vgprs);
+        for (value, register) in self.system_registers() {
+            group.provide(&mut wave, value, register, self.program.target());
+        }
+        if !self.interface.convention.is_entry() {
+            self.call(&mut wave, group);
+        } else if self.os() == Os::Mesa && self.interface.convention.is_shader() {
+            wave.set_scalar(Operand::sgpr(0, 2), layout::DRIVER_TABLE);
+        }
         wave.set_exec(launch.exec[index]);
         self.pass_arguments(&launch.arguments, &mut wave, world.memory_mut(Space::Private))?;
         if self.resources().is_some_and(Resources::has_scratch) {

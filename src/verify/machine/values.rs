@@ -3,43 +3,13 @@
 use super::Machine;
 use super::callable::{RESULT_BUFFER, STACK};
 use crate::abi::{Extension, Location, Piece};
-use crate::ir::{TypeId, Types};
-use crate::isa::Operand;
+use crate::isa::{Operand, Register};
+use crate::semantics::ir::Leaf;
 use crate::semantics::{Bits, Domain};
 use crate::sim::wave::{Cause, Wave};
 use crate::sim::world::lanes::{self, LANES};
 use crate::sim::world::layout::private_address;
 use crate::sim::world::{Content, Memory};
-
-/// One scalar of a value.
-#[derive(Clone, Copy)]
-pub(super) struct Leaf {
-    memory_bit: u32,
-    pub bits: u32,
-}
-
-/// The scalars of a type, in order.
-pub(super) fn leaves(types: &Types, ty: TypeId) -> Vec<Leaf> {
-    let (mut leaves, mut pending) = (Vec::new(), vec![(ty, 0)]);
-    while let Some((ty, offset)) = pending.pop() {
-        if types.store_size(ty) == 0 {
-            continue;
-        }
-        if types.is_aggregate(ty) {
-            let member =
-                |index| Some((types.member(ty, index)?, offset + types.member_offset(ty, index)));
-            pending.extend((0..types.member_count(ty)).rev().filter_map(member));
-        } else {
-            let (bits, length) =
-                (types.bits(types.scalar(ty)), types.vector_length(ty).unwrap_or(1));
-            leaves.extend(
-                (0..length)
-                    .map(|index| Leaf { memory_bit: 8 * offset as u32 + index * bits, bits }),
-            );
-        }
-    }
-    leaves
-}
 
 /// How a parameter travels.
 pub(super) enum Passing {
@@ -92,36 +62,22 @@ impl Machine<'_> {
     ) -> Result<(), Cause> {
         let first_item = wave.item(0);
         let dwords: [u32; LANES] = std::array::from_fn(|lane| {
-            let scalar = |index: u32| scalars[(piece.scalar + index) as usize][first_item + lane];
-            let bits = if is_pair(piece, leaves) {
-                scalar(0) & 0xffff | scalar(1) << 16
-            } else {
-                scalar(0) >> piece.shift
+            let part = |(index, leaf): (usize, &Leaf)| {
+                moved(scalars[index][first_item + lane], leaf.offset, piece.memory_bit.into())
             };
+            let bits = overlapping(piece, leaves).map(part).fold(0, |bits, part| bits | part);
             extend(
                 piece,
                 bits as u32,
                 Content::GARBAGE.dword(u64::from(piece.memory_bit) << 8 | lane as u64),
             )
         });
-        let register = match piece.location {
-            Location::Register(register) => register,
-            Location::Pixel { slot, dword } => {
-                let Some(config) = &self.config else { return Ok(()) };
-                let is_written =
-                    config.ps_input_ena.checked_shr(slot).is_none_or(|bits| bits & 1 == 1);
-                match self.interface.signature.pixel.vgpr(config.ps_input_addr, slot, dword) {
-                    Some(register) if is_written => register,
-                    _ => return Ok(()),
-                }
+        if let Location::Stack(offset) = piece.location {
+            for (item, dword) in (first_item..).zip(dwords) {
+                private.store(private_address(item, STACK + offset), 4, dword.into())?;
             }
-            Location::Stack(offset) => {
-                let mut slots =
-                    (first_item..).map(|item| private_address(item, STACK + offset)).zip(dwords);
-                return Ok(slots
-                    .try_for_each(|(address, dword)| private.store(address, 4, dword.into()))?);
-            }
-        };
+        }
+        let Some(register) = self.register_of(piece) else { return Ok(()) };
         let operand = Operand::Register(register, 1);
         if !register.is_vgpr() {
             wave.set_scalar(operand, dwords[lanes::first(wave.exec())].into());
@@ -129,6 +85,24 @@ impl Machine<'_> {
             wave.vectors_mut(operand)[0] = dwords;
         }
         Ok(())
+    }
+
+    /// The register in which an argument's piece arrives, unless it is on the stack or left out.
+    pub(in crate::verify) fn register_of(&self, piece: &Piece) -> Option<Register> {
+        match piece.location {
+            Location::Register(register) => Some(register),
+            Location::Pixel { slot, dword } => {
+                let config = self.config.as_ref()?;
+                let is_written =
+                    config.ps_input_ena.checked_shr(slot).is_none_or(|bits| bits & 1 == 1);
+                self.interface
+                    .signature
+                    .pixel
+                    .vgpr(config.ps_input_addr, slot, dword)
+                    .filter(|_| is_written)
+            }
+            Location::Stack(_) => None,
+        }
     }
 
     /// Adds a wave's results to `results`, which is by scalar and work-item.
@@ -144,11 +118,11 @@ impl Machine<'_> {
                 for item in lanes::active(wave.exec()).map(|lane| wave.item(lane)) {
                     let mut bytes = [0; 16];
                     private.read(
-                        private_address(item, RESULT_BUFFER + leaf.memory_bit / 8),
+                        private_address(item, RESULT_BUFFER + leaf.offset as u32 / 8),
                         &mut bytes,
                     )?;
                     values[item] =
-                        Bits::new(leaf.bits, u128::from_le_bytes(bytes) >> (leaf.memory_bit % 8))
+                        Bits::new(leaf.width, u128::from_le_bytes(bytes) >> (leaf.offset % 8))
                             .value();
                 }
             }
@@ -160,7 +134,7 @@ impl Machine<'_> {
             if register.is_vgpr() && u32::from(register.number()) >= wave.vgpr_count() {
                 continue;
             }
-            let (operand, scalar) = (Operand::Register(register, 1), piece.scalar as usize);
+            let operand = Operand::Register(register, 1);
             wave.check_arrived(operand)?;
             for lane in 0..LANES {
                 let (dword, item) = (wave.lane(operand, lane) as u32, wave.item(lane));
@@ -169,11 +143,13 @@ impl Machine<'_> {
                         "lane {lane} of the result in {register} is not extended"
                     )));
                 }
-                if is_pair(piece, &self.result) {
-                    (results[scalar][item], results[scalar + 1][item]) =
-                        ((dword & 0xffff).into(), (dword >> 16).into());
-                } else {
-                    results[scalar][item] |= Bits::new(piece.bits, dword).value() << piece.shift;
+                for (index, leaf) in overlapping(piece, &self.result) {
+                    let part = moved(
+                        Bits::new(piece.bits, dword).value(),
+                        piece.memory_bit.into(),
+                        leaf.offset,
+                    );
+                    results[index][item] |= Bits::new(leaf.width, part).value();
                 }
             }
         }
@@ -181,8 +157,16 @@ impl Machine<'_> {
     }
 }
 
-fn is_pair(piece: &Piece, leaves: &[Leaf]) -> bool {
-    piece.bits > leaves[piece.scalar as usize].bits
+/// The scalars that have bits in a piece, with their indices.
+fn overlapping<'a>(piece: &Piece, leaves: &'a [Leaf]) -> impl Iterator<Item = (usize, &'a Leaf)> {
+    let (start, end) = (piece.memory_bit.into(), u64::from(piece.memory_bit + piece.bits));
+    let first = leaves.partition_point(|leaf| leaf.end() <= start);
+    (first..).zip(&leaves[first..]).take_while(move |(_, leaf)| leaf.offset < end)
+}
+
+/// Bits that start at position `from`, as seen from position `to`.
+fn moved(bits: u128, from: u64, to: u64) -> u128 {
+    if from < to { bits >> (to - from) } else { bits << (from - to) }
 }
 
 /// The whole register of a piece, whose upper bits may be those of `garbage`.

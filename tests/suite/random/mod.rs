@@ -1,7 +1,102 @@
 //! Random programs, compiled and verified.
 
-pub mod generate;
+mod generate;
 mod operations;
-pub mod program;
-pub mod render;
-pub mod shrink;
+mod program;
+mod render;
+mod shrink;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use eggcn::emit::Output;
+use eggcn::ir::{self, FunctionId};
+use eggcn::isa::{Os, Processor, Target};
+use eggcn::pipeline::{Compiler, Level};
+use eggcn::sim::wave::Program;
+use eggcn::verify::{self, Verdict};
+
+/// The processors and levels that the seeds take in turn.
+const SETTINGS: [(Processor, Level); 7] = [
+    (Processor::Gfx900, Level::Normal),
+    (Processor::Gfx802, Level::Normal),
+    (Processor::Gfx900, Level::Normal),
+    (Processor::Gfx906, Level::Normal),
+    (Processor::Gfx810, Level::Normal),
+    (Processor::Gfx900, Level::Quick),
+    (Processor::Gfx803, Level::Quick),
+];
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Agrees,
+    /// No input gave anything to compare.
+    Unchecked,
+    /// The kind of failure, and its cause.
+    Fails(&'static str, String),
+}
+
+pub struct Fuzzer {
+    compilers: Vec<Compiler>,
+}
+
+impl Default for Fuzzer {
+    fn default() -> Self {
+        let compiler = |(processor, level)| {
+            let mut compiler = Compiler::new(Target::new(processor, Os::Hsa));
+            compiler.options.level = level;
+            compiler
+        };
+        Self { compilers: SETTINGS.map(compiler).into() }
+    }
+}
+
+impl Fuzzer {
+    pub fn check(&self, seed: u64) -> Outcome {
+        self.check_text(seed, &render::render(&generate::generate(seed)))
+    }
+
+    /// The smallest form found of a failing program, under comments that say how it fails.
+    pub fn smallest_case(&self, seed: u64) -> String {
+        let failure = |program: &_| match self.check_text(seed, &render::render(program)) {
+            Outcome::Fails(kind, cause) => Some((kind, cause)),
+            _ => None,
+        };
+        let program = generate::generate(seed);
+        let kind = failure(&program).map(|(kind, _)| kind);
+        let program =
+            shrink::shrink(program, |program| failure(program).map(|(kind, _)| kind) == kind);
+        let (kind, cause) = failure(&program).unwrap_or_default();
+        let (processor, level) = SETTINGS[seed as usize % SETTINGS.len()];
+        let (cause, level) = (cause.replace('\n', " "), level as u8 + 1);
+        format!(
+            "; {kind}: {cause}\n; --mcpu {} -O{level}\n{}",
+            processor.name(),
+            render::render(&program)
+        )
+    }
+
+    fn check_text(&self, seed: u64, text: &str) -> Outcome {
+        let compiler = &self.compilers[seed as usize % SETTINGS.len()];
+        match catch_unwind(AssertUnwindSafe(|| verdict(compiler, text))) {
+            Ok(Ok(Verdict::Proved(_) | Verdict::Tested(_))) => Outcome::Agrees,
+            Ok(Ok(Verdict::Unchecked(_))) => Outcome::Unchecked,
+            Ok(Ok(Verdict::Differs(cause))) => Outcome::Fails("differs", cause),
+            Ok(Err(error)) => Outcome::Fails("refused", error.to_string()),
+            Err(panic) => {
+                let cause = panic
+                    .downcast_ref::<String>()
+                    .map(String::as_str)
+                    .or(panic.downcast_ref().copied());
+                Outcome::Fails("panics", cause.unwrap_or_default().to_owned())
+            }
+        }
+    }
+}
+
+fn verdict(compiler: &Compiler, text: &str) -> Result<Verdict, Box<dyn std::error::Error>> {
+    let module = ir::parse(text)?;
+    let program = Program::load(&compiler.compile(&module)?.write(Output::Object)?)?;
+    let function = module.functions.iter().position(|function| !function.is_declaration());
+    let function = FunctionId::new(function.ok_or("the program has no function")?);
+    Ok(verify::verify(&module, function, &program, verify::Options::default()))
+}
