@@ -79,3 +79,6 @@ pub fn lower(
     flat.rebuild(replacements);
     Ok(flat)
 }
+
+#[cfg(test)]
+mod tests;
