@@ -13,6 +13,8 @@ pub mod limits;
 mod metadata;
 mod module;
 mod parse;
+#[cfg(test)]
+mod tests;
 mod types;
 
 pub use attributes::*;
