@@ -1,10 +1,14 @@
-//! Reads a command's inputs and prints its results. `-` is standard input.
+//! Reads a command's inputs and writes its results. `-` is standard input or output.
 
+use std::fs;
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
 
 use super::Failure;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::{self, Module};
 
 /// A text file.
 pub struct Source {
@@ -14,30 +18,96 @@ pub struct Source {
 
 impl Source {
     pub fn read(path: &Path) -> Result<Self, Failure> {
-        let text = String::from_utf8(read_bytes(path)?)
-            .map_err(|_| Failure::in_file(path, "not UTF-8 text"))?;
-        Ok(Self { name: path.display().to_string(), text })
+        let bytes = read_bytes(path)?;
+        let mut source = Self { name: name_of(path), text: String::new() };
+        source.text = ir::source_text(&bytes).map_err(|fault| source.failure(&fault))?.to_owned();
+        Ok(source)
+    }
+
+    /// Reads and parses a file of LLVM IR.
+    pub fn read_module(path: &Path) -> Result<(Self, Module), Failure> {
+        let source = Self::read(path)?;
+        let module = ir::parse(&source.text).map_err(|fault| source.failure(&fault))?;
+        Ok((source, module))
     }
 
     pub fn failure(&self, diagnostic: &Diagnostic) -> Failure {
-        Failure(diagnostic.render(&self.name, &self.text))
+        if diagnostic.span != Span::default() {
+            return Failure(diagnostic.render(&self.name, &self.text));
+        }
+        let help = diagnostic.help.as_ref().map(|help| format!("\n  = {help}")).unwrap_or_default();
+        Failure::new(format_args!("{}: {diagnostic}{help}", self.name))
     }
+}
+
+fn name_of(path: &Path) -> String {
+    if path == "-" { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
-    let read = if path == "-" {
-        io::stdin().read_to_end(&mut bytes).map(|_| bytes)
-    } else {
-        std::fs::read(path)
-    };
+    let read =
+        if path == "-" { io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { fs::read(path) };
     read.map_err(|error| Failure::in_file(path, error))
 }
 
-/// A reader that has closed the pipe is no failure.
+/// The files under `folder` that have one of these extensions, sorted.
+pub fn find(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>, Failure> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+    let mut paths: Vec<_> =
+        entries.map_ok(walkdir::DirEntry::into_path).try_collect().map_err(Failure::new)?;
+    paths.retain(|path| {
+        path.extension().is_some_and(|it| extensions.iter().any(|&wanted| it == wanted))
+            && !path.is_dir()
+    });
+    if paths.is_empty() {
+        let cause = format!("this folder has no .{} file", extensions.join(" or ."));
+        return Err(Failure::in_file(folder, cause));
+    }
+    Ok(paths)
+}
+
 pub fn print(text: &str) -> Result<(), Failure> {
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::new(error)),
+    write(Path::new("-"), text.as_bytes())
+}
+
+/// Writes the whole file or none of it. A reader that has closed the pipe is no failure.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    let written = match fs::metadata(path) {
+        _ if path == "-" => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+        Ok(existing) if existing.is_file() => fs::canonicalize(path).and_then(|it| replace(&it, bytes)),
+        // A device or a pipe must stay what it is.
+        Ok(_) => fs::write(path, bytes),
+        Err(_) => replace(path, bytes),
+    };
+    match written {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            let name = if path == "-" { "the output".into() } else { path.to_string_lossy() };
+            Err(Failure::new(format_args!("cannot write {name}: {error}")))
+        }
         _ => Ok(()),
+    }
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let create = |path: &Path| fs::File::create_new(path);
+    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)?;
+    file.as_file_mut().write_all(bytes)?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Refuses outputs that would replace an input.
+pub fn protect_inputs<'a>(
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<(), Failure> {
+    let real = |path: &'a PathBuf| {
+        fs::canonicalize(path).ok().filter(|real| path != "-" && real.is_file()).map(|it| (it, path))
+    };
+    let existing: rustc_hash::FxHashMap<_, _> = outputs.into_iter().filter_map(real).collect();
+    let mut inputs = inputs.into_iter().take_while(|_| !existing.is_empty()).filter_map(real);
+    match inputs.find_map(|(input, _)| existing.get(&input)) {
+        Some(output) => Err(Failure::in_file(output, "the output would overwrite an input")),
+        None => Ok(()),
     }
 }

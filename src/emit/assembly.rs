@@ -17,7 +17,7 @@ use crate::machine::Code;
 
 const BYTES_IN_A_LINE: usize = 16;
 
-pub struct Listing<'a>(pub &'a Unit);
+pub struct Listing<'a>(pub &'a Unit<'a>);
 
 impl Display for Listing<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {

@@ -60,8 +60,8 @@ pub fn has_config_section(unit: &Unit) -> bool {
     }
 }
 
-fn entry_points(unit: &Unit) -> impl Iterator<Item = Resources<'_>> {
-    unit.functions.iter().filter(|code| code.interface.convention.is_entry()).map(Resources::of)
+fn entry_points<'a>(unit: &'a Unit) -> impl Iterator<Item = Resources<'a>> {
+    unit.functions.iter().copied().filter(|code| code.interface.convention.is_entry()).map(Resources::of)
 }
 
 fn hsa(unit: &Unit) -> Node {
@@ -136,7 +136,7 @@ fn pal(unit: &Unit) -> Node {
         registers.extend(values.map(|(register, value)| (Number(register), Number(value))));
     }
     let callable =
-        unit.functions.iter().filter(|code| code.interface.convention == Convention::Graphics);
+        unit.functions.iter().copied().filter(|code| code.interface.convention == Convention::Graphics);
     let functions = callable.map(Resources::of).map(|function| {
         let interface = function.interface;
         let needs = map([

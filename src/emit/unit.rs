@@ -39,10 +39,10 @@ pub enum EmitError {
 
 /// The compiled functions and the variables of one module.
 #[derive(Clone, Debug)]
-pub struct Unit {
+pub struct Unit<'a> {
     pub target: Target,
-    pub functions: Vec<Code>,
-    pub data: Vec<DataObject>,
+    pub functions: Vec<&'a Code>,
+    pub data: &'a [DataObject],
     /// 5 or 6. Only HSA objects have one.
     pub code_object_version: u8,
 }
@@ -76,7 +76,7 @@ pub(super) struct Encoded<'a> {
     pub references: Vec<(usize, &'a Symbol, SymbolLiteral)>,
 }
 
-impl Unit {
+impl Unit<'_> {
     /// The contents of the output file.
     pub fn write(&self, output: Output) -> Result<Vec<u8>, EmitError> {
         let encoded = self.encode()?;

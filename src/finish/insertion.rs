@@ -54,7 +54,7 @@ pub fn insert<S: State>(code: &mut Code, entry: S) {
             if let Some(target) = inst.target {
                 offer(&mut states, &mut waiting, target.index(), &state);
             }
-            if index + 1 == insts.len() && never_falls_through(inst) {
+            if index + 1 == insts.len() && !inst.instruction.opcode.falls_through() {
                 break;
             }
         }
@@ -76,10 +76,6 @@ fn offer<S: State>(states: &mut [Option<S>], waiting: &mut BTreeSet<usize>, bloc
     if is_news {
         waiting.insert(block);
     }
-}
-
-pub fn never_falls_through(inst: &CodeInst) -> bool {
-    matches!(inst.instruction.opcode, Opcode::s_branch | Opcode::s_endpgm | Opcode::s_setpc_b64)
 }
 
 /// An instruction that touches no memory and is no branch.

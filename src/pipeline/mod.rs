@@ -1,7 +1,9 @@
 //! The order of the passes, and what each optimisation level spends on them.
 
+mod module;
 mod times;
 
+pub use module::{Compilation, Compiler};
 pub use times::{Phase, Times};
 
 use crate::cost::Model;

@@ -78,6 +78,12 @@ impl Opcode {
         self.info().requires.is_none_or(|feature| target.has(feature))
     }
 
+    /// Whether the next instruction may run after it.
+    #[inline]
+    pub fn falls_through(self) -> bool {
+        !matches!(self, Self::s_branch | Self::s_endpgm | Self::s_setpc_b64)
+    }
+
     /// The instruction that makes exactly this access, on any processor.
     pub fn for_memory(access: Memory) -> Option<Self> {
         let first = match access.space {

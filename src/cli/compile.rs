@@ -1,0 +1,220 @@
+//! `eggcn compile`: compiles files and folders of IR.
+
+use std::io::IsTerminal;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::compiler::{CompilerFlags, check_function_names};
+use super::files::{self, Source};
+use super::{Failure, usage_error};
+use crate::emit::Output;
+use crate::pipeline::{Compiler, Detail};
+use crate::report::stats::{self, FunctionStats};
+
+const EXAMPLES: &str = "Examples:
+  eggcn compile shader.ll --mcpu gfx900
+  eggcn compile kernel.ll --mcpu tonga --emit obj -o kernel.o --stats text
+  eggcn compile shaders/ --mcpu gfx900 --emit obj --out-dir objects/ -j 8";
+/// As much as a main thread has.
+const STACK_BYTES: usize = 8 << 20;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Files of LLVM IR, or folders of .ll files; - is standard input
+    #[arg(required = true, value_name = "IN.ll")]
+    inputs: Vec<PathBuf>,
+    /// The kind of output
+    #[arg(long, value_name = "KIND", default_value = "asm")]
+    emit: Emit,
+    /// The output file [default: standard output]
+    #[arg(short, value_name = "FILE", conflicts_with = "out_dir")]
+    output: Option<PathBuf>,
+    /// The folder for the outputs, which keep the structure of an input folder
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+    /// The number of threads [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Compile only the function of this name
+    #[arg(long, value_name = "NAME")]
+    function: Vec<String>,
+    /// Write the functions that compile, and report each of the others
+    #[arg(long)]
+    keep_going: bool,
+    /// Print each function's figures; to standard error, if the code goes to standard output
+    #[arg(long, value_name = "FORMAT")]
+    stats: Option<StatsFormat>,
+    #[command(flatten)]
+    compiler: CompilerFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Emit {
+    /// Assembly for llvm-mc
+    Asm,
+    /// A relocatable ELF object
+    Obj,
+    /// The raw code
+    Bin,
+}
+
+impl Emit {
+    fn output_and_extension(self) -> (Output, &'static str) {
+        match self {
+            Self::Asm => (Output::Assembly, "s"),
+            Self::Obj => (Output::Object, "o"),
+            Self::Bin => (Output::Raw, "bin"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum StatsFormat {
+    Text,
+    Json,
+}
+
+struct Job {
+    input: PathBuf,
+    output: PathBuf,
+}
+
+/// What a job has to tell.
+#[derive(Default)]
+struct Outcome {
+    stats: Vec<FunctionStats>,
+    failures: Vec<Failure>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let jobs = arguments.plan()?;
+    let inputs = jobs.iter().map(|job| &job.input).chain(arguments.compiler.files());
+    files::protect_inputs(inputs, jobs.iter().map(|job| &job.output))?;
+    if jobs.len() > 1 || arguments.jobs.is_some() {
+        let threads = arguments.jobs.map_or(0, |count| count.get().min(rayon::max_num_threads()).min(1024));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+        pool.use_current_thread().build_global().map_err(Failure::new)?;
+    }
+    let mut compiler = arguments.compiler.compiler()?;
+    if arguments.stats.is_some() {
+        compiler.options.detail = Detail::Summary;
+    }
+    let outcomes = arguments.run_jobs(&compiler, &jobs);
+    // The process is about to end, which frees the rules faster than dropping them would.
+    std::mem::forget(compiler);
+    arguments.print_stats(&outcomes, jobs.iter().any(|job| job.output == *"-"))?;
+    summarize(&jobs, &outcomes)
+}
+
+impl Arguments {
+    fn plan(&self) -> Result<Vec<Job>, Failure> {
+        let Some(folder) = &self.out_dir else { return Ok(vec![self.single_job()]) };
+        let (_, extension) = self.emit.output_and_extension();
+        let job = |input: &Path, relative: &Path| Job {
+            input: input.to_owned(),
+            output: folder.join(relative).with_extension(extension),
+        };
+        let mut jobs = Vec::new();
+        for input in &self.inputs {
+            if input.is_dir() {
+                let found = files::find(input, &["ll"])?;
+                jobs.extend(found.iter().map(|it| job(it, it.strip_prefix(input).unwrap_or(it))));
+            } else if let Some(name) = input.file_name().filter(|_| input != "-") {
+                jobs.push(job(input, name.as_ref()));
+            } else {
+                usage_error("an input without a name needs `-o FILE` instead of `--out-dir`");
+            }
+        }
+        let mut writers = FxHashMap::default();
+        for Job { input, output } in &jobs {
+            if let Some(other) = writers.insert(output, input) {
+                let (one, other) = (input.display(), other.display());
+                return Err(Failure::in_file(output, format!("both {other} and {one} would be written here")));
+            }
+        }
+        Ok(jobs)
+    }
+
+    fn single_job(&self) -> Job {
+        let input = match &self.inputs[..] {
+            [input] if !input.is_dir() => input.clone(),
+            _ => usage_error("several files or a folder need `--out-dir DIR`"),
+        };
+        if self.output.is_none() && self.emit != Emit::Asm && std::io::stdout().is_terminal() {
+            usage_error("binary output needs `-o FILE`");
+        }
+        Job { input, output: self.output.clone().unwrap_or("-".into()) }
+    }
+
+    fn run_jobs(&self, compiler: &Compiler, jobs: &[Job]) -> Vec<Outcome> {
+        let run = |job| {
+            let mut outcome = Outcome::default();
+            let failure = self.run_job(compiler, job, &mut outcome).err();
+            outcome.failures.extend(failure);
+            outcome
+        };
+        if let [job] = jobs {
+            return vec![run(job)];
+        }
+        let progress = ProgressBar::new(jobs.len() as u64);
+        let outcomes = jobs.par_iter().with_max_len(1).map(run).inspect(|_| progress.inc(1)).collect();
+        progress.finish_and_clear();
+        outcomes
+    }
+
+    fn run_job(&self, compiler: &Compiler, job: &Job, outcome: &mut Outcome) -> Result<(), Failure> {
+        let (source, module) = Source::read_module(&job.input)?;
+        let is_wanted = |name: &str| self.function.is_empty() || self.function.iter().any(|it| it == name);
+        let compilation = check_function_names(&module, &self.function)
+            .and_then(|()| compiler.compile_some(&module, is_wanted))
+            .map_err(|diagnostic| source.failure(&diagnostic))?;
+        outcome.failures.extend(compilation.refusals.iter().map(|refusal| source.failure(refusal)));
+        if !outcome.failures.is_empty() && !self.keep_going {
+            return Ok(());
+        }
+        let (output, _) = self.emit.output_and_extension();
+        let bytes = compilation.write(output).map_err(|error| Failure::in_file(&job.input, error))?;
+        if let Some(folder) = job.output.parent().filter(|_| self.out_dir.is_some()) {
+            std::fs::create_dir_all(folder).map_err(|error| Failure::in_file(folder, error))?;
+        }
+        if self.stats.is_some() {
+            outcome.stats = stats::collect(&source.name, &compilation, &compiler.model);
+        }
+        files::write(&job.output, &bytes)
+    }
+
+    fn print_stats(&self, outcomes: &[Outcome], is_output_taken: bool) -> Result<(), Failure> {
+        let functions: Vec<_> = outcomes.iter().flat_map(|outcome| &outcome.stats).collect();
+        let text = match self.stats {
+            None => return Ok(()),
+            Some(StatsFormat::Text) => functions.iter().map(ToString::to_string).collect(),
+            Some(StatsFormat::Json) => format!("{}\n", serde_json::json!({"functions": functions})),
+        };
+        if is_output_taken {
+            super::print_error(&text);
+            return Ok(());
+        }
+        files::print(&text)
+    }
+}
+
+/// Every diagnostic in the order of the inputs, and for a batch the list of failed files.
+fn summarize(jobs: &[Job], outcomes: &[Outcome]) -> Result<(), Failure> {
+    let failures = outcomes.iter().flat_map(|outcome| &outcome.failures);
+    let mut text: String = failures.map(|failure| failure.0.as_str()).collect();
+    if text.is_empty() {
+        return Ok(());
+    }
+    if jobs.len() > 1 {
+        let failed = jobs.iter().zip(outcomes).filter(|(_, outcome)| !outcome.failures.is_empty());
+        let names: Vec<_> = failed.map(|(job, _)| format!("  {}\n", job.input.display())).collect();
+        text += &format!("error: {} of {} files failed:\n{}", names.len(), jobs.len(), names.concat());
+    }
+    Err(Failure(text))
+}

@@ -1,0 +1,73 @@
+//! Translates llc's spelling of a command line into eggcn's.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+/// llc's options that take a value, after `=` or as the next word.
+const VALUED: [&str; 6] = ["mtriple", "mcpu", "mattr", "march", "filetype", "o"];
+/// Those that ask llc to check itself.
+const IGNORED: [&str; 2] = ["verify-machineinstrs", "verify-each"];
+
+/// `words` are the arguments after the program's name. Those that mean nothing to llc are kept.
+pub fn translate(words: Vec<OsString>, is_command: impl Fn(&str) -> bool) -> Result<Vec<OsString>, String> {
+    let has_command = words.first().and_then(|word| word.to_str()).is_some_and(is_command);
+    if has_command || !words.iter().any(|word| option(word).is_some()) {
+        return Ok(words.into_iter().map(with_two_dashes).collect());
+    }
+    let mut translated: Vec<OsString> = vec!["compile".into()];
+    let (mut input, mut has_output, mut extension) = (None, false, "s");
+    let mut words = words.into_iter();
+    while let Some(word) = words.next() {
+        let Some((name, value)) = option(&word) else {
+            match word.to_string_lossy() {
+                text if IGNORED.contains(&text.trim_start_matches('-')) => {}
+                text if text == "-O0" || text == "-O=0" => translated.push("-O1".into()),
+                text if text.starts_with('-') && text != "-" => translated.push(word),
+                _ if input.is_none() => input = Some(word),
+                _ => return Err("llc's spelling takes one input, and each option as `--name=value`".into()),
+            }
+            continue;
+        };
+        let value = value.map(OsString::from).or_else(|| words.next());
+        let value = value.ok_or_else(|| format!("`-{name}` needs a value"))?;
+        match (name, value.to_str()) {
+            ("march", Some("amdgcn")) | ("filetype", Some("asm")) => {}
+            ("filetype", Some("obj")) => {
+                extension = "o";
+                translated.push("--emit=obj".into());
+            }
+            ("march" | "filetype", _) => {
+                return Err(format!("`-{name}={}` is not supported", value.display()));
+            }
+            ("o", _) => {
+                has_output = true;
+                translated.extend(["-o".into(), value]);
+            }
+            _ => translated.extend([format!("--{name}").into(), value]),
+        }
+    }
+    // Like llc, write beside a named input.
+    if let Some(input) = input.as_ref().filter(|input| !has_output && *input != "-") {
+        translated.extend(["-o".into(), Path::new(input).with_extension(extension).into()]);
+    }
+    translated.push(input.unwrap_or("-".into()));
+    Ok(translated)
+}
+
+/// The name of one of llc's options, and the value after its `=`.
+fn option(word: &OsString) -> Option<(&'static str, Option<&str>)> {
+    let text = word.to_str()?.strip_prefix('-')?;
+    let text = text.strip_prefix('-').unwrap_or(text);
+    let (name, value) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
+    Some((VALUED.into_iter().find(|&known| known == name)?, value))
+}
+
+/// Every command takes `-mcpu`, `-mtriple` and `-mattr` with one dash too.
+fn with_two_dashes(word: OsString) -> OsString {
+    match (option(&word), word.to_str()) {
+        (Some(("mcpu" | "mtriple" | "mattr", _)), Some(text)) if !text.starts_with("--") => {
+            format!("-{text}").into()
+        }
+        _ => word,
+    }
+}
