@@ -97,7 +97,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let inputs = jobs.iter().map(|job| &job.input).chain(arguments.compiler.files());
     files::protect_inputs(inputs, jobs.iter().map(|job| &job.output))?;
     if jobs.len() > 1 || arguments.jobs.is_some() {
-        let threads = arguments.jobs.map_or(0, |count| count.get().min(rayon::max_num_threads()).min(1024));
+        let threads =
+            arguments.jobs.map_or(0, |count| count.get().min(rayon::max_num_threads()).min(1024));
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
         pool.use_current_thread().build_global().map_err(Failure::new)?;
     }
@@ -135,7 +136,10 @@ impl Arguments {
         for Job { input, output } in &jobs {
             if let Some(other) = writers.insert(output, input) {
                 let (one, other) = (input.display(), other.display());
-                return Err(Failure::in_file(output, format!("both {other} and {one} would be written here")));
+                return Err(Failure::in_file(
+                    output,
+                    format!("both {other} and {one} would be written here"),
+                ));
             }
         }
         Ok(jobs)
@@ -163,14 +167,21 @@ impl Arguments {
             return vec![run(job)];
         }
         let progress = ProgressBar::new(jobs.len() as u64);
-        let outcomes = jobs.par_iter().with_max_len(1).map(run).inspect(|_| progress.inc(1)).collect();
+        let outcomes =
+            jobs.par_iter().with_max_len(1).map(run).inspect(|_| progress.inc(1)).collect();
         progress.finish_and_clear();
         outcomes
     }
 
-    fn run_job(&self, compiler: &Compiler, job: &Job, outcome: &mut Outcome) -> Result<(), Failure> {
+    fn run_job(
+        &self,
+        compiler: &Compiler,
+        job: &Job,
+        outcome: &mut Outcome,
+    ) -> Result<(), Failure> {
         let (source, module) = Source::read_module(&job.input)?;
-        let is_wanted = |name: &str| self.function.is_empty() || self.function.iter().any(|it| it == name);
+        let is_wanted =
+            |name: &str| self.function.is_empty() || self.function.iter().any(|it| it == name);
         let compilation = check_function_names(&module, &self.function)
             .and_then(|()| compiler.compile_some(&module, is_wanted))
             .map_err(|diagnostic| source.failure(&diagnostic))?;
@@ -179,7 +190,8 @@ impl Arguments {
             return Ok(());
         }
         let (output, _) = self.emit.output_and_extension();
-        let bytes = compilation.write(output).map_err(|error| Failure::in_file(&job.input, error))?;
+        let bytes =
+            compilation.write(output).map_err(|error| Failure::in_file(&job.input, error))?;
         if let Some(folder) = job.output.parent().filter(|_| self.out_dir.is_some()) {
             std::fs::create_dir_all(folder).map_err(|error| Failure::in_file(folder, error))?;
         }
@@ -214,7 +226,8 @@ fn summarize(jobs: &[Job], outcomes: &[Outcome]) -> Result<(), Failure> {
     if jobs.len() > 1 {
         let failed = jobs.iter().zip(outcomes).filter(|(_, outcome)| !outcome.failures.is_empty());
         let names: Vec<_> = failed.map(|(job, _)| format!("  {}\n", job.input.display())).collect();
-        text += &format!("error: {} of {} files failed:\n{}", names.len(), jobs.len(), names.concat());
+        text +=
+            &format!("error: {} of {} files failed:\n{}", names.len(), jobs.len(), names.concat());
     }
     Err(Failure(text))
 }

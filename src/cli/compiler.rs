@@ -77,8 +77,11 @@ impl CompilerFlags {
         for path in &self.rules {
             rules::add_tested_rules(&mut compiler.rules, path)?;
         }
-        if let Some(glob) = self.disable_rule.iter().find(|glob| compiler.rules.disable(glob) == 0) {
-            return Err(Failure::new(format_args!("no rule matches `{glob}`; see `eggcn rules list`")));
+        if let Some(glob) = self.disable_rule.iter().find(|glob| compiler.rules.disable(glob) == 0)
+        {
+            return Err(Failure::new(format_args!(
+                "no rule matches `{glob}`; see `eggcn rules list`"
+            )));
         }
         if let Some(path) = &self.cost_model {
             compiler.model = read_cost_model(path, target)?;

@@ -46,8 +46,11 @@ fn name_of(path: &Path) -> String {
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
-    let read =
-        if path == "-" { io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { fs::read(path) };
+    let read = if path == "-" {
+        io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+    } else {
+        fs::read(path)
+    };
     read.map_err(|error| Failure::in_file(path, error))
 }
 
@@ -75,7 +78,9 @@ pub fn print(text: &str) -> Result<(), Failure> {
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     let written = match fs::metadata(path) {
         _ if path == "-" => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
-        Ok(existing) if existing.is_file() => fs::canonicalize(path).and_then(|it| replace(&it, bytes)),
+        Ok(existing) if existing.is_file() => {
+            fs::canonicalize(path).and_then(|it| replace(&it, bytes))
+        }
         // A device or a pipe must stay what it is.
         Ok(_) => fs::write(path, bytes),
         Err(_) => replace(path, bytes),
@@ -102,7 +107,10 @@ pub fn protect_inputs<'a>(
     outputs: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<(), Failure> {
     let real = |path: &'a PathBuf| {
-        fs::canonicalize(path).ok().filter(|real| path != "-" && real.is_file()).map(|it| (it, path))
+        fs::canonicalize(path)
+            .ok()
+            .filter(|real| path != "-" && real.is_file())
+            .map(|it| (it, path))
     };
     let existing: rustc_hash::FxHashMap<_, _> = outputs.into_iter().filter_map(real).collect();
     let mut inputs = inputs.into_iter().take_while(|_| !existing.is_empty()).filter_map(real);

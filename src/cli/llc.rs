@@ -9,7 +9,10 @@ const VALUED: [&str; 6] = ["mtriple", "mcpu", "mattr", "march", "filetype", "o"]
 const IGNORED: [&str; 2] = ["verify-machineinstrs", "verify-each"];
 
 /// `words` are the arguments after the program's name. Those that mean nothing to llc are kept.
-pub fn translate(words: Vec<OsString>, is_command: impl Fn(&str) -> bool) -> Result<Vec<OsString>, String> {
+pub fn translate(
+    words: Vec<OsString>,
+    is_command: impl Fn(&str) -> bool,
+) -> Result<Vec<OsString>, String> {
     let has_command = words.first().and_then(|word| word.to_str()).is_some_and(is_command);
     if has_command || !words.iter().any(|word| option(word).is_some()) {
         return Ok(words.into_iter().map(with_two_dashes).collect());
@@ -24,7 +27,11 @@ pub fn translate(words: Vec<OsString>, is_command: impl Fn(&str) -> bool) -> Res
                 text if text == "-O0" || text == "-O=0" => translated.push("-O1".into()),
                 text if text.starts_with('-') && text != "-" => translated.push(word),
                 _ if input.is_none() => input = Some(word),
-                _ => return Err("llc's spelling takes one input, and each option as `--name=value`".into()),
+                _ => {
+                    return Err(
+                        "llc's spelling takes one input, and each option as `--name=value`".into()
+                    );
+                }
             }
             continue;
         };
@@ -58,7 +65,8 @@ pub fn translate(words: Vec<OsString>, is_command: impl Fn(&str) -> bool) -> Res
 fn option(word: &OsString) -> Option<(&'static str, Option<&str>)> {
     let text = word.to_str()?.strip_prefix('-')?;
     let text = text.strip_prefix('-').unwrap_or(text);
-    let (name, value) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
+    let (name, value) =
+        text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
     Some((VALUED.into_iter().find(|&known| known == name)?, value))
 }
 

@@ -59,9 +59,11 @@ impl Figures {
 
     pub(crate) fn of_steps(steps: &[Step], target: Target, model: &Model) -> Self {
         let flow = Flow::new(steps);
-        let mut issue: Vec<u32> = steps.iter().map(|it| issue_cycles(it.instruction, model)).collect();
-        let free: Vec<usize> =
-            (0..steps.len()).filter(|&it| is_useful_skip(it, steps, &flow, &issue, model)).collect();
+        let mut issue: Vec<u32> =
+            steps.iter().map(|it| issue_cycles(it.instruction, model)).collect();
+        let free: Vec<usize> = (0..steps.len())
+            .filter(|&it| is_useful_skip(it, steps, &flow, &issue, model))
+            .collect();
         free.into_iter().for_each(|index| issue[index] = 0);
         let stalls = stalls(steps, &flow, &issue, target, model);
         let mut figures = Self { instructions: steps.len() as u64, ..Self::default() };
@@ -93,7 +95,8 @@ impl Figures {
 }
 
 fn issue_cycles(instruction: &Instruction, model: &Model) -> u32 {
-    let repeats = if instruction.opcode == Opcode::s_nop { instruction.modifiers.simm16 & 15 } else { 0 };
+    let repeats =
+        if instruction.opcode == Opcode::s_nop { instruction.modifiers.simm16 & 15 } else { 0 };
     model.cycles(instruction.opcode) * (1 + u32::from(repeats))
 }
 
@@ -133,7 +136,8 @@ fn stalls(steps: &[Step], flow: &Flow, issue: &[u32], target: Target, model: &Mo
         if instruction.opcode == Opcode::s_waitcnt {
             let Wait { vm, exp, lgkm } = Wait::from_simm16(instruction.modifiers.simm16, target);
             for (events, left) in pending.iter_mut().zip([vm, exp, lgkm]) {
-                let done = if left == u8::MAX { 0 } else { events.len().saturating_sub(left.into()) };
+                let done =
+                    if left == u8::MAX { 0 } else { events.len().saturating_sub(left.into()) };
                 ready = events.drain(..done).fold(ready, u64::max);
             }
         }

@@ -4,12 +4,12 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use itertools::Itertools;
 
+use super::Unit;
 use super::metadata::{has_config_section, note};
 use super::registers::CONFIG_SECTION;
 use super::resources::Resources;
 use super::text::Text;
 use super::unit::{DataSection, alignment, kernel_header, symbol_of};
-use super::Unit;
 use crate::abi::{DataObject, Kernel, SystemValue};
 use crate::ir::{Linkage, Visibility};
 use crate::isa::Os;
@@ -82,7 +82,12 @@ fn name(text: &str) -> Name<'_> {
     Name { text, is_operand: false }
 }
 
-fn declare(out: &mut Formatter, name: &Name, linkage: Linkage, visibility: Visibility) -> fmt::Result {
+fn declare(
+    out: &mut Formatter,
+    name: &Name,
+    linkage: Linkage,
+    visibility: Visibility,
+) -> fmt::Result {
     match linkage {
         Linkage::Private | Linkage::Internal => return Ok(()),
         Linkage::Weak | Linkage::WeakOdr | Linkage::ExternWeak => writeln!(out, "\t.weak {name}")?,
@@ -132,7 +137,9 @@ fn instructions(out: &mut Formatter, function: usize, code: &Code) -> fmt::Resul
             };
             match (inst.target, symbol_of(inst, &code.interface)) {
                 (Some(block), _) => line(Some(&format_args!(".LBB{function}_{}", block.0)))?,
-                (_, Some((symbol, _))) => line(Some(&Name { text: &symbol.name, is_operand: true }))?,
+                (_, Some((symbol, _))) => {
+                    line(Some(&Name { text: &symbol.name, is_operand: true }))?
+                }
                 _ => line(None)?,
             }
         }

@@ -132,7 +132,7 @@ fn registers(code: u16, dwords: u8, kind: Kind) -> Option<Operand> {
     let exists = match code {
         256.. => matches!(kind, Kind::Vgpr | Kind::Any) && end <= Register::COUNT,
         _ if kind == Kind::Vgpr => false,
-        0..125 => end <= 125,
+        0..=125 => end <= 125,
         126..128 => end <= 128,
         235..=238 | 251..=253 => dwords <= 2,
         _ => false,

@@ -101,7 +101,12 @@ impl Writer {
     }
 
     /// The index of the section with this name, which is added if it is new.
-    fn section(&mut self, name: &'static str, kind: elf::SectionType, flags: elf::SectionFlags) -> usize {
+    fn section(
+        &mut self,
+        name: &'static str,
+        kind: elf::SectionType,
+        flags: elf::SectionFlags,
+    ) -> usize {
         self.sections.iter().position(|(other, _)| *other == name).unwrap_or_else(|| {
             let header = self.builder.sections.add();
             (header.name, header.sh_type, header.sh_flags) = (name.into(), kind, flags);
@@ -186,12 +191,13 @@ impl Writer {
             };
             self.define(&symbol, kind, text, (range.start as u64, range.len() as u64))?;
         }
-        let references = encoded.references.into_iter().map(|(offset, symbol, literal)| Reference {
-            offset: offset as u64,
-            symbol: symbol.clone(),
-            kind: relocation_type(literal.relocation),
-            addend: literal.addend.into(),
-        });
+        let references =
+            encoded.references.into_iter().map(|(offset, symbol, literal)| Reference {
+                offset: offset as u64,
+                symbol: symbol.clone(),
+                kind: relocation_type(literal.relocation),
+                addend: literal.addend.into(),
+            });
         self.sections[text].1.references.extend(references);
         Ok(())
     }
@@ -199,7 +205,8 @@ impl Writer {
     fn add_kernel_descriptor(&mut self, code: &Code) -> Result<(), EmitError> {
         let Some(kernel) = &code.interface.kernel else { return Ok(()) };
         let (section, size) = (self.data_section(DataSection::Constants), DESCRIPTOR_BYTES as u64);
-        let offset = self.append(section, &Resources::of(code).kernel_descriptor(kernel), size, size);
+        let offset =
+            self.append(section, &Resources::of(code).kernel_descriptor(kernel), size, size);
         let symbol = function_symbol(code);
         let descriptor = Symbol { name: format!("{}.kd", symbol.name), ..symbol };
         let (field, addend) = (offset + ENTRY_FIELD, ENTRY_FIELD as i64);
@@ -266,7 +273,12 @@ impl Writer {
                 field.copy_from_slice(&std::mem::take(&mut r_addend).to_le_bytes()[..width]);
             }
             let (r_offset, r_type) = (reference.offset, elf::RelocationType(reference.kind));
-            relocations.push(build::Relocation { r_offset, symbol: Some(symbol), r_type, r_addend });
+            relocations.push(build::Relocation {
+                r_offset,
+                symbol: Some(symbol),
+                r_type,
+                r_addend,
+            });
         }
         if !relocations.is_empty() {
             let (name, section) = &self.sections[index];
@@ -275,7 +287,8 @@ impl Writer {
             let header = self.builder.sections.add();
             header.name = format!("{prefix}{name}").into_bytes().into();
             (header.sh_type, header.sh_flags, header.sh_addralign) = (kind, elf::SHF_INFO_LINK, 8);
-            (header.sh_link_section, header.sh_info_section) = (Some(symbol_table), Some(section.id));
+            (header.sh_link_section, header.sh_info_section) =
+                (Some(symbol_table), Some(section.id));
             header.data = SectionData::Relocation(relocations);
         }
         Ok(())

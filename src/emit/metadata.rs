@@ -61,7 +61,11 @@ pub fn has_config_section(unit: &Unit) -> bool {
 }
 
 fn entry_points<'a>(unit: &'a Unit) -> impl Iterator<Item = Resources<'a>> {
-    unit.functions.iter().copied().filter(|code| code.interface.convention.is_entry()).map(Resources::of)
+    unit.functions
+        .iter()
+        .copied()
+        .filter(|code| code.interface.convention.is_entry())
+        .map(Resources::of)
 }
 
 fn hsa(unit: &Unit) -> Node {
@@ -135,8 +139,11 @@ fn pal(unit: &Unit) -> Node {
         let values = entry.registers().into_iter();
         registers.extend(values.map(|(register, value)| (Number(register), Number(value))));
     }
-    let callable =
-        unit.functions.iter().copied().filter(|code| code.interface.convention == Convention::Graphics);
+    let callable = unit
+        .functions
+        .iter()
+        .copied()
+        .filter(|code| code.interface.convention == Convention::Graphics);
     let functions = callable.map(Resources::of).map(|function| {
         let interface = function.interface;
         let needs = map([
@@ -196,7 +203,8 @@ impl Node {
 
 /// Quotes do not stop LLVM from reading a name such as `n` or `1` as a value; the tag does.
 fn write_string(out: &mut Formatter, text: &str) -> fmt::Result {
-    let is_word = text.len() > 5 && text.starts_with(|first: char| first.is_alphabetic() || first == '_');
+    let is_word =
+        text.len() > 5 && text.starts_with(|first: char| first.is_alphabetic() || first == '_');
     let is_key = text.starts_with('.') && text.len() == 3;
     let is_text = is_word && !text.eq_ignore_ascii_case("infinity") || is_key;
     out.write_str(if is_text { "\"" } else { "!str \"" })?;

@@ -1,7 +1,7 @@
 //! The functions of any compiler's object, and what its metadata says about launching them.
 
 use itertools::Itertools;
-use object::read::elf::{ElfFile64, FileHeader, SectionHeader, Sym};
+use object::read::elf::{ElfFile64, FileHeader, SectionHeader};
 use object::{LittleEndian, Object as _, ObjectSection, ObjectSymbol, SectionIndex, elf};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -162,8 +162,11 @@ fn target_of(file: &File) -> Result<Target, ReadError> {
     let mut target = Target::new(processor, os);
     let has_settings = os == Os::Hsa && header.e_ident.abi_version >= 2;
     for (setting, index) in [(&mut target.xnack, 0), (&mut target.sram_ecc, 1)] {
-        let number =
-            if has_settings { flags >> (8 + 2 * index) & 3 } else { 2 - (flags >> (8 + index) & 1) };
+        let number = if has_settings {
+            flags >> (8 + 2 * index) & 3
+        } else {
+            2 - (flags >> (8 + index) & 1)
+        };
         if *setting != Setting::Unsupported {
             *setting = [Setting::Off, Setting::Any, Setting::Off, Setting::On][number as usize];
         }
@@ -187,7 +190,13 @@ fn symbols_of<'a>(
             let header = code.first_chunk().filter(|_| kind != elf::STT_FUNC);
             let start = header.map_or(0, |_| KERNEL_HEADER_BYTES);
             let (offset, config) = (offset + start as u64, header.map(kernel_header));
-            functions.push(Function { name, section: section.0, offset, code: &code[start..], config });
+            functions.push(Function {
+                name,
+                section: section.0,
+                offset,
+                code: &code[start..],
+                config,
+            });
         } else if let Some(kernel) = name.strip_suffix(".kd")
             && let Some(bytes) = contents()?.1.first_chunk()
         {
@@ -206,7 +215,8 @@ fn contents_of<'a>(
     name: &str,
 ) -> Result<(u64, &'a [u8]), ReadError> {
     let section = file.section_by_index(section)?;
-    let outside = || ReadError::Damaged(format!("`{}` lies outside its section", name.escape_debug()));
+    let outside =
+        || ReadError::Damaged(format!("`{}` lies outside its section", name.escape_debug()));
     let bytes = section.data_range(address, size)?.ok_or_else(outside)?;
     Ok((address - section.address(), bytes))
 }

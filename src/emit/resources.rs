@@ -27,7 +27,9 @@ impl<'a> Resources<'a> {
         let numbered_sgprs = code.usage.sgprs.max(launch.sgprs + u32::from(wave_offset));
         let sgprs = match target.has(Feature::SgprInitBug) && interface.convention.is_entry() {
             true => FIXED_SGPRS,
-            false => numbered_sgprs + target.extra_sgprs(code.usage.vcc, interface.uses_flat_scratch),
+            false => {
+                numbered_sgprs + target.extra_sgprs(code.usage.vcc, interface.uses_flat_scratch)
+            }
         };
         let vgprs = code.usage.vgprs.max(launch.vgprs).max(1);
         Self { code, interface, numbered_sgprs, sgprs, vgprs }

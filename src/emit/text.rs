@@ -10,7 +10,8 @@ use crate::isa::{
     Select, Space, Target, Type, Unit, Unused, Wait, inline_code, literal_word,
 };
 
-const FLOATS: [&str; 9] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
+const FLOATS: [&str; 9] =
+    ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
 const INVERSE_TWO_PI_64: &str = "0.15915494309189532";
 
 /// An instruction on its own: a branch shows its distance, and a symbol its number.

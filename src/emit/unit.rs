@@ -52,7 +52,8 @@ pub fn code_object_version(module: &Module) -> Result<u8, Diagnostic> {
     let asked = module.named_metadata("llvm.module.flags").iter().find_map(|&flag| {
         let &[_, name, value] = module.metadata_elements(flag) else { return None };
         let name = module.metadata_string(name)?;
-        let is_version = matches!(name, "amdhsa_code_object_version" | "amdgpu_code_object_version");
+        let is_version =
+            matches!(name, "amdhsa_code_object_version" | "amdgpu_code_object_version");
         module.metadata_bits(value).filter(|_| is_version)
     });
     match asked {

@@ -17,7 +17,10 @@ const LONGEST_CLAUSE: usize = 256;
 
 pub fn run(code: &mut Code) {
     let target = code.interface.target;
-    insertion::insert(code, Hazards { target, recent: SmallVec::new(), clauses: Default::default() });
+    insertion::insert(
+        code,
+        Hazards { target, recent: SmallVec::new(), clauses: Default::default() },
+    );
 }
 
 /// Something that a later instruction may have to keep its distance from.
@@ -59,7 +62,8 @@ impl State for Hazards {
         if self.target.has(Feature::Xnack) {
             nops = nops.max(self.extend_clause(inst, nops > 0).into());
         }
-        let own = if instruction.opcode == Opcode::s_nop { instruction.modifiers.simm16 & 7 } else { 0 };
+        let own =
+            if instruction.opcode == Opcode::s_nop { instruction.modifiers.simm16 & 7 } else { 0 };
         self.recent.retain(|(_, since)| {
             *since += nops + 1 + own as u8;
             *since < LONGEST
@@ -108,13 +112,22 @@ impl Hazards {
         match instruction.info().unit() {
             Unit::Vector => {
                 let exec = instruction.info().writes_exec.then_some(&Operand::EXEC);
-                instruction.defs.iter().chain(exec).for_each(|&def| happened(Event::VectorWrite(def)));
+                instruction
+                    .defs
+                    .iter()
+                    .chain(exec)
+                    .for_each(|&def| happened(Event::VectorWrite(def)));
             }
             Unit::Scalar if instruction.defs.contains(&Operand::M0) => happened(Event::M0Write),
             Unit::Scalar if instruction.defs.is_empty() => {
-                hardware_register(instruction).into_iter().map(Event::SetRegister).for_each(happened);
+                hardware_register(instruction)
+                    .into_iter()
+                    .map(Event::SetRegister)
+                    .for_each(happened);
             }
-            Unit::VectorMemory => wide_data(instruction).into_iter().map(Event::WideStore).for_each(happened),
+            Unit::VectorMemory => {
+                wide_data(instruction).into_iter().map(Event::WideStore).for_each(happened)
+            }
             _ => {}
         }
     }
@@ -192,7 +205,9 @@ fn reads_m0_early(instruction: &Instruction, target: Target) -> bool {
     match instruction.opcode {
         s_sendmsg | s_sendmsghalt | s_ttracedata => true,
         s_movrels_b32 | s_movrels_b64 | s_movreld_b32 | s_movreld_b64 => target.is_gfx9(),
-        _ => modifiers.gds || target.is_gfx9() && (modifiers.lds || instruction.info().interpolation),
+        _ => {
+            modifiers.gds || target.is_gfx9() && (modifiers.lds || instruction.info().interpolation)
+        }
     }
 }
 

@@ -64,7 +64,12 @@ pub fn insert<S: State>(code: &mut Code, entry: S) {
     }
 }
 
-fn offer<S: State>(states: &mut [Option<S>], waiting: &mut BTreeSet<usize>, block: usize, state: &S) {
+fn offer<S: State>(
+    states: &mut [Option<S>],
+    waiting: &mut BTreeSet<usize>,
+    block: usize,
+    state: &S,
+) {
     let is_news = match states.get_mut(block) {
         Some(Some(known)) => known.join(&state.leave()),
         Some(unknown) => {

@@ -58,7 +58,8 @@ pub fn run(code: &mut Code) {
             for (&goal, &number) in island {
                 hops[1 + number] = toward(index + usize::from(homes[goal].0 > index), goal, 0);
             }
-            code.blocks.extend(hops.into_iter().map(|to| CodeBlock { insts: vec![jump(to)], loop_depth }));
+            code.blocks
+                .extend(hops.into_iter().map(|to| CodeBlock { insts: vec![jump(to)], loop_depth }));
         }
     }
 }

@@ -51,7 +51,11 @@ impl Compiler {
     /// Compiles every function that `module` defines, or fails with the first that is refused.
     pub fn compile(&self, module: &Module) -> Result<Compilation, Diagnostic> {
         let mut compilation = self.compile_some(module, |_| true)?;
-        if compilation.refusals.is_empty() { Ok(compilation) } else { Err(compilation.refusals.remove(0)) }
+        if compilation.refusals.is_empty() {
+            Ok(compilation)
+        } else {
+            Err(compilation.refusals.remove(0))
+        }
     }
 
     /// Compiles the functions whose names `is_wanted` accepts, and goes on past a refused one.

@@ -1,1 +1,3 @@
 //! Statistics, comparisons and explanations.
+
+pub mod stats;

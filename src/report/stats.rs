@@ -36,19 +36,27 @@ pub fn collect(file: &str, compilation: &Compilation, model: &Model) -> Vec<Func
         name: name.to_owned(),
         figures,
         selection: function.summary.clone().unwrap_or_default(),
-        milliseconds: function.times.iter().map(|(phase, time)| (phase, 1e3 * time.as_secs_f64())).collect(),
+        milliseconds: function
+            .times
+            .iter()
+            .map(|(phase, time)| (phase, 1e3 * time.as_secs_f64()))
+            .collect(),
     });
     stats.collect()
 }
 
 impl Display for FunctionStats {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let Figures { cycles, valu, latency, instructions, bytes, sgprs, vgprs, spills, waves } = self.figures;
+        let Figures { cycles, valu, latency, instructions, bytes, sgprs, vgprs, spills, waves } =
+            self.figures;
         let Summary { classes, nodes, saturated, cost, lower_bound, optimal, .. } = self.selection;
         writeln!(out, "{}: {}", self.file, self.name.escape_debug())?;
         writeln!(out, "  cycles     {cycles} ({valu} vector ALU), {latency} with stalls")?;
         writeln!(out, "  code       {instructions} instructions, {bytes} bytes")?;
-        writeln!(out, "  registers  {sgprs} SGPRs, {vgprs} VGPRs, {spills} spilled, {waves} waves")?;
+        writeln!(
+            out,
+            "  registers  {sgprs} SGPRs, {vgprs} VGPRs, {spills} spilled, {waves} waves"
+        )?;
         let saturation = if saturated { "saturated" } else { "not saturated" };
         writeln!(out, "  e-graph    {classes} classes, {nodes} nodes, {saturation}")?;
         match lower_bound {
@@ -61,6 +69,8 @@ impl Display for FunctionStats {
         writeln!(out, "  {:>7} {:>7}  rule", "wins", "matches")?;
         let rules = self.selection.rules.iter();
         let mut rules = rules.k_largest_by_key(RULES_SHOWN, |rule| (rule.wins, rule.matches));
-        rules.try_for_each(|rule| writeln!(out, "  {:7} {:7}  {}", rule.wins, rule.matches, rule.name))
+        rules.try_for_each(|rule| {
+            writeln!(out, "  {:7} {:7}  {}", rule.wins, rule.matches, rule.name)
+        })
     }
 }

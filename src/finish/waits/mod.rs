@@ -23,7 +23,10 @@ pub fn run(code: &mut Code, model: &Model) {
     let (target, ending) = (code.interface.target, code.interface.ending);
     let has_prologue = code.interface.convention.is_shader();
     let rules = Rules { target, ending, has_prologue, model };
-    insertion::insert(code, Waits { rules: &rules, pending: Pending::default(), demanded: Wait::NOTHING });
+    insertion::insert(
+        code,
+        Waits { rules: &rules, pending: Pending::default(), demanded: Wait::NOTHING },
+    );
     if ending == Ending::Return {
         wait_on_entry(code);
     }
@@ -111,7 +114,8 @@ impl Waits<'_> {
     }
 
     fn needed_by(&self, inst: &CodeInst) -> Wait {
-        let is_vector = |operation: &Operation| matches!(operation.queue, Queue::Vector | Queue::Flat);
+        let is_vector =
+            |operation: &Operation| matches!(operation.queue, Queue::Vector | Queue::Flat);
         match inst.instruction.opcode {
             Opcode::s_setpc_b64 | Opcode::s_barrier => self.pending.wait_for(|_| true),
             Opcode::buffer_wbinvl1 | Opcode::buffer_wbinvl1_vol => self.pending.wait_for(is_vector),
@@ -124,7 +128,8 @@ impl Waits<'_> {
 
     fn needed_on_leaving(&self, place: Place) -> Wait {
         let Place { blocks, block, rest } = place;
-        let successor = rest.first().and_then(|inst| inst.target).map_or(block + 1, |it| it.index());
+        let successor =
+            rest.first().and_then(|inst| inst.target).map_or(block + 1, |it| it.index());
         match blocks.get(successor) {
             None if self.rules.ending == Ending::Epilogue => self.pending.wait_for(|_| true),
             Some(header) if header.loop_depth > blocks[block].loop_depth => {
@@ -143,7 +148,8 @@ impl Waits<'_> {
         let (mut wait, mut covered, mut own) = (Wait::NOTHING, Wait::NOTHING, Pending::default());
         for inst in body.take_while(|_| !self.pending.operations.is_empty()) {
             let blocking = own.operations.iter().filter(|operation| operation.blocks(inst));
-            let own_wait = blocking.fold(Wait::NOTHING, |it, operation| it.and(operation.queue.wait(0)));
+            let own_wait =
+                blocking.fold(Wait::NOTHING, |it, operation| it.and(operation.queue.wait(0)));
             covered = covered.and(own_wait);
             let is_needed = |it: &Operation| it.blocks(inst) && !it.is_completed_by(covered);
             wait = wait.and(self.pending.wait_for(is_needed));

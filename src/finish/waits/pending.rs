@@ -36,7 +36,9 @@ impl Queue {
             Unit::Lds if modifiers.gds => Self::Gds,
             Unit::Lds => Self::Lds,
             Unit::ScalarMemory => Self::Scalar,
-            Unit::Control if matches!(opcode, Opcode::s_sendmsg | Opcode::s_sendmsghalt) => Self::Scalar,
+            Unit::Control if matches!(opcode, Opcode::s_sendmsg | Opcode::s_sendmsghalt) => {
+                Self::Scalar
+            }
             Unit::Export => match modifiers.export_target {
                 ..12 => Self::ColorExport,
                 12..32 => Self::PositionExport,
@@ -196,7 +198,8 @@ impl Pending {
 
     /// Tells whether that makes any wait stricter.
     pub fn include(&mut self, new: &Operation) -> bool {
-        let is_same = |old: &&mut Operation| old.queue == new.queue && old.registers == new.registers;
+        let is_same =
+            |old: &&mut Operation| old.queue == new.queue && old.registers == new.registers;
         let Some(old) = self.operations.iter_mut().find(is_same) else {
             self.operations.push(*new);
             return true;
