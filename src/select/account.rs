@@ -74,19 +74,24 @@ impl Selection<'_> {
         let live = extraction.solution.live_slots(&self.choices.problem);
         let wins =
             live.into_iter().flat_map(|slot| self.chain(extraction.solution.choice(slot))).counts();
-        let rule_use = |(&rule, &matches): (&RuleId, &u32)| RuleUse {
+        let rule_use = |(rule, &matches): (RuleId, &u32)| RuleUse {
             name: self.graph.rules.name(rule),
             matches,
             wins: wins.get(&rule).map_or(0, |&wins| wins as u32),
         };
         Summary {
-            classes: self.graph.egraph.number_of_classes(),
-            nodes: self.graph.egraph.total_number_of_nodes(),
+            classes: self.graph.size().0,
+            nodes: self.graph.size().1,
             saturated: self.saturated,
             cost: extraction.cost,
             lower_bound: extraction.lower_bound,
             optimal: extraction.lower_bound == Some(extraction.cost),
-            rules: self.graph.matches.iter().sorted().map(rule_use).collect(),
+            rules: (0..)
+                .map(RuleId)
+                .zip(&self.graph.matches)
+                .filter(|&(_, &matches)| matches > 0)
+                .map(rule_use)
+                .collect(),
         }
     }
 
@@ -153,7 +158,7 @@ impl Selection<'_> {
         match want {
             Want::Class(class, home) => format!("{} in {home}", self.class_text(class)),
             Want::Const(bits, _, home) => format!("{bits:#x} in {home}"),
-            Want::Instruction(_, class) => format!("{} with both results", self.class_text(class)),
+            Want::Instruction(_) => "an instruction with two results".to_owned(),
             Want::Address(class) => self.class_text(class),
             Want::Condition([class, _], _) => format!("a branch on {}", self.class_text(class)),
             Want::CopiedToVgpr(class, _) => {

@@ -1,13 +1,16 @@
 //! Saturation. Each node meets the rules as it is made, when its operands have met them already,
 //! so one pass from the leaves does nearly all the work and egg has to rebuild only once.
 
-use egg::Id;
+use egg::{Id, Language};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::analysis::{Analysis, ClassData, data_of};
+use super::classes::{Ends, nodes_of};
 use super::matcher::{Site, View, unborn};
-use super::node::{Analysis, ClassData, EGraph, Head, Node, Position};
-use super::pattern::{Bindings, Heads, Prepared};
+use super::node::{EGraph, Head, Node, Position};
+use super::pattern::{Bindings, Group, Heads, Prepared};
 use super::rule::{Pattern, RuleId, RuleSet};
 use crate::flat::Value;
 use crate::isa::{Format, Target};
@@ -37,8 +40,8 @@ pub struct Graph<'a> {
     pub births: Vec<Birth>,
     /// What the next node will be born of.
     pub cause: Birth,
-    /// How often each rule has fired.
-    pub matches: FxHashMap<RuleId, u32>,
+    /// By rule, how often it has fired.
+    pub matches: Vec<u32>,
     /// Rules with more operations on their left are not tried, unless they simplify.
     largest_pattern: u32,
     /// Nodes that a `simplify` rule has replaced.
@@ -54,12 +57,12 @@ pub struct Graph<'a> {
 impl<'a> Graph<'a> {
     pub fn new(rules: &'a RuleSet, target: Target, machine: Machine, largest_pattern: u32) -> Self {
         Self {
-            egraph: EGraph::new(Analysis { machine, next: None }),
+            egraph: EGraph::new(Analysis { machine, data: Vec::new(), ends: Ends::default() }),
             target,
             rules,
             births: Vec::new(),
             cause: Birth { value: Value(0), rule: None },
-            matches: FxHashMap::default(),
+            matches: vec![0; rules.id_count()],
             largest_pattern,
             replaced: FxHashMap::default(),
             waiting: Vec::new(),
@@ -71,7 +74,12 @@ impl<'a> Graph<'a> {
     }
 
     pub fn data(&self, class: Id) -> &ClassData {
-        &self.egraph[class].data
+        data_of(&self.egraph, class)
+    }
+
+    pub fn data_mut(&mut self, class: Id) -> &mut ClassData {
+        let class = self.egraph.find(class);
+        &mut self.egraph.analysis.data[usize::from(class)]
     }
 
     /// The first value of the program for whose sake a node of the class was made.
@@ -89,8 +97,7 @@ impl<'a> Graph<'a> {
 
     /// The rule that fired most, if the rules do not come to an end.
     pub fn runaway_rule(&self) -> Option<RuleId> {
-        let busiest =
-            || self.matches.iter().max_by_key(|&(&id, &count)| (count, id)).map(|(&id, _)| id);
+        let busiest = || self.matches.iter().position_max().map(RuleId::new);
         self.is_exhausted().then(busiest).flatten()
     }
 
@@ -102,7 +109,7 @@ impl<'a> Graph<'a> {
     pub fn insert(&mut self, mut node: Node, data: ClassData) -> Id {
         node.birth = self.births.len() as u32;
         self.births.push(self.cause);
-        self.egraph.analysis.next = Some(data);
+        self.egraph.analysis.data.push(data);
         self.egraph.add(node)
     }
 
@@ -121,14 +128,14 @@ impl<'a> Graph<'a> {
 
     /// The class of an operation, with all that the rules make of it.
     pub fn operation(&mut self, op: Op, operands: &[Id]) -> Id {
-        let class = self.make(op, operands, None);
+        let class = self.make(op, operands);
         self.drain();
         class
     }
 
     /// The class of the right side of a one-way rule.
     pub fn replacement(&mut self, rule: &Prepared, bindings: &Bindings, root: &ClassData) -> Id {
-        let class = self.fire(rule, bindings, root, None);
+        let class = self.fire(rule, None, |graph| graph.build(&rule.rule.right, bindings, root));
         self.drain();
         class
     }
@@ -139,60 +146,82 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// `equal` holds the facts of a class that the new node is about to join.
-    fn make(&mut self, op: Op, operands: &[Id], equal: Option<Facts>) -> Id {
-        let mut operands: SmallVec<[Id; 4]> =
-            operands.iter().map(|&id| self.egraph.find(id)).collect();
-        if op.is_commutative() && self.rank(operands[0]) > self.rank(operands[1]) {
-            operands.swap(0, 1);
+    /// The node with its operands as the graph keeps them: commutative ones by age, constants last.
+    fn canonical(&self, op: Op, operands: &[Id]) -> Node {
+        let mut node = Node::new(Head::Op(op), operands);
+        node.update_children(|id| self.egraph.find(id));
+        let rank = |class: Id| (self.data(class).is_constant, class);
+        if op.is_commutative() && rank(node.operands()[0]) > rank(node.operands()[1]) {
+            node.children_mut().swap(0, 1);
         }
-        if let Some(whole) = self.widened(op, operands[0]) {
+        node
+    }
+
+    fn make(&mut self, op: Op, operands: &[Id]) -> Id {
+        if let Some(whole) = self.widened(op, operands) {
             return whole;
         }
-        let mut node = Node::new(Head::Op(op), &operands);
+        let mut node = self.canonical(op, operands);
         if let Some(class) = self.egraph.lookup(node).or_else(|| self.replaced.get(&node).copied())
         {
             return class;
         }
-        let data =
-            ClassData::of(&self.egraph, op, &operands, equal.filter(|_| !is_computation(op)));
-        if let Some(class) =
-            self.fold(op, &operands, &data).or_else(|| self.simplify(op, &operands, &data))
-        {
+        let data = ClassData::of(&self.egraph, op, node.operands(), None);
+        let group = self.rules.group(op);
+        let folded = self.fold(op, node.operands(), &data);
+        if let Some(class) = folded.or_else(|| self.simplify(group?, node.operands(), &data)) {
             self.replaced.insert(node, class);
             return class;
         }
         node.birth = self.births.len() as u32;
         let class = self.insert(node, data);
-        if self.nesting < DEEPEST_NESTING {
-            self.explore(node, class);
-        } else {
-            self.waiting.push((node, class));
+        match group {
+            Some(group) if self.nesting < DEEPEST_NESTING => self.explore_with(group, node, class),
+            Some(_) => self.waiting.push((node, class)),
+            None => {}
         }
         if let Op::Machine(opcode, variant @ Variant { flag: true, .. }) = op {
-            self.make(Op::Machine(opcode, Variant { flag: false, ..variant }), &operands, None);
+            let first = Op::Machine(opcode, Variant { flag: false, ..variant });
+            if self.rules.group(first).is_some() {
+                self.make(first, node.operands());
+            }
         }
         class
     }
 
+    /// Makes `class` equal to an operation.
+    fn equate(&mut self, class: Id, op: Op, operands: &[Id]) {
+        let is_plain = matches!(op, Op::Machine(_, Variant { flag: false, .. })) || is_modifier(op);
+        if !is_plain || self.rules.group(op).is_some() {
+            let other = self.make(op, operands);
+            self.egraph.union(class, other);
+            return;
+        }
+        let mut node = self.canonical(op, operands);
+        node.birth = self.births.len() as u32;
+        let data = ClassData::of(&self.egraph, op, node.operands(), Some(self.data(class).facts));
+        let class = self.egraph.find(class);
+        let same = |end: &Node| end.head == node.head && self.canonical(op, end.operands()) == node;
+        if !self.egraph.analysis.ends.of(class).any(same) {
+            self.egraph.analysis.ends.add(class, node);
+            self.births.push(self.cause);
+            self.data_mut(class).learn(&data);
+        }
+    }
+
     /// Any high half will do for a `widen`, so the value that the operand was cut from serves.
     /// That makes no two classes equal. The program's own `widen` keeps the operand's other forms.
-    fn widened(&self, op: Op, operand: Id) -> Option<Id> {
+    fn widened(&self, op: Op, operands: &[Id]) -> Option<Id> {
         let Op::Generic(Generic::Widen, width) = op else { return None };
-        let class = &self.egraph[operand];
-        if self.nesting == 0 && class.nodes.len() > 1 {
+        let (class, data) = (&self.egraph[operands[0]], self.data(operands[0]));
+        if self.nesting == 0 && nodes_of(&self.egraph, class.id).nth(1).is_some() {
             return None;
         }
         let cuts = class.nodes.iter().filter(|node| node.generic() == Some((Generic::Lo, width)));
         cuts.map(|cut| cut.operands()[0]).find(|&whole| {
             let whole = self.data(whole);
-            whole.available <= class.data.available && whole.uniform == class.data.uniform
+            whole.available <= data.available && whole.uniform == data.uniform
         })
-    }
-
-    /// Commutative operands go by age, and constants last.
-    fn rank(&self, class: Id) -> (bool, Id) {
-        (self.data(class).is_constant, class)
     }
 
     fn fold(&mut self, op: Op, operands: &[Id], data: &ClassData) -> Option<Id> {
@@ -211,8 +240,8 @@ impl<'a> Graph<'a> {
         bits.or(data.facts.value(data.ty)).map(|bits| self.constant(bits, data.ty))
     }
 
-    fn simplify(&mut self, op: Op, operands: &[Id], data: &ClassData) -> Option<Id> {
-        let rules = &self.rules.group(op)?.simplifying;
+    fn simplify(&mut self, group: &'a Group, operands: &[Id], data: &ClassData) -> Option<Id> {
+        let rules = &group.simplifying;
         if rules.is_empty() || self.nesting >= 2 * DEEPEST_NESTING || self.is_exhausted() {
             return None;
         }
@@ -222,13 +251,22 @@ impl<'a> Graph<'a> {
             site.find(rule, &mut found);
             !found.is_empty()
         })?;
-        Some(self.fire(rule, &found[0], data, None))
+        Some(self.fire(rule, None, |graph| graph.build(&rule.rule.right, &found[0], data)))
     }
 
     /// Tries the equalities at a node of `class`.
     fn explore(&mut self, node: Node, class: Id) {
-        let Head::Op(op) = node.head else { return };
-        let Some(group) = self.rules.group(op).filter(|_| !self.is_exhausted()) else { return };
+        if let Head::Op(op) = node.head
+            && let Some(group) = self.rules.group(op)
+        {
+            self.explore_with(group, node, class);
+        }
+    }
+
+    fn explore_with(&mut self, group: &'a Group, node: Node, class: Id) {
+        if self.is_exhausted() {
+            return;
+        }
         let data = *self.data(class);
         self.starved |= self.fuel < 0;
         let largest = if self.fuel < 0 { 1 } else { self.largest_pattern };
@@ -245,35 +283,49 @@ impl<'a> Graph<'a> {
             if let Some(variable) = rule.root {
                 bindings[usize::from(variable)] = class;
             }
-            let other = self.fire(rule, &bindings, &data, Some(node.birth));
-            self.egraph.union(class, other);
+            self.fire(rule, Some(node.birth), |graph| match &rule.rule.right {
+                Pattern::Apply { op, operands, .. } => {
+                    let classes = graph.build_all(operands, &bindings, &data);
+                    graph.equate(class, *op, &classes[..operands.len()]);
+                }
+                right => {
+                    let other = graph.build(right, &bindings, &data);
+                    graph.egraph.union(class, other);
+                }
+            });
         }
     }
 
-    fn fire(
+    fn fire<T>(
         &mut self,
         rule: &Prepared,
-        bindings: &Bindings,
-        root: &ClassData,
         matched: Option<u32>,
-    ) -> Id {
-        *self.matches.entry(rule.rule.id).or_default() += 1;
+        apply: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.matches[rule.rule.id] += 1;
         self.fuel -= 1;
         self.nesting += 1;
         let outer = self.cause.rule.replace((rule.rule.id, matched));
-        let class = self.build(&rule.rule.right, bindings, root, matched.map(|_| root.facts));
+        let result = apply(self);
         self.cause.rule = outer;
         self.nesting -= 1;
-        class
+        result
     }
 
-    fn build(
+    fn build_all(
         &mut self,
-        pattern: &Pattern,
+        patterns: &[Pattern],
         bindings: &Bindings,
         root: &ClassData,
-        equal: Option<Facts>,
-    ) -> Id {
+    ) -> [Id; 4] {
+        let mut classes = [unborn(); 4];
+        for (class, pattern) in classes.iter_mut().zip(patterns) {
+            *class = self.build(pattern, bindings, root);
+        }
+        classes
+    }
+
+    fn build(&mut self, pattern: &Pattern, bindings: &Bindings, root: &ClassData) -> Id {
         match pattern {
             Pattern::Variable(variable) | Pattern::Named(variable, _) => {
                 debug_assert_ne!(bindings[variable.index()], unborn());
@@ -286,26 +338,32 @@ impl<'a> Graph<'a> {
                 self.constant(bits, *ty)
             }
             Pattern::Apply { op, operands, .. } => {
-                let operands =
-                    operands.iter().map(|operand| self.build(operand, bindings, root, None));
-                let operands: SmallVec<[Id; 4]> = operands.collect();
-                self.make(*op, &operands, equal)
+                let classes = self.build_all(operands, bindings, root);
+                self.make(*op, &classes[..operands.len()])
             }
         }
     }
 
     /// Tries the equalities again at every node, and says whether that added anything.
     pub fn explore_again(&mut self) -> bool {
-        let size = |egraph: &EGraph| (egraph.nodes().len(), egraph.number_of_classes());
-        let before = size(&self.egraph);
-        for index in 0..before.0 {
+        self.egraph.rebuild();
+        let before = self.size();
+        for index in 0..self.egraph.nodes().len() {
             let node = self.egraph.nodes()[index];
             self.begin(self.births[node.birth as usize].value);
             self.explore(node, Id::from(index));
             self.drain();
         }
         self.egraph.rebuild();
-        size(&self.egraph) != before
+        self.size() != before
+    }
+
+    /// The number of classes, and of nodes.
+    pub fn size(&self) -> (usize, usize) {
+        (
+            self.egraph.number_of_classes(),
+            self.egraph.total_number_of_nodes() + self.egraph.analysis.ends.len(),
+        )
     }
 
     /// Where an instruction gives a pair whole, each half may be taken from it. No rule can say
@@ -319,10 +377,10 @@ impl<'a> Graph<'a> {
         };
         let mut offers = Vec::new();
         for class in self.egraph.classes() {
-            let ty = class.data.ty;
+            let ClassData { ty, heads, .. } = *self.data(class.id);
             let pack = Op::Generic(Generic::Pack, ty);
-            if class.data.heads.contains(Heads::of(pack))
-                && class.nodes.iter().any(|node| is_whole(node, ty))
+            if heads.contains(Heads::of(pack))
+                && nodes_of(&self.egraph, class.id).any(|node| is_whole(node, ty))
             {
                 let pairs = class.nodes.iter().filter(|node| node.head == Head::Op(pack));
                 offers.extend(pairs.map(|pair| (class.id, ty, *pair)));
@@ -349,9 +407,4 @@ impl<'a> Graph<'a> {
 
 fn is_modifier(op: Op) -> bool {
     matches!(op, Op::Generic(generic, _) if generic >= Generic::SrcNeg)
-}
-
-/// Whether the analyses may know more of `op` than of what a rule found it equal to.
-fn is_computation(op: Op) -> bool {
-    matches!(op, Op::Generic(..)) && !is_modifier(op)
 }

@@ -6,10 +6,11 @@
 use egg::Id;
 use smallvec::SmallVec;
 
+use super::analysis::ClassData;
 use super::graph::Graph;
 use super::homes::Homes;
 use super::matcher::{Site, Terms};
-use super::node::{ClassData, Head, Node};
+use super::node::{Head, Node};
 use super::outline::Outline;
 use super::pattern::{Bindings, Prepared};
 use crate::analysis::Divergence;
@@ -99,7 +100,7 @@ pub fn import(
                 homes,
             ),
         };
-        importer.graph.egraph[class].data.shared |= outline.uses(value) > 1;
+        importer.graph.data_mut(class).shared |= outline.uses(value) > 1;
         importer.imported.classes[value] = Some(class);
     }
     for block in &function.blocks {

@@ -3,7 +3,9 @@
 use egg::Id;
 use smallvec::SmallVec;
 
-use super::node::{ClassData, EGraph, Head};
+use super::analysis::{ClassData, data_of};
+use super::classes::nodes_of;
+use super::node::{EGraph, Head};
 use super::pattern::{Bindings, Heads, Prepared, Step};
 use super::rule::{Expr, MOST_VARIABLES, Match, Query, Setting, VariableId};
 use crate::isa::Target;
@@ -36,9 +38,8 @@ impl Terms for EGraph {
     }
 
     fn each_form(&self, term: Id, op: Op, _: Flags, visit: &mut dyn FnMut(&[Id])) {
-        let class = &self[term];
-        if class.data.heads.contains(Heads::of(op)) {
-            let forms = class.nodes.iter().filter(|node| node.head == Head::Op(op));
+        if data_of(self, term).heads.contains(Heads::of(op)) {
+            let forms = nodes_of(self, term).filter(|node| node.head == Head::Op(op));
             forms.for_each(|node| visit(node.operands()));
         }
     }
@@ -78,7 +79,7 @@ impl<'a, T: Terms> Site<'a, T> {
     ) -> Self {
         let mut heads = [Heads::NONE; 4];
         for (heads, &operand) in heads.iter_mut().zip(operands) {
-            *heads = egraph[terms.class(operand)].data.heads;
+            *heads = data_of(egraph, terms.class(operand)).heads;
         }
         Self { egraph, target, terms, operands, heads, root }
     }
@@ -101,7 +102,10 @@ impl<'a, T: Terms> Site<'a, T> {
         if !rule.rule.settings.iter().all(|setting| view.holds(setting)) {
             return;
         }
-        let registers = SmallVec::from_elem(T::Term::default(), rule.registers);
+        let mut registers = SmallVec::from_buf([T::Term::default(); 16]);
+        if rule.registers > registers.len() {
+            registers.resize(rule.registers, T::Term::default());
+        }
         Attempt { site: self, rule, registers, bindings, found }.enter(0, 0, self.operands, orders);
     }
 
@@ -148,13 +152,13 @@ impl<T: Terms> Attempt<'_, T> {
                     let class = class(term);
                     self.bindings[usize::from(variable)] = class;
                     let needs_uniform = self.rule.must_be_uniform >> variable & 1 != 0;
-                    (!constant || egraph[class].data.is_constant)
-                        && (!needs_uniform || egraph[class].data.uniform)
+                    (!constant || data_of(egraph, class).is_constant)
+                        && (!needs_uniform || data_of(egraph, class).uniform)
                 }
                 Step::Compare { term, variable } => {
                     class(term) == self.bindings[usize::from(variable)]
                 }
-                Step::Equal { term, bits } => egraph[class(term)].data.constant() == Some(bits),
+                Step::Equal { term, bits } => data_of(egraph, class(term)).constant() == Some(bits),
             };
             if !fits {
                 return;
@@ -189,7 +193,7 @@ impl View<'_> {
 
     fn data(&self, variable: VariableId) -> &ClassData {
         let class = self.bindings[variable.index()];
-        if class == unborn() { self.root } else { &self.egraph[class].data }
+        if class == unborn() { self.root } else { data_of(self.egraph, class) }
     }
 }
 

@@ -1,7 +1,9 @@
 //! Instruction selection in an e-graph: import, saturation, extraction, placement.
 
 mod account;
+mod analysis;
 mod choices;
+mod classes;
 mod extract;
 mod graph;
 mod homes;

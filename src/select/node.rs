@@ -1,19 +1,17 @@
-//! The e-graph's language, and what is known of each class.
+//! The e-graph's language.
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use egg::{DidMerge, Id};
-use smallvec::SmallVec;
+use egg::Id;
 
-use super::pattern::Heads;
+use super::analysis::{Analysis, data_of};
 use crate::flat::Value;
 use crate::index::index_type;
-use crate::isa::Unit;
-use crate::semantics::{Facts, Generic, Machine, Op, Type};
+
+use crate::semantics::{Generic, Op, Type};
 
 pub type EGraph = egg::EGraph<Node, Analysis>;
-pub type Class = egg::EClass<Node, ClassData>;
 
 index_type! {
     /// Where a value becomes available: a block's start, or just after an effect. What dominates
@@ -58,6 +56,15 @@ impl Node {
             Head::Op(Op::Generic(generic, width)) => Some((generic, width)),
             _ => None,
         }
+    }
+
+    /// Where its last operand becomes available.
+    pub fn available(&self, egraph: &EGraph) -> Position {
+        self.operands()
+            .iter()
+            .map(|&operand| data_of(egraph, operand).available)
+            .max()
+            .unwrap_or_default()
     }
 
     fn key(&self) -> (Head, &[Id; 4]) {
@@ -109,95 +116,5 @@ impl egg::Language for Node {
 
     fn children_mut(&mut self) -> &mut [Id] {
         &mut self.children[..usize::from(self.arity)]
-    }
-}
-
-/// What the analyses know of a class.
-#[derive(Clone, Copy, Debug)]
-pub struct ClassData {
-    pub ty: Type,
-    pub facts: Facts,
-    pub is_constant: bool,
-    /// All active lanes agree on it.
-    pub uniform: bool,
-    /// The scalar unit can get it without a vector instruction.
-    pub scalar: bool,
-    /// The program uses it more than once.
-    pub shared: bool,
-    /// The earliest position at which some node of the class can be computed.
-    pub available: Position,
-    pub heads: Heads,
-}
-
-impl ClassData {
-    pub fn constant(&self) -> Option<u64> {
-        self.is_constant.then_some(self.facts.ones)
-    }
-
-    /// A value of which nothing is known but what the arguments say.
-    pub fn opaque(ty: Type, uniform: bool, scalar: bool, available: Position) -> Self {
-        let (facts, heads) = (Facts::unknown(ty), Heads::NONE);
-        Self { ty, facts, is_constant: false, uniform, scalar, shared: false, available, heads }
-    }
-
-    /// What follows for `op` from its operands. `known` spares working out the facts.
-    pub fn of(egraph: &EGraph, op: Op, operands: &[Id], known: Option<Facts>) -> Self {
-        let mut data =
-            Self::opaque(op.result_type(), !op.depends_on_lane(), keeps_scalar(op), Position(0));
-        let mut facts: SmallVec<[Facts; 4]> = SmallVec::new();
-        for &operand in operands {
-            let operand = &egraph[operand].data;
-            data.uniform &= operand.uniform;
-            data.scalar &= operand.scalar;
-            data.available = data.available.max(operand.available);
-            facts.push(operand.facts);
-        }
-        data.facts = known.unwrap_or_else(|| Facts::of(op, &facts, egraph.analysis.machine));
-        data.heads = Heads::of(op);
-        data
-    }
-}
-
-/// Whether the operation, on scalar operands, is a scalar instruction or needs none at all.
-fn keeps_scalar(op: Op) -> bool {
-    use Generic::{Freeze, Hi, Lo, Pack, Widen};
-    match op {
-        Op::Machine(opcode, variant) => opcode.info().unit() == Unit::Scalar && !variant.lanes,
-        Op::Generic(Lo | Widen | Freeze, _) | Op::Generic(Hi | Pack, Type::B64) => true,
-        _ => false,
-    }
-}
-
-#[derive(Debug)]
-pub struct Analysis {
-    pub machine: Machine,
-    /// The data of the node about to be added, which the graph had to work out beforehand.
-    pub next: Option<ClassData>,
-}
-
-impl egg::Analysis<Node> for Analysis {
-    type Data = ClassData;
-
-    fn make(egraph: &mut EGraph, _: &Node, _: Id) -> ClassData {
-        egraph.analysis.next.take().expect("nodes are added with their data")
-    }
-
-    fn remake(egraph: &mut EGraph, node: &Node, id: Id) -> ClassData {
-        let data = egraph[id].data;
-        match node.head {
-            Head::Op(op) => ClassData::of(egraph, op, node.operands(), Some(data.facts)),
-            _ => data,
-        }
-    }
-
-    /// Only a change of availability has to reach the parents: they may know less of the rest.
-    fn merge(&mut self, a: &mut ClassData, b: ClassData) -> DidMerge {
-        a.facts = a.facts.meet(b.facts);
-        a.is_constant |= b.is_constant;
-        a.uniform |= b.uniform;
-        a.scalar |= b.scalar;
-        a.shared |= b.shared;
-        a.heads = a.heads.with(b.heads);
-        egg::merge_min(&mut a.available, b.available)
     }
 }

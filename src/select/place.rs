@@ -3,7 +3,7 @@
 
 use super::choices::{Choices, Demands, Recipe};
 use super::extract::{SlotId, Solution};
-use super::homes::Home;
+
 use super::node::Position;
 use super::outline::Outline;
 use crate::index::BlockId;
@@ -15,6 +15,8 @@ pub struct Placement {
     pub blocks: Vec<Vec<SlotId>>,
     /// By slot, the block of a user of the instruction's second result.
     pub flag_users: Vec<Option<BlockId>>,
+    /// By slot: some user takes its first result.
+    pub is_read: Vec<bool>,
 }
 
 pub fn place(
@@ -42,26 +44,31 @@ pub fn place(
         need_in(&mut latest[root], block);
     }
     let mut blocks = vec![Vec::new(); demands.exits.len()];
+    let mut is_read = vec![false; problem.slot_count()];
+    problem.roots.iter().for_each(|&root| is_read[root] = true);
     let mut flag_users = vec![None; problem.slot_count()];
     for &slot in live.iter().rev() {
         let choice = solution.choice(slot);
         let mut block = latest[slot].expect("a live slot has a user");
         if let Recipe::Flag(instruction) = recipes[choice] {
             flag_users[instruction] = Some(block);
-        } else if is_placed(choices, recipes[choice]) {
+        } else {
+            problem.needs(choice).iter().for_each(|&need| is_read[need] = true);
+        }
+        if is_placed(choices, recipes[choice], is_read[slot]) {
             block = outside_loops(outline, block, outline.block(earliest[slot]));
             blocks[block].push(slot);
         }
         problem.needs(choice).iter().for_each(|&need| need_in(&mut latest[need], block));
     }
     blocks.iter_mut().for_each(|slots| slots.reverse());
-    Placement { earliest, blocks, flag_users }
+    Placement { earliest, blocks, flag_users, is_read }
 }
 
 /// What only sets SCC is made anew in each block that reads it, since SCC does not last.
-fn is_placed(choices: &Choices, recipe: Recipe) -> bool {
+fn is_placed(choices: &Choices, recipe: Recipe, is_read: bool) -> bool {
     match recipe {
-        Recipe::Instruction(plan) => choices.plans[plan as usize].home() != Home::Scc,
+        Recipe::Instruction(plan) => !choices.plans[plan as usize].only_sets_scc(is_read),
         Recipe::Copy(..) => true,
         _ => false,
     }

@@ -16,10 +16,11 @@ pub use skeleton::Demands;
 use egg::Id;
 use rustc_hash::FxHashMap;
 
+use super::classes::{Class, Classes, Snapshot};
 use super::extract::{Problem, SlotId};
 use super::homes::{Home, Homes};
 use super::import::Imported;
-use super::node::{Class, EGraph, Node};
+use super::node::{EGraph, Node, Position};
 use super::outline::Outline;
 use crate::cost::Model;
 use crate::flat::Function;
@@ -33,7 +34,7 @@ pub enum Want {
     /// Constants are apart from the e-graph, so that all widths and the halves of pairs share them.
     Const(u64, Type, Home),
     /// An instruction of which both results may be wanted, by the node of its first.
-    Instruction(Node, Id),
+    Instruction(Node),
     /// An address class, in one of its modes.
     Address(Id),
     /// What decides a branch: its condition or the opposite; `true` if the branch is divergent.
@@ -48,11 +49,9 @@ pub enum Want {
 impl Want {
     pub fn class(self) -> Option<Id> {
         match self {
-            Self::Class(class, _) | Self::Instruction(_, class) | Self::Address(class) => {
-                Some(class)
-            }
+            Self::Class(class, _) | Self::Address(class) => Some(class),
             Self::Condition([class, _], _) | Self::CopiedToVgpr(class, _) => Some(class),
-            Self::Const(..) | Self::Immediate(_) | Self::Undefined => None,
+            Self::Const(..) | Self::Instruction(_) | Self::Immediate(_) | Self::Undefined => None,
         }
     }
 }
@@ -83,7 +82,7 @@ pub struct Inputs<'a> {
 
 struct Builder<'a> {
     inputs: Inputs<'a>,
-    egraph: &'a EGraph,
+    classes: &'a Classes<'a>,
     target: Target,
     choices: Choices,
     /// By class and home: most slots are of this kind, and a table is quicker than a map.
@@ -97,9 +96,11 @@ struct Builder<'a> {
 
 /// The choices of everything that the function's skeleton demands.
 pub fn build(inputs: Inputs, is_divergent_branch: impl Fn(usize) -> bool) -> (Choices, Demands) {
+    let snapshot = Snapshot::of(inputs.egraph);
+    let classes = &snapshot.classes();
     let mut builder = Builder {
         inputs,
-        egraph: inputs.egraph,
+        classes,
         target: inputs.function.interface.target,
         choices: Choices::default(),
         class_slots: vec![[None; 4]; inputs.egraph.nodes().len()],
@@ -132,7 +133,7 @@ impl<'a> Builder<'a> {
     }
 
     fn class_slot(&mut self, class: Id, home: Home) -> SlotId {
-        let class = &self.egraph[class];
+        let class = &self.classes[class];
         match class.data.constant() {
             Some(bits) => self.constant_slot(bits, class.data.ty, home),
             None => self.slot(Want::Class(class.id, home)),
@@ -156,17 +157,17 @@ impl<'a> Builder<'a> {
         self.offer(price, Recipe::Instruction(self.choices.plans.len() as u32 - 1));
     }
 
-    /// Weighs the slot's choices by the loop in which `class` can first be computed.
-    fn weigh_at(&mut self, class: &Class) {
+    /// Weighs the slot's choices by the loop in which its value can first be computed.
+    fn weigh_at(&mut self, available: Position) {
         let Inputs { outline, model, .. } = self.inputs;
-        self.weight = model.loop_weight(outline.loops.depth(outline.block(class.data.available)));
+        self.weight = model.loop_weight(outline.loops.depth(outline.block(available)));
     }
 
     /// The nodes whose operands exist wherever the class may be wanted. The others, such as
     /// `(x + p) - (y + p)` in the class of `x - y`, need a value that may not dominate the use.
     fn eligible(&self, class: &'a Class) -> impl Iterator<Item = &'a Node> + use<'a> {
-        let egraph = self.egraph;
-        let exists = move |&operand: &Id| egraph[operand].data.available <= class.data.available;
+        let classes = self.classes;
+        let exists = move |&operand: &Id| classes[operand].data.available <= class.data.available;
         class.nodes.iter().filter(move |node| node.operands().iter().all(exists))
     }
 }

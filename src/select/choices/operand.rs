@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 
 use super::Builder;
 use crate::isa::{self, Format, Info, Kind, Modifiers, OperandClass, Select, Slot, Unit};
+use crate::select::classes::Class;
 use crate::select::homes::Home;
-use crate::select::node::{Class, Head, Node};
+use crate::select::node::{Head, Node};
 use crate::semantics::{Generic, Type};
 
 /// Further candidates of one operand multiply the choices, and hardly ever win.
@@ -112,7 +113,7 @@ fn push_register(list: &mut Candidates, class: Id, home: Home, reading: Reading,
 impl Builder<'_> {
     /// Never empty, though all of them may prove illegal.
     pub(super) fn candidates(&self, class: Id, info: &'static Info, index: usize) -> Candidates {
-        let (class, mut list) = (&self.egraph[class], Candidates::new());
+        let (class, mut list) = (&self.classes[class], Candidates::new());
         let operand = Operand { info, index, slot: info.sources[index] };
         let plain = Reading::default();
         match (class.data.ty, operand.slot.kind, class.data.constant()) {
@@ -165,14 +166,14 @@ impl Builder<'_> {
         layer: Layer,
         list: &mut Candidates,
     ) {
-        for node in &class.nodes {
+        for node in class.nodes {
             let Some((generic, _)) = node.generic() else { continue };
             if (generic < Generic::SrcNeg && generic != Generic::Widen)
                 || list.len() >= MOST_CANDIDATES
             {
                 continue;
             }
-            let inner = &self.egraph[node.operands()[0]];
+            let inner = &self.classes[node.operands()[0]];
             if inner.data.available > class.data.available || inner.data.is_constant {
                 continue;
             }
@@ -198,7 +199,7 @@ impl Builder<'_> {
         layer: Layer,
     ) -> Option<(Reading, Layer)> {
         let constant = |index: usize| {
-            self.egraph[node.operands()[index]].data.constant().map(|bits| bits as usize)
+            self.classes[node.operands()[index]].data.constant().map(|bits| bits as usize)
         };
         let Operand { info, slot, .. } = operand;
         let packed = operand.is_packed();

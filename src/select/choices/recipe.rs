@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use crate::flat::Value;
-use crate::isa::{Modifiers, Opcode};
+use crate::isa::{Kind, Modifiers, Opcode};
 use crate::select::extract::SlotId;
-use crate::select::homes::Home;
+
 use crate::semantics::Mode;
 
 #[derive(Clone, Copy, Debug)]
@@ -35,9 +35,9 @@ impl Plan {
         }
     }
 
-    /// Where the slot's value is left. A lane mask may show as `Sgpr`.
-    pub fn home(&self) -> Home {
-        Home::of_result(self.opcode.info().defs[usize::from(self.flag)].kind)
+    /// Whether the only result in use is SCC. `is_read` says whether the slot's own value is.
+    pub fn only_sets_scc(&self, is_read: bool) -> bool {
+        self.opcode.info().defs[usize::from(self.flag || !is_read)].kind == Kind::Scc
     }
 }
 

@@ -5,26 +5,27 @@ use egg::Id;
 use super::instruction::{Output, home_of};
 use super::{Builder, Plan, Recipe, Source, Want};
 use crate::isa::{self, Opcode, OperandClass};
+use crate::select::classes::Class;
 use crate::select::homes::Home;
-use crate::select::node::{Class, Head, Node};
+use crate::select::node::{Head, Node};
 use crate::semantics::{Generic, Mode, Op, Type, Variant};
 
 impl<'a> Builder<'a> {
     pub(super) fn fill(&mut self, want: Want) {
         match want {
-            Want::Class(class, home) => self.fill_class(&self.egraph[class], home),
+            Want::Class(class, home) => self.fill_class(&self.classes[class], home),
             Want::Const(bits, ty, home) => self.fill_constant(bits, ty, home),
-            Want::Instruction(node, class) => {
-                self.weigh_at(&self.egraph[class]);
+            Want::Instruction(node) => {
+                self.weigh_at(node.available(self.inputs.egraph));
                 self.birth = Some(node.birth);
                 self.offer_instruction(&node, Output::default());
             }
-            Want::Address(class) => self.fill_address(&self.egraph[class]),
+            Want::Address(class) => self.fill_address(&self.classes[class]),
             Want::Condition(classes, divergent) => self.fill_condition(classes, divergent),
             Want::CopiedToVgpr(class, depth) => {
                 self.offer_same(0, class, Home::Vgpr);
                 self.weight = self.inputs.model.loop_weight(depth);
-                let dwords = Home::Vgpr.dwords(self.egraph[class].data.ty) as u64;
+                let dwords = Home::Vgpr.dwords(self.classes[class].data.ty) as u64;
                 self.offer_same(dwords * self.price(Opcode::v_mov_b32) - 1, class, Home::Sgpr);
             }
             Want::Immediate(bits) => self.offer(0, Recipe::Immediate(bits)),
@@ -43,7 +44,7 @@ impl<'a> Builder<'a> {
     }
 
     fn fill_class(&mut self, class: &'a Class, home: Home) {
-        self.weigh_at(class);
+        self.weigh_at(class.data.available);
         for node in self.eligible(class) {
             self.birth = Some(node.birth);
             match node.head {
@@ -55,7 +56,7 @@ impl<'a> Builder<'a> {
                     self.offer_generic(node, generic, width, home)
                 }
                 Head::Op(Op::Machine(opcode, variant)) if home_of(opcode, variant) == home => {
-                    self.offer_machine(class, node, opcode, variant);
+                    self.offer_machine(node, opcode, variant);
                 }
                 _ => {}
             }
@@ -82,7 +83,7 @@ impl<'a> Builder<'a> {
             (Generic::Pack, Type::B64) => {
                 // A constant can be next to only one partner at a time, so it is often made again.
                 let awkward = operands[0] == operands[1]
-                    || operands.iter().any(|&half| self.egraph[half].data.is_constant);
+                    || operands.iter().any(|&half| self.classes[half].data.is_constant);
                 let halves =
                     [self.class_slot(operands[0], home), self.class_slot(operands[1], home)];
                 self.offer(
@@ -95,25 +96,22 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// If both results of an instruction have classes, they share one slot for it.
-    fn offer_machine(&mut self, class: &Class, node: &Node, opcode: Opcode, variant: Variant) {
+    /// If the second result of an instruction has a class, both results share one slot for it.
+    fn offer_machine(&mut self, node: &Node, opcode: Opcode, variant: Variant) {
         let with_flag = |flag| {
-            Node::new(Head::Op(Op::Machine(opcode, Variant { flag, ..variant })), node.operands())
+            let mut twin = *node;
+            twin.head = Head::Op(Op::Machine(opcode, Variant { flag, ..variant }));
+            twin
         };
-        let twin = (opcode.info().defs.len() > 1)
-            .then(|| self.egraph.lookup(with_flag(!variant.flag)))
-            .flatten();
-        let Some(twin) = twin else { return self.offer_instruction(node, Output::default()) };
-        let mut first = with_flag(false);
-        first.birth = node.birth;
-        let later = |&id: &Id| (self.egraph[id].data.available, id);
-        let owner = std::cmp::max_by_key(class.id, twin, later);
-        let slot = self.slot(Want::Instruction(first, owner));
+        if opcode.info().defs.len() == 1 || self.inputs.egraph.lookup(with_flag(true)).is_none() {
+            return self.offer_instruction(node, Output::default());
+        }
+        let slot = self.slot(Want::Instruction(with_flag(false)));
         self.offer(0, if variant.flag { Recipe::Flag(slot) } else { Recipe::Same(slot) });
     }
 
     fn offer_copies(&mut self, class: &Class, home: Home) {
-        let data = &class.data;
+        let data = class.data;
         let (from, opcode) = match home {
             Home::Vgpr if data.scalar => (Home::Sgpr, Opcode::v_mov_b32),
             Home::Sgpr => (Home::Vgpr, Opcode::v_readfirstlane_b32),
@@ -183,7 +181,7 @@ impl<'a> Builder<'a> {
                 Head::Op(Op::Address(_, Mode::SgprSgpr)) => &[Home::Sgpr, Home::Sgpr],
                 _ => continue,
             };
-            let immediate = self.egraph[node.operands()[homes.len()]].data.constant();
+            let immediate = self.classes[node.operands()[homes.len()]].data.constant();
             let (Head::Op(Op::Address(_, mode)), Some(immediate)) = (node.head, immediate) else {
                 continue;
             };
@@ -200,7 +198,7 @@ impl<'a> Builder<'a> {
     }
 
     fn fill_condition(&mut self, [condition, opposite]: [Id; 2], divergent: bool) {
-        self.weigh_at(&self.egraph[condition]);
+        self.weigh_at(self.classes[condition].data.available);
         // Unless a compare has just made the mask, a uniform branch must first cut it to exec.
         let homes = [(Home::Mask, self.price(Opcode::s_and_b64) / 2), (Home::Scc, 0)];
         for &(home, price) in &homes[..if divergent { 1 } else { 2 }] {

@@ -45,7 +45,12 @@ pub fn changes(problem: &Problem, solution: &Solution) -> Vec<Option<i64>> {
 }
 
 /// The solution with another choice for a live slot, unless that makes a cycle.
-pub fn changed(problem: &Problem, solution: &Solution, slot: SlotId, choice: ChoiceId) -> Option<Solution> {
+pub fn changed(
+    problem: &Problem,
+    solution: &Solution,
+    slot: SlotId,
+    choice: ChoiceId,
+) -> Option<Solution> {
     let (components, mut solution) = (Components::of(problem), solution.clone());
     let mut search = Search::new(problem, &components, &mut solution);
     (search.references[slot] > 0 && search.switch(slot, choice)).then_some(solution)

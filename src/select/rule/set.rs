@@ -139,6 +139,11 @@ impl RuleSet {
         &self.files
     }
 
+    /// One more than the highest id.
+    pub(crate) fn id_count(&self) -> usize {
+        self.members.len()
+    }
+
     fn ids(&self) -> impl Iterator<Item = RuleId> {
         (0..self.members.len()).map(RuleId::new).filter(|&id| self.members[id].enabled)
     }

@@ -90,7 +90,8 @@ impl Writer<'_> {
                 Operand::Temps(smallvec![self.temps_of(low)[0], self.temps_of(high)[0]])
             }
         };
-        let in_scc = operand.temps().next().is_some_and(|temp| self.temps[temp].bank == Bank::Scc);
+        let in_scc =
+            operand.temps().next().or(flag).is_some_and(|temp| self.temps[temp].bank == Bank::Scc);
         Written { operand, flag, only_in: in_scc.then_some(self.block) }
     }
 
@@ -109,7 +110,9 @@ impl Writer<'_> {
         let info = plan.opcode.info();
         let wants_flag = plan.flag || self.decisions.placement.flag_users[slot].is_some();
         let mut defs: SmallVec<[Operand; 2]> = SmallVec::new();
-        for (def, wanted) in info.defs.iter().zip([!plan.flag, wants_flag]) {
+        for (def, wanted) in
+            info.defs.iter().zip([!plan.flag && self.decisions.placement.is_read[slot], wants_flag])
+        {
             let count = if def.kind == Kind::Scc { 1 } else { def.ty.dwords().into() };
             defs.push(if wanted {
                 Operand::Temps(self.new_temps(Home::of_result(def.kind), count))
