@@ -51,7 +51,14 @@ impl Base {
     /// An empty base for the address of `site` without `constant`.
     fn new(site: &Site, constant: i64) -> Self {
         let excess = site.offset.wrapping_sub(constant);
-        Self { block: site.block, outer: None, inner: None, excess, is_scalar: false, stack_pointer: None }
+        Self {
+            block: site.block,
+            outer: None,
+            inner: None,
+            excess,
+            is_scalar: false,
+            stack_pointer: None,
+        }
     }
 }
 
@@ -60,8 +67,10 @@ fn stack_pointer(function: &Function, term: &Term) -> Option<Value> {
     let (pointer, shift) = function.matches_constant(Generic::Lshr, term.value)?;
     let Def::Input(index) = function.values[pointer].def else { return None };
     let interface = &function.interface;
-    let is_its_source = Some(interface.inputs[index as usize].source) == interface.system_source(SystemValue::ScratchOffset, 0);
-    let is_frame = !interface.convention.is_entry() && (shift, term.scale) == (WAVE_SIZE.ilog2().into(), 1);
+    let is_its_source = Some(interface.inputs[index as usize].source)
+        == interface.system_source(SystemValue::ScratchOffset, 0);
+    let is_frame =
+        !interface.convention.is_entry() && (shift, term.scale) == (WAVE_SIZE.ilog2().into(), 1);
     (is_its_source && is_frame).then_some(pointer)
 }
 
@@ -176,8 +185,10 @@ impl Rebuilder<'_, '_> {
         let mut terms = sum.terms;
         let memory = self.builder.function.effects[site.id].memory;
         if memory.reads | memory.writes == Regions::PRIVATE {
-            let frame = terms.iter().position(|term| stack_pointer(self.builder.function, term).is_some());
-            base.stack_pointer = frame.and_then(|index| stack_pointer(self.builder.function, &terms.remove(index)));
+            let frame =
+                terms.iter().position(|term| stack_pointer(self.builder.function, term).is_some());
+            base.stack_pointer =
+                frame.and_then(|index| stack_pointer(self.builder.function, &terms.remove(index)));
         }
         terms.sort_by_cached_key(|term| self.rank(term));
         let outermost = terms.first().map(|term| self.rank(term));

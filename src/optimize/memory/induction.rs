@@ -42,17 +42,21 @@ struct Reducer<'a, 'f> {
     variation: Variation,
     earliest: Vec<BlockId>,
     uses: Vec<u32>,
-/// One of the pure operations that use each value.
-users: Vec<Option<Value>>,
+    /// One of the pure operations that use each value.
+    users: Vec<Option<Value>>,
     counters: FxHashMap<(LoopId, Value, Value), Value>,
     spent: Vec<u32>,
 }
 
 pub fn reduce(builder: &mut Builder, shape: &Shape, replacements: &mut Replacements) {
     let function = &*builder.function;
-    let mut uses = vec![0; function.values.len()]; let mut users = vec![None; uses.len()];
+    let mut uses = vec![0; function.values.len()];
+    let mut users = vec![None; uses.len()];
     for value in function.value_ids() {
-        for &operand in function.operands(value) { uses[operand] += 1; users[operand] = Some(value); }
+        for &operand in function.operands(value) {
+            uses[operand] += 1;
+            users[operand] = Some(value);
+        }
         function.phi_inputs(value).iter().for_each(|&it| uses[it] += ALWAYS_NEEDED);
     }
     function.effects.iter().flat_map(|effect| &effect.operands).for_each(|&it| uses[it] += 1);
@@ -64,7 +68,10 @@ pub fn reduce(builder: &mut Builder, shape: &Shape, replacements: &mut Replaceme
         builder,
         shape,
         variation,
-        earliest, uses, users, counters: FxHashMap::default(),
+        earliest,
+        uses,
+        users,
+        counters: FxHashMap::default(),
         spent,
     };
     for &block in shape.order.iter().filter(|&&block| shape.loops.depth(block) != 0) {
