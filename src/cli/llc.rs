@@ -29,7 +29,7 @@ pub fn translate(
                 _ if input.is_none() => input = Some(word),
                 _ => {
                     return Err(
-                        "llc's spelling takes one input, and each option as `--name=value`".into()
+                        "llc's spelling takes one input, and each option as `--name=value`".into(),
                     );
                 }
             }

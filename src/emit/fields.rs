@@ -299,13 +299,13 @@ impl Fields {
         let is_mix = info.sources[0].ty == Type::Mixed;
         self.byte(8..11, if is_mix { &mut modifiers.abs } else { &mut modifiers.neg_hi });
         self.byte(11..11 + info.sources.len() as u32, &mut modifiers.op_sel);
-        if info.sources[0].ty == Type::B32 {
+        if !info.op_sel {
             self.exchange(59..61, 3);
         } else {
             self.part(59..61, &mut modifiers.op_sel_hi, 0);
         }
         // The bit of a source that has no halves is set, as LLVM sets it.
-        if info.sources.len() == 2 || info.sources[0].ty == Type::B32 {
+        if info.sources.len() == 2 || !info.op_sel {
             self.test(14, true);
         } else {
             self.part(14..15, &mut modifiers.op_sel_hi, 2);

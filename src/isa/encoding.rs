@@ -197,7 +197,7 @@ fn vector_encoding(
             }
             Generation::Gfx9 => !literal && (masks_in_vcc || info.format == Format::Vopc),
         };
-        (Form::Sdwa, operands_fit && selects_are_allowed(info, modifiers))
+        (Form::Sdwa, operands_fit && selects_are_allowed(info, sources, modifiers))
     } else if masks_in_vcc && is_vgpr(1) && !scales && modifiers.neg | modifiers.abs == 0 {
         let long = literal || info.sources.iter().any(|slot| slot.kind == Kind::Literal);
         return Some(Encoding { form: Form::Native, size: if long { 8 } else { 4 } });
@@ -223,9 +223,13 @@ fn modifiers_are_allowed(info: &Info, modifiers: &Modifiers) -> bool {
         && (short || modifiers.dpp.is_none() && !modifiers.has_sdwa())
 }
 
-fn selects_are_allowed(info: &Info, modifiers: &Modifiers) -> bool {
+fn selects_are_allowed(info: &Info, sources: &[OperandClass], modifiers: &Modifiers) -> bool {
     let sdwa = modifiers.sdwa;
+    let extends_constant = |index: usize| {
+        sdwa.sign_extend >> index & 1 != 0 && sources.get(index) == Some(&OperandClass::Inline)
+    };
     info.sdwa
+        && !(0..2).any(extends_constant)
         && sdwa.sign_extend & info.neg == 0
         && (info.format != Format::Vopc || sdwa.destination == Select::Dword)
         && (info.format != Format::Vop1 || sdwa.sources[1] == Select::Dword)

@@ -1,3 +1,6 @@
 //! The end-to-end tests.
 
+mod encoding;
+mod files;
 mod simulator;
+mod support;

@@ -123,7 +123,7 @@ const fn vector(format: Format, code: u16, defs: &[Slot], sources: &[Slot]) -> I
     info.sdwa = narrow && matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc);
     info.dpp = info.sdwa && !matches!(format, Format::Vopc);
     info.long_form = true;
-    info.op_sel = packed;
+    info.op_sel = packed && !matches!(sources[0].ty, Type::B32);
     info
 }
 
