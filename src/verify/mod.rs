@@ -8,12 +8,16 @@ mod trial;
 mod usage;
 mod values;
 
+use std::error::Error;
+
 use self::inputs::Generator;
 use self::machine::Machine;
 use self::search::Search;
 use self::trial::Bench;
 use crate::abi::Interface;
+use crate::emit::Output;
 use crate::ir::{Flags, FunctionId, Module};
+use crate::pipeline::Compiler;
 use crate::sim::interpret::{FAST_MATH, Habits, Interpreter};
 use crate::sim::wave::Program;
 
@@ -65,6 +69,28 @@ pub struct Options {
     /// Grants every float operation contract, reassoc, nsz, arcp and afn.
     pub fast_math: bool,
     pub effort: Effort,
+}
+
+/// Compiles a function into an object of its own, and verifies that.
+pub fn compile_and_verify(
+    compiler: &Compiler,
+    module: &Module,
+    id: FunctionId,
+    effort: Effort,
+) -> Verdict {
+    let options = Options { fast_math: compiler.options.fast_math, effort };
+    match compile_alone(compiler, module, id) {
+        Ok(program) => verify(module, id, &program, options),
+        Err(reason) => Verdict::Unchecked(format!("it does not compile: {reason}")),
+    }
+}
+
+fn compile_alone(compiler: &Compiler, module: &Module, id: FunctionId) -> Result<Program, Box<dyn Error>> {
+    let mut compilation = compiler.compile_some(module, |name| name == module.functions[id].name)?;
+    if let Some(refusal) = compilation.refusals.pop() {
+        return Err(refusal.into());
+    }
+    Ok(Program::load(&compilation.write(Output::Object)?)?)
 }
 
 /// Compares the code that `program` has for a function with that function's IR.

@@ -1,0 +1,89 @@
+//! `eggcn verify`: compares machine code with the meaning of its IR.
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::Failure;
+use super::compiler::{CompilerFlags, check_function_names};
+use super::files::{self, Source};
+use crate::ir::{FunctionId, Module};
+use crate::pipeline::Compiler;
+use crate::sim::wave::Program;
+use crate::verify::{self, Effort, Options, Verdict};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The LLVM IR, or - for standard input
+    input: PathBuf,
+    /// Check this object, from any compiler, instead of eggcn's own code
+    #[arg(long, value_name = "FILE")]
+    object: Option<PathBuf>,
+    /// Check only the function of this name
+    #[arg(long, value_name = "NAME")]
+    function: Vec<String>,
+    /// Print the verdicts as JSON
+    #[arg(long)]
+    json: bool,
+    /// Try other inputs
+    #[arg(long, value_name = "N", default_value_t = Effort::default().seed)]
+    seed: u64,
+    /// Try this many times as many inputs
+    #[arg(long, value_name = "N", default_value_t = Effort::default().factor)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    effort: u32,
+    #[command(flatten)]
+    compiler: CompilerFlags,
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let compiler = arguments.compiler.compiler()?;
+    let (source, module) = Source::read_module(&arguments.input)?;
+    check_function_names(&module, &arguments.function).map_err(|error| source.failure(&error))?;
+    let program = arguments.load_object(&compiler)?;
+    let effort = Effort { seed: arguments.seed, factor: arguments.effort };
+    let options = Options { fast_math: compiler.options.fast_math, effort };
+    let check = |id: FunctionId| match &program {
+        Some(program) => verify::verify(&module, id, program, options),
+        None => verify::compile_and_verify(&compiler, &module, id, effort),
+    };
+    let named = |id: FunctionId| (module.functions[id].name.as_str(), check(id));
+    let verdicts: Vec<_> = arguments.wanted(&module).into_par_iter().map(named).collect();
+    files::print(&if arguments.json { json(&verdicts) } else { text(&verdicts) })?;
+    match verdicts.iter().filter(|(_, verdict)| matches!(verdict, Verdict::Differs(_))).count() {
+        0 => Ok(()),
+        1 => Err(Failure::new("the code of 1 function differs from its IR")),
+        count => Err(Failure::new(format_args!("the code of {count} functions differs from its IR"))),
+    }
+}
+
+impl Arguments {
+    fn load_object(&self, compiler: &Compiler) -> Result<Option<Program>, Failure> {
+        let Some(path) = &self.object else { return Ok(None) };
+        let bytes = files::read_bytes(path)?;
+        let program = Program::load(&bytes).map_err(|error| Failure::in_file(path, error))?;
+        let (found, wanted) = (program.target().processor, compiler.target.processor);
+        if found != wanted {
+            return Err(Failure::in_file(path, format_args!("it is for {found}, not {wanted}")));
+        }
+        Ok(Some(program))
+    }
+
+    fn wanted(&self, module: &Module) -> Vec<FunctionId> {
+        let is_wanted = |&id: &FunctionId| {
+            let function = &module.functions[id];
+            !function.is_declaration() && (self.function.is_empty() || self.function.contains(&function.name))
+        };
+        (0..module.functions.len()).map(FunctionId::new).filter(is_wanted).collect()
+    }
+}
+
+fn text(verdicts: &[(&str, Verdict)]) -> String {
+    let line = |(name, verdict): &(&str, Verdict)| format!("{}: {}: {}\n", name.escape_debug(), verdict.name(), verdict.why());
+    verdicts.iter().map(line).collect()
+}
+
+fn json(verdicts: &[(&str, Verdict)]) -> String {
+    let entry = |(name, verdict): &(&str, Verdict)| serde_json::json!({"name": name, "verdict": verdict.name(), "why": verdict.why()});
+    format!("{}\n", serde_json::json!({"functions": verdicts.iter().map(entry).collect::<Vec<_>>()}))
+}
