@@ -7,6 +7,7 @@ mod files;
 mod llc;
 mod rules;
 mod run;
+mod verify;
 
 use std::fmt::Display;
 use std::io::Write;
@@ -37,6 +38,8 @@ enum Command {
     Analyze(analyze::Command),
     /// Run a kernel in the simulator
     Run(run::Arguments),
+    /// Compare machine code with the meaning of its LLVM IR
+    Verify(verify::Arguments),
     /// Prove or list rules
     #[command(subcommand)]
     Rules(rules::Command),
@@ -86,6 +89,7 @@ pub fn main() -> ExitCode {
         Command::Analyze(command) => analyze::run(&command),
         Command::Rules(command) => rules::run(&command),
         Command::Run(arguments) => run::run(&arguments),
+        Command::Verify(arguments) => verify::run(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

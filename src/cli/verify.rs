@@ -53,7 +53,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     match verdicts.iter().filter(|(_, verdict)| matches!(verdict, Verdict::Differs(_))).count() {
         0 => Ok(()),
         1 => Err(Failure::new("the code of 1 function differs from its IR")),
-        count => Err(Failure::new(format_args!("the code of {count} functions differs from its IR"))),
+        count => {
+            Err(Failure::new(format_args!("the code of {count} functions differs from its IR")))
+        }
     }
 }
 
@@ -62,7 +64,7 @@ impl Arguments {
         let Some(path) = &self.object else { return Ok(None) };
         let bytes = files::read_bytes(path)?;
         let program = Program::load(&bytes).map_err(|error| Failure::in_file(path, error))?;
-        let (found, wanted) = (program.target().processor, compiler.target.processor);
+        let (found, wanted) = (program.target().processor.name(), compiler.target.processor.name());
         if found != wanted {
             return Err(Failure::in_file(path, format_args!("it is for {found}, not {wanted}")));
         }
@@ -72,18 +74,24 @@ impl Arguments {
     fn wanted(&self, module: &Module) -> Vec<FunctionId> {
         let is_wanted = |&id: &FunctionId| {
             let function = &module.functions[id];
-            !function.is_declaration() && (self.function.is_empty() || self.function.contains(&function.name))
+            !function.is_declaration()
+                && (self.function.is_empty() || self.function.contains(&function.name))
         };
         (0..module.functions.len()).map(FunctionId::new).filter(is_wanted).collect()
     }
 }
 
 fn text(verdicts: &[(&str, Verdict)]) -> String {
-    let line = |(name, verdict): &(&str, Verdict)| format!("{}: {}: {}\n", name.escape_debug(), verdict.name(), verdict.why());
+    let line = |(name, verdict): &(&str, Verdict)| {
+        format!("{}: {}: {}\n", name.escape_debug(), verdict.name(), verdict.why())
+    };
     verdicts.iter().map(line).collect()
 }
 
 fn json(verdicts: &[(&str, Verdict)]) -> String {
     let entry = |(name, verdict): &(&str, Verdict)| serde_json::json!({"name": name, "verdict": verdict.name(), "why": verdict.why()});
-    format!("{}\n", serde_json::json!({"functions": verdicts.iter().map(entry).collect::<Vec<_>>()}))
+    format!(
+        "{}\n",
+        serde_json::json!({"functions": verdicts.iter().map(entry).collect::<Vec<_>>()})
+    )
 }
