@@ -134,7 +134,11 @@ fn bfloat_arithmetic_rounds_once() {
     let fused = |[a, b, c]: [f64; 3]| {
         let (sum, product) = (a * b + c, a * b);
         let lost = (product - (sum - (sum - product))) + (c - (sum - product));
-        if sum.is_finite() && lost != 0.0 { sum + lost.signum() * sum.abs() * 1e-15 } else { sum }
+        match sum.to_bits() & 1 {
+0 if lost > 0.0 => sum.next_up(),
+0 if lost < 0.0 => sum.next_down(),
+_ => sum,
+}
     };
     check(BFLOAT, BFLOAT, "%r = fadd T %a, %b", 0.0, |[a, b, _]| a + b);
     check(BFLOAT, BFLOAT, "%r = fmul T %a, %b", 0.0, |[a, b, _]| a * b);

@@ -158,6 +158,8 @@ fn disturb(op: Op, operands: &[Bits], result: u64, noise: u64) -> u64 {
         _ => return result,
     };
     let exact: fn(f64) -> f64 = match opcode {
+        // Newton's method cannot mend this one reciprocal, so exact division relies on it.
+        v_rcp_f32 if operands[0].u64().trailing_ones() >= 23 => return result,
         v_rcp_f32 | v_rcp_iflag_f32 => f64::recip,
         v_sqrt_f32 => f64::sqrt,
         v_rsq_f32 => |x| x.sqrt().recip(),
