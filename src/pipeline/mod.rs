@@ -1,10 +1,13 @@
 //! The order of the passes, and what each optimisation level spends on them.
 
 mod module;
+mod search;
 mod times;
 
 pub use module::{Compilation, Compiler};
 pub use times::{Phase, Times};
+
+use search::Search;
 
 use crate::cost::Model;
 use crate::diagnostic::Diagnostic;
@@ -83,8 +86,9 @@ impl Pipeline<'_> {
     ) -> Result<Compiled, Diagnostic> {
         let mut times = Times::default();
         let mut attempt = |force_scratch| {
-            let flat = self.flatten(module, function, force_scratch, &mut times);
-            self.select_and_finish(&flat.map_err(AllocationError::Refused)?, &mut times)
+            let flat = self.flatten(module, function, force_scratch, &mut times)?;
+let compiled = self.select_and_finish(&flat, &mut times)?;
+if self.options.level == Level::Search { Search::new(self, compiled).run(&[flat]) } else { Ok(compiled) }
         };
         let result = match attempt(false) {
             Err(AllocationError::NeedsScratch) => attempt(true),
@@ -122,25 +126,18 @@ impl Pipeline<'_> {
         flat: &flat::Function,
         times: &mut Times,
     ) -> Result<Compiled, AllocationError> {
-        let (effort, extractor) = match self.options.level {
-            Level::Quick => (Effort { largest_pattern: 2, extra_rounds: 0 }, Extractor::Greedy),
-            Level::Normal => {
-                (Effort { largest_pattern: u32::MAX, extra_rounds: 0 }, Extractor::Local)
-            }
-            Level::Search => {
-                (Effort { largest_pattern: u32::MAX, extra_rounds: 4 }, Extractor::Exact)
-            }
+        let (largest_pattern, extractor) = match (self.options.level, self.options.extractor) {
+            (Level::Quick, extractor) => (2, extractor.unwrap_or(Extractor::Greedy)),
+            (Level::Normal, Some(extractor)) => (u32::MAX, extractor),
+            (Level::Normal | Level::Search, _) => (u32::MAX, Extractor::Local),
         };
+        let effort = Effort { largest_pattern, extra_rounds: 0 };
         let selection =
-            times.of(Phase::Saturate, || Selection::saturate(flat, self.rules, self.model, effort));
-        let selection = selection.map_err(AllocationError::Refused)?;
-        let (extractor, budget) = (
-            self.options.extractor.unwrap_or(extractor),
-            self.options.budget.unwrap_or(DEFAULT_BUDGET),
-        );
+            times.of(Phase::Saturate, || Selection::saturate(flat, self.rules, self.model, effort))?;
+        
         let extraction = times
-            .of(Phase::Extract, || selection.extract(extractor, budget))
-            .map_err(AllocationError::Refused)?;
+            .of(Phase::Extract, || selection.extract(extractor, self.budget()))
+            ?;
         let machine = times.of(Phase::Place, || selection.write(&extraction.solution));
         let code = times.of(Phase::Finish, || {
             finish::finish(machine, self.model, &finish::Options::default())
@@ -148,7 +145,11 @@ impl Pipeline<'_> {
         Ok(self.record(code, &selection, &extraction, *times))
     }
 
-    fn record(
+    fn budget(&self) -> u64 {
+self.options.budget.unwrap_or(DEFAULT_BUDGET)
+}
+
+fn record(
         &self,
         code: Code,
         selection: &Selection,

@@ -40,6 +40,12 @@ pub enum AllocationError {
     Refused(Diagnostic),
 }
 
+impl From<Diagnostic> for AllocationError {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Refused(diagnostic)
+    }
+}
+
 /// A function whose temps have their places.
 pub struct Allocation<'a> {
     function: &'a Function,
