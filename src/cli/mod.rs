@@ -7,6 +7,7 @@ mod files;
 mod llc;
 mod rules;
 mod run;
+mod synth;
 mod verify;
 
 use std::fmt::Display;
@@ -43,6 +44,8 @@ enum Command {
     /// Prove or list rules
     #[command(subcommand)]
     Rules(rules::Command),
+    /// Find and prove new rules that make the given programs faster
+    Synth(synth::Arguments),
     /// Print a script that completes eggcn's command line in a shell
     Completions {
         /// The shell
@@ -87,6 +90,7 @@ pub fn main() -> ExitCode {
         Command::Compile(arguments) => compile::run(&arguments),
         Command::Completions { shell } => print_completions(shell),
         Command::Analyze(command) => analyze::run(&command),
+        Command::Synth(arguments) => synth::run(&arguments),
         Command::Rules(command) => rules::run(&command),
         Command::Run(arguments) => run::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),

@@ -47,10 +47,19 @@ fn is_exact(opcode: Opcode, operands: &[Bits]) -> bool {
     match opcode {
         v_rcp_f16 | v_rcp_f32 | v_rcp_iflag_f32 => operands[0].fraction().value() == 0,
         v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32 => operands[0].value() == 0,
+        _ => !is_approximate(opcode),
+    }
+}
+
+/// Whether the hardware may differ from the meaning here in some bits, or from lane to lane.
+pub fn is_approximate(opcode: Opcode) -> bool {
+    use Opcode::*;
+    match opcode {
+        v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32 => true,
         v_dot2_f32_f16 | v_div_scale_f32 | v_div_scale_f64 | v_div_fmas_f32 | v_div_fmas_f64 => {
-            false
+            true
         }
-        v_trig_preop_f64 | v_cvt_pk_u8_f32 => false,
-        _ => alu::approximation(opcode).is_none(),
+        v_trig_preop_f64 | v_cvt_pk_u8_f32 => true,
+        _ => alu::approximation(opcode).is_some(),
     }
 }

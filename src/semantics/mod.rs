@@ -25,7 +25,7 @@ pub use column::Column;
 pub use concrete::Bits;
 pub(crate) use domain::domain_operators;
 pub use domain::{Approximation, Arithmetic, Binary, Domain, Rounding};
-pub use evaluate::{evaluate, fold};
+pub use evaluate::{evaluate, fold, is_approximate};
 pub use facts::Facts;
 pub use float::{Float, Format};
 pub use generic::fmuladd;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::{Generic, Mode, Op, Space, Type, Variant, address, alu};
@@ -142,15 +143,18 @@ impl Mode {
     }
 }
 
-/// As rules spell it: `add.32`, `v_add_co_u32.flag`, `buffer.vgpr`.
+/// As rules spell it: `add.32`, `v_add_co_u32[flag]`, `buffer.vgpr`.
 impl fmt::Display for Op {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Self::Generic(generic, ty) => write!(f, "{}.{}", generic.signature().name, ty.bits()),
             Self::Machine(opcode, Variant { flag, clamp, lanes }) => {
-                let suffix = |present, text| if present { text } else { "" };
-                let (flag, clamp) = (suffix(flag, ".flag"), suffix(clamp, ".clamp"));
-                write!(f, "{opcode}{flag}{clamp}{}", suffix(lanes, ".lanes"))
+                let attributes = [(flag, "flag"), (clamp, "clamp"), (lanes, "lanes")];
+                let present = attributes.iter().filter(|(is_set, _)| *is_set).map(|(_, name)| name);
+                match present.format(" ").to_string() {
+                    none if none.is_empty() => write!(f, "{opcode}"),
+                    names => write!(f, "{opcode}[{names}]"),
+                }
             }
             Self::Address(space, mode) => write!(f, "{}.{}", space.name(), mode.name()),
         }
