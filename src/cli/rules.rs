@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::{Failure, files};
+use super::{Failure, files, print_error};
 use crate::diagnostic::Diagnostic;
 use crate::prove::{self, Analysis, Effort, Finding, Obligation, Precision, Solver, Verdict};
 use crate::select::RuleSet;
@@ -57,16 +57,8 @@ pub fn run(command: &Command) -> Result<(), Failure> {
 }
 
 /// Adds a rule file, or each `.rules` file under a folder. This does not check the rules.
-pub fn add_rules(set: &mut RuleSet, path: &Path) -> Result<(), Failure> {
-    let mut paths = vec![path.to_owned()];
-    if path.is_dir() {
-        let entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
-        paths = entries.map_ok(walkdir::DirEntry::into_path).try_collect().map_err(Failure::new)?;
-        paths.retain(|path| path.extension().is_some_and(|extension| extension == "rules"));
-    }
-    if paths.is_empty() {
-        return Err(Failure::in_file(path, "this folder has no `.rules` file"));
-    }
+fn add_rules(set: &mut RuleSet, path: &Path) -> Result<(), Failure> {
+    let paths = if path.is_dir() { files::find(path, &["rules"])? } else { vec![path.to_owned()] };
     paths.iter().try_for_each(|path| {
         let source = files::Source::read(path)?;
         set.add(&source.name, &source.text).map_err(|diagnostic| source.failure(&diagnostic))
@@ -140,7 +132,7 @@ fn check(arguments: &CheckArguments) -> Result<(), Failure> {
 
     let solver = Solver::find();
     if solver.is_none() {
-        eprintln!("warning: {}", prove::HOW_TO_GET_A_SOLVER);
+        print_error(&format!("warning: {}\n", prove::HOW_TO_GET_A_SOLVER));
     }
     let effort = Effort {
         steps: arguments.budget,

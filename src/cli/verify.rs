@@ -32,6 +32,9 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = Effort::default().factor)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
     effort: u32,
+    /// Only test, which is quicker
+    #[arg(long)]
+    no_proof: bool,
     #[command(flatten)]
     compiler: CompilerFlags,
 }
@@ -41,7 +44,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let (source, module) = Source::read_module(&arguments.input)?;
     check_function_names(&module, &arguments.function).map_err(|error| source.failure(&error))?;
     let program = arguments.load_object(&compiler)?;
-    let effort = Effort { seed: arguments.seed, factor: arguments.effort };
+    let effort = Effort { seed: arguments.seed, factor: arguments.effort, proves: !arguments.no_proof };
     let options = Options { fast_math: compiler.options.fast_math, effort };
     let check = |id: FunctionId| match &program {
         Some(program) => verify::verify(&module, id, program, options),

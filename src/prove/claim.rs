@@ -2,11 +2,11 @@
 
 use std::hash::Hash;
 
-use super::protocol::{Method, Reply, Request};
+use super::protocol::{Method, Reply};
 use super::sample::{Assignment, Circuit, Sampler};
 use super::term::Operator;
 use super::{Precision, Script, Solver, SolverError, Term, lemma};
-use crate::semantics::{Bits, Domain};
+use crate::semantics::{Arithmetic, Binary, Bits, Domain};
 
 /// For all inputs on which `assumption` holds, `goal` holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,10 +84,31 @@ impl Claim {
         Ok(test(&mut circuit, count, |circuit, _| sampler.run(circuit)))
     }
 
-    /// Whether the solver proves it within `steps` for each query.
+    /// Whether the solver proves it within `steps`. It does not try where there is little hope.
     pub fn is_provable(self, solver: &Solver, steps: u32) -> Result<bool, SolverError> {
-        let effort = Effort { solver: Some(solver), steps, ..Effort::QUICK };
-        Ok(matches!(self.solve(effort)?, Some(Outcome::Proved)))
+        let mut hidden = Term::cone(&[self.assumption & !self.goal]);
+        hidden.retain(|&term| lemma::is_hidden(term));
+        let any = |test: fn(Operator) -> bool| hidden.iter().any(|term| test(term.node().operator));
+        if any(|operator| {
+            matches!(
+                operator,
+                Operator::Binary(Binary::Udiv | Binary::Urem)
+                    | Operator::Arithmetic(Arithmetic::Div)
+            )
+        }) {
+            return Ok(false);
+        }
+        let is_small =
+            hidden.len() <= 8 && !any(|operator| matches!(operator, Operator::Arithmetic(_)));
+        for &precision in self.precisions() {
+            if (precision == Precision::Abstract || is_small)
+                && let Reply::Unsatisfiable =
+                    solver.ask(&self.script(precision), Method::Circuits, steps)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// False only if the solver shows that no input meets the assumption.
@@ -127,25 +148,17 @@ impl Claim {
     /// The solver's verdict, if there is a solver and it reaches one.
     pub fn solve(self, effort: Effort) -> Result<Option<Outcome>, SolverError> {
         let Some(solver) = effort.solver else { return Ok(None) };
-        let ask = |script: &Script, method, steps| {
-            solver.ask(Request {
-                script: script.text.clone(),
-                assertions: script.assertions,
-                method,
-                steps,
-            })
-        };
         let hides = self.precisions().contains(&Precision::Abstract);
         if hides
             && let Reply::Unsatisfiable =
-                ask(&self.script(Precision::Abstract), Method::Circuits, effort.steps)?
+                solver.ask(&self.script(Precision::Abstract), Method::Circuits, effort.steps)?
         {
             return Ok(Some(Outcome::Proved));
         }
         let script = self.script(Precision::Exact);
-        let mut reply = ask(&script, Method::Circuits, effort.steps)?;
+        let mut reply = solver.ask(&script, Method::Circuits, effort.steps)?;
         if matches!(reply, Reply::OutOfSteps) && hides && !script.has_floats {
-            reply = ask(&script, Method::Integers, effort.steps.div_ceil(16))?;
+            reply = solver.ask(&script, Method::Integers, effort.steps.div_ceil(16))?;
         }
         Ok(match reply {
             Reply::Unsatisfiable => Some(Outcome::Proved),

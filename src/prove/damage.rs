@@ -43,7 +43,7 @@ fn a_dropped_guard_is_refuted() {
 
 #[test]
 fn swapped_lanes_are_refuted() {
-    assert_damage_is_refuted("LANEFAM", "LANEA", "LANEB");
+    assert_damage_is_refuted("packed_fma", "(pack b e)", "(pack e b)");
 }
 
 #[test]

@@ -6,7 +6,7 @@
 use super::Term;
 use super::simplify::makes_float;
 use super::term::Operator;
-use crate::semantics::{Arithmetic, Binary, Domain, Float};
+use crate::semantics::{Arithmetic, Binary, Domain, Float, Rounding};
 
 /// Whether an abstract query hides the circuit of this term.
 pub(super) fn is_hidden(term: Term) -> bool {
@@ -54,7 +54,7 @@ pub(super) fn facts(term: Term) -> Term {
     }
 }
 
-/// The simplifier would see through a slice of the product, but not through a rotation.
+/// The simplifier turns the low half of a product into a product, so the two are tied as a whole.
 fn low_product(product: Term, a: Term, b: Term) -> Term {
     product.equals((a.low_half() * b.low_half()).concat(product.high_half()))
 }
@@ -64,6 +64,7 @@ fn float_facts(op: Arithmetic, term: Term, operands: &[Term]) -> Term {
     let any_nan =
         |operands: &[Term]| operands.iter().fold(Term::truth(false), |any, x| any | x.is_nan());
     let same_number = |other: Term| term.is_nan().select(other.is_nan(), term.equals(other));
+    let is_one = |x: Term| x.fabs().equals(x.like_float(1.0));
     let flip = |x: Term, flipped: Term| x.with_sign(x.sign() ^ flipped);
     // An exact zero sum is +0 whichever way the signs go, unless both terms are -0.
     let sum = |plain: Term, flipped: Term, addend: Term| {
@@ -79,20 +80,32 @@ fn float_facts(op: Arithmetic, term: Term, operands: &[Term]) -> Term {
             let zero_sign = term.is_fzero().implies(term.sign().equals(a.sign() & b.sign()));
             let invalid = a.is_infinite() & a.fneg().equals(b);
             let nan = term.is_nan().equals(any_nan(operands) | invalid);
-            nan & zero_sign & sum(plain, a.sign(), b) & sum(turned, b.sign(), a)
+            let exact = |a: Term, b: Term| (b.is_fzero() & !a.is_fzero()).implies(same_number(a));
+            nan & zero_sign
+                & exact(a, b)
+                & exact(b, a)
+                & sum(plain, a.sign(), b)
+                & sum(turned, b.sign(), a)
         }
         Arithmetic::Mul => {
             let b = operands[1];
             let invalid = (a.is_infinite() & b.is_fzero()) | (a.is_fzero() & b.is_infinite());
             let nan = term.is_nan().equals(any_nan(operands) | invalid);
-            nan & same_number(a.fabs().fmul(b.fabs()).with_sign(a.sign() ^ b.sign()))
+            let exact = |a: Term, b: Term| is_one(b).implies(same_number(flip(a, b.sign())));
+            nan & exact(a, b)
+                & exact(b, a)
+                & same_number(a.fabs().fmul(b.fabs()).with_sign(a.sign() ^ b.sign()))
         }
         Arithmetic::Fma => {
             let (b, c) = (operands[1], operands[2]);
             let negative = a.sign() ^ b.sign();
             let size = |addend: Term| a.fabs().fma(b.fabs(), addend);
             let turned = a.fabs().fneg().fma(b.fabs(), c);
+            let as_sum =
+                |a: Term, b: Term| is_one(b).implies(same_number(flip(a, b.sign()).fadd(c)));
             any_nan(operands).implies(term.is_nan())
+                & (as_sum(a, b) & as_sum(b, a))
+                & c.equals(c.signed_least()).implies(same_number(a.fmul(b)))
                 & same_number(negative.select(turned, size(c)))
                 & sum(size(flip(c, negative)), negative, c)
         }
@@ -100,7 +113,10 @@ fn float_facts(op: Arithmetic, term: Term, operands: &[Term]) -> Term {
             term.is_nan().equals(a.is_nan()) & (a.is_nan() | term.sign().equals(a.sign()))
         }
         Arithmetic::FromInteger { .. } => !term.is_nan() & !term.is_denormal(),
-        Arithmetic::ToInteger { .. } => (a.is_nan() | a.exponent().is(0)).implies(term.is(0)),
+        Arithmetic::ToInteger { .. } => {
+            let truncated = Term::arithmetic(op, &[a.integral(Rounding::TowardZero)]);
+            (a.is_nan() | a.exponent().is(0)).implies(term.is(0)) & term.equals(truncated)
+        }
         _ => any_nan(operands).implies(term.is_nan()),
     }
 }

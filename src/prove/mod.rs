@@ -19,7 +19,7 @@ mod term;
 pub use analysis::Analysis;
 pub use claim::{Claim, Effort, Outcome, value_of};
 pub use nan::{open_bits, refines};
-pub use obligation::{Finding, Obligation, Verdict, check, queries};
+pub use obligation::{Finding, Obligation, Verdict, check, mode_settings, queries};
 pub use sample::{Assignment, constant_difference, edge_value};
 pub use simplify::split_offset;
 pub use smtlib::{Precision, Script};

@@ -140,14 +140,18 @@ fn counterexample(instance: &Instance, machine: Machine, inputs: &Assignment) ->
 }
 
 fn place(Machine { target, mode }: Machine) -> String {
+    format!("on {} with {}", target.processor.name(), mode_settings(mode).join(" "))
+}
+
+/// The guards that hold in this float mode alone.
+pub fn mode_settings(mode: FloatMode) -> [String; 4] {
     let settings = [
         (mode.denormals32, "denormals32"),
         (mode.denormals16_64, "denormals16"),
         (mode.ieee, "ieee"),
         (mode.dx10_clamp, "dx10_clamp"),
     ];
-    let spell = |(holds, name)| format!("{}{name}", if holds { "" } else { "!" });
-    format!("on {} with {}", target.processor.name(), settings.map(spell).join(" "))
+    settings.map(|(holds, name)| format!("{}{name}", if holds { "" } else { "!" }))
 }
 
 /// The obligation's queries as SMT-LIB files. It holds if one of each list is unsatisfiable.

@@ -7,7 +7,8 @@ use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 
-use super::protocol::{Reply, Request};
+use super::Script;
+use super::protocol::{Method, Reply, Request};
 
 const PROGRAM: &str = "eggcn-z3";
 
@@ -53,7 +54,14 @@ impl Solver {
         })
     }
 
-    pub(super) fn ask(&self, request: Request) -> Result<Reply, SolverError> {
+    pub(super) fn ask(
+        &self,
+        script: &Script,
+        method: Method,
+        steps: u32,
+    ) -> Result<Reply, SolverError> {
+        let request =
+            Request { script: script.text.clone(), assertions: script.assertions, method, steps };
         const POISONED: &str = "no thread panics while it holds the lock";
         if let Some(reply) = self.replies.lock().expect(POISONED).get(&request) {
             return Ok(reply.clone());

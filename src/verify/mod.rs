@@ -3,6 +3,7 @@
 mod compare;
 mod inputs;
 pub mod machine;
+mod proof;
 mod search;
 mod trial;
 mod usage;
@@ -56,11 +57,13 @@ pub struct Effort {
     pub seed: u64,
     /// Multiplies the budget; at least 1.
     pub factor: u32,
+    /// Try to prove what passes the tests.
+    pub proves: bool,
 }
 
 impl Default for Effort {
     fn default() -> Self {
-        Self { seed: 1, factor: 1 }
+        Self { seed: 1, factor: 1, proves: false }
     }
 }
 
@@ -109,5 +112,10 @@ fn test(module: &Module, id: FunctionId, program: &Program, options: Options) ->
     let interpreter = Interpreter::new(module, id, interface, granted, |name| machine.symbol_address(name));
     let generator = Generator::new(module, function, interface);
     let bench = Bench { function, interface, generator, interpreter, machine, habits: Habits::default(), work: 0 };
-    Ok(Search::new(bench, options.effort).run())
+    Ok(match Search::new(bench, options.effort).run() {
+        Verdict::Tested(tests) if options.effort.proves => {
+            proof::strengthen(module, function, &Machine::load(program, module, function)?, tests)
+        }
+        verdict => verdict,
+    })
 }

@@ -39,7 +39,7 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(bench: Bench<'a>, Effort { seed, factor }: Effort) -> Self {
+    pub fn new(bench: Bench<'a>, Effort { seed, factor, .. }: Effort) -> Self {
         Self {
             effort: factor.into(),
             random: Rng::with_seed(seed),
