@@ -99,6 +99,15 @@ impl Lowering<'_> {
         if access.ordering.acquires() {
             self.acquire(&place, access);
         }
+        let ranges = self.module.ranges(self.source(), instruction);
+        if let ([dword], false) = (&dwords[..], ranges.is_empty())
+            && self.types().bits(instruction.ty) == 32
+            && ranges.iter().all(|(low, high)| low < high)
+            && instruction.metadata.contains(MetadataKinds::NOUNDEF)
+        {
+            let most = ranges.iter().fold(1, |most, &(_, high)| most.max(high as u64 - 1));
+            self.assume_zero(*dword, u64::MAX << (most.ilog2() + 1));
+        }
         Ok(self.split_dwords(instruction.ty, &dwords))
     }
 
@@ -240,7 +249,7 @@ impl Lowering<'_> {
         // An aligned dword lies in one page, so its fourth byte can be read as well.
         let can_round = bytes % 4 == 3 && place.align >= 4 && !place.is_ordered;
         let is_checked = matches!(place.space, Space::Buffer | Space::Swizzled);
-        let is_padded = can_round && place.is_invariant && !is_checked;
+        let is_padded = can_round && !is_checked;
         let mut dwords = Values::new();
         for (piece, size, offset) in self.split(place, bytes + u32::from(is_padded)) {
             let results = self.plain_access(&piece, MemoryOperation::Load, size, &[]);

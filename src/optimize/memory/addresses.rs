@@ -131,7 +131,9 @@ fn offset_field(target: Target, access: &Access) -> (RangeInclusive<i64>, i64) {
         return (0..=unit * i64::from(u8::MAX - access.modifiers.offset1), unit);
     }
     let range = isa::offset_range(target, access.opcode);
-    ((*range.start()).into()..=(*range.end()).into(), 1)
+    // No rule gives a scalar load a negative immediate.
+    let least = if access.space == Space::Scalar { 0 } else { *range.start() };
+    (least.into()..=(*range.end()).into(), 1)
 }
 
 /// Leaves as few different constants to registers as the offset fields allow.
@@ -143,12 +145,17 @@ fn choose_anchors(family: &mut [Site]) {
         let rest = site.offset.wrapping_sub(anchor);
         site.field.contains(&rest) && rest % site.unit == 0
     };
-    for index in order {
+    for (position, &index) in order.iter().enumerate() {
         let site = &family[index];
         let recent = anchors.iter().rev().take(SHARED_BASES).copied();
         family[index].anchor =
             recent.chain([0]).find(|&anchor| fits(site, anchor)).unwrap_or_else(|| {
-                anchors.push(site.offset.wrapping_sub(*site.field.start().max(&-4096)));
+                // Negative immediates are worth having only if the positive ones do not reach.
+                let lowest = site.offset.wrapping_sub(*site.field.start());
+                let later = order[position..].iter().map(|&index| &family[index]);
+                let reaches =
+                    later.take_while(|it| fits(it, lowest)).all(|it| fits(it, site.offset));
+                anchors.push(if reaches { site.offset } else { lowest });
                 anchors[anchors.len() - 1]
             });
     }
@@ -300,12 +307,21 @@ impl Rebuilder<'_, '_> {
             let outer = self.plus(base.outer, constant);
             self.plus(outer, base.inner)
         };
-        let register = register.unwrap_or_else(|| self.builder.constant(ty, 0));
+        let mut register = register.unwrap_or_else(|| self.builder.constant(ty, 0));
+        let immediate = site.offset.wrapping_sub(site.anchor) as u64;
+        // The rules would add the two constants up again. They may, if a register can hold the sum.
+        let has_free_offset =
+            space == Space::Global && !self.variation.is_divergent(self.builder.function, register);
+        if immediate != 0
+            && !has_free_offset
+            && self.builder.matches_constant(Generic::Add, register).is_some()
+        {
+            register = self.builder.freeze(register);
+        }
         if let Some(pointer) = base.stack_pointer {
             self.builder.function.effects[site.id].operands[Access::SOFFSET] = pointer;
         }
         let flags = if adds_exactly(space) { Flags::NUW } else { Flags::empty() };
-        let immediate = site.offset.wrapping_sub(site.anchor) as u64;
         self.builder.function.effects[site.id].operands[0] =
             self.builder.flagged(Generic::Add, flags, register, immediate);
     }

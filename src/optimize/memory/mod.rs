@@ -4,6 +4,7 @@
 
 mod addresses;
 mod facts;
+mod fields;
 mod induction;
 mod linear;
 mod locations;
@@ -27,10 +28,17 @@ pub fn run(function: &mut Function) {
     let shape = Shape::of(function);
     waits::drop_trailing(function, &shape);
     let has_accesses = function.effects.iter().any(|effect| access_of(effect).is_some());
+    // Bytes have to be joined before it shows that they make an aligned dword, or a copy of one.
+    let is_narrow =
+        |effect: &&Effect| access_of(effect).is_some_and(|it| it.description().bytes < 4);
+    if function.effects.iter().filter(is_narrow).nth(1).is_some() {
+        pass(function, |builder, replacements| {
+            let locations = Locations::of(builder);
+            vector_merge::run(builder, &locations, replacements);
+        });
+    }
     pass(function, |builder, replacements| {
-        if has_accesses {
-            unit::choose(builder, &shape, replacements);
-        }
+        unit::choose(builder, &shape, replacements);
         redundancy::remove(builder.function, &shape, replacements);
     });
     if has_accesses {

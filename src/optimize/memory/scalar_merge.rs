@@ -39,6 +39,8 @@ struct Piece {
     effect: EffectId,
     /// The first of the effect's results that it holds.
     first: usize,
+    /// Where the effect's bytes end, in dwords from the base.
+    limit: i64,
     block: BlockId,
     time: u32,
 }
@@ -141,6 +143,7 @@ impl Planner<'_> {
                         dwords: width as i64,
                         effect: id,
                         first,
+                        limit: location.offset.div_euclid(4) + count as i64,
                         block,
                         time,
                     });
@@ -271,6 +274,7 @@ impl Planner<'_> {
     fn window<'p>(&self, pieces: impl Iterator<Item = &'p Piece> + Clone) -> Option<(i64, i64)> {
         let first = pieces.clone().min_by_key(|piece| piece.start)?;
         let end = pieces.clone().map(|piece| piece.start + piece.dwords).max()?;
+        let limit = pieces.clone().map(|piece| piece.limit).max()?;
         let needed: i64 = pieces.clone().map(|piece| piece.dwords).sum();
         let is_checked =
             access_of(&self.function.effects[first.effect])?.space == Space::ScalarBuffer;
@@ -284,7 +288,7 @@ impl Planner<'_> {
             .flat_map(|size| (end - size..=first.start).rev().map(move |start| (start, size)))
             .find(|&(start, size)| {
                 can_read(start, first.start)
-                    && can_read(end, start + size)
+                    && can_read(limit, start + size)
                     && pieces.clone().all(|piece| (piece.start - start) % piece.dwords.min(4) == 0)
             })
     }
@@ -329,7 +333,10 @@ fn issue(
             let old = builder.function.effects[piece.effect].results[piece.first + index];
             let new =
                 builder.function.effects[id].results[(piece.start - load.start) as usize + index];
-            builder.assume_zero(new, builder.known_zero(old));
+            // What the IR says of a result holds only if that load runs.
+            if piece.family.block.is_some() || piece.block == BlockId(0) {
+                builder.assume_zero(new, builder.known_zero(old));
+            }
             replacements.insert(old, new);
         }
     }

@@ -1,6 +1,7 @@
 //! Makes each access move only the bytes that matter, in the form in which they are used.
 
 use super::access_of;
+use super::fields::source_of;
 use super::scalar_merge::displaced;
 use crate::flat::{
     Access, AccessKind, Builder, Def, EffectId, EffectKind, Function, Regions, Replacements, Value,
@@ -46,7 +47,15 @@ struct Trimmer<'a, 'f> {
 }
 
 pub fn run(builder: &mut Builder, replacements: &mut Replacements) {
-    let mut trimmer = Trimmer { uses: count_uses(builder.function), builder, replacements };
+    let mut trimmer = Trimmer { uses: Vec::new(), builder, replacements };
+    for id in (0..trimmer.builder.function.effects.len()).map(EffectId::new) {
+        let effect = &trimmer.builder.function.effects[id];
+        if let Some(access) = access_of(effect).filter(|it| it.kind == AccessKind::Store).cloned() {
+            trimmer.builder.span = effect.span;
+            trimmer.narrow_store(id, &access);
+        }
+    }
+    trimmer.uses = count_uses(trimmer.builder.function);
     for id in (0..trimmer.builder.function.effects.len()).map(EffectId::new) {
         let effect = &trimmer.builder.function.effects[id];
         trimmer.builder.span = effect.span;
@@ -58,7 +67,7 @@ pub fn run(builder: &mut Builder, replacements: &mut Replacements) {
                 ) => {}
             Some(access) => match access.kind {
                 AccessKind::Atomic => trimmer.drop_atomic_result(id, &access),
-                AccessKind::Store => trimmer.store_high_half(id, &access),
+                AccessKind::Store => {}
                 AccessKind::Load => trimmer.load(id, access),
             },
             None => trimmer.image(id),
@@ -86,21 +95,24 @@ impl Trimmer<'_, '_> {
         }
     }
 
-    fn store_high_half(&mut self, id: EffectId, access: &Access) {
-        let builder = &mut *self.builder;
-        let Some(&data) = builder.function.effects[id].operands.last() else { return };
-        let shifted =
-            builder.matches_constant(Generic::Lshr, data).filter(|&(_, amount)| amount == 16);
-        let widened = builder
-            .matches(Generic::Widen, data)
-            .and_then(|[half]| builder.matches(Generic::Hi, half));
-        let whole = shifted.map(|(whole, _)| whole).or(widened.map(|[whole]| whole));
-        if let Some(whole) = whole
-            && builder.function.interface.target.is_gfx9()
-            && let Some(high) =
-                access.described_as(isa::Memory { half: Some(Half::High), ..access.description() })
-        {
-            builder.function.effects[id].operands[access.address_operands()] = whole;
+    /// Drops the masks on the data of a narrow store, and on GFX9 a shift by 16.
+    fn narrow_store(&mut self, id: EffectId, access: &Access) {
+        let (description, position) = (access.description(), access.address_operands());
+        if description.bytes > 2 {
+            return;
+        }
+        let data = self.builder.function.effects[id].operands[position];
+        let (source, shift) =
+            source_of(self.builder.function, data, 8 * u32::from(description.bytes));
+        let is_high = shift >= 16 && self.builder.function.interface.target.is_gfx9();
+        let high = is_high
+            .then(|| access.described_as(isa::Memory { half: Some(Half::High), ..description }));
+        // The two bytes at odd places then share one shift.
+        let data = self
+            .builder
+            .lshr(source, if matches!(high, Some(Some(_))) { shift - 16 } else { shift });
+        self.builder.function.effects[id].operands[position] = data;
+        if let Some(Some(high)) = high {
             self.set_access(id, high);
         }
     }
@@ -200,14 +212,25 @@ impl Trimmer<'_, '_> {
                 effect.results.clear();
             }
             ImageOperation::Atomic(_) | ImageOperation::Store | ImageOperation::Gather4 => {}
-            _ if used == 0 || modifiers.tfe || modifiers.lwe || effect.memory.ordered => {}
+            _ if used == 0 || effect.memory.ordered => {}
             _ => {
+                let (count, has_status) = (effect.results.len(), modifiers.tfe || modifiers.lwe);
+                // The status comes last, after at least one channel.
+                let status = u32::from(has_status) << (count - 1);
+                let used = (used & !status).max(1) | status;
                 let per_register = if modifiers.d16 && !is_unpacked { 2 } else { 1 };
                 let channels =
                     (0..4).filter(|channel| modifiers.dmask >> channel & 1 != 0).zip(0..);
                 let kept = channels.filter(|(_, index)| used >> (index / per_register) & 1 != 0);
                 modifiers.dmask = kept.map(|(channel, _)| 1 << channel).sum();
-                effect.results.retain(|&mut result| self.uses[result].count != 0);
+                effect.results = (0..count)
+                    .filter(|index| used >> index & 1 != 0)
+                    .map(|it| effect.results[it])
+                    .collect();
+                if let (true, Some(zeros)) = (has_status, native.shape.last_mut()) {
+                    *zeros = effect.results.len() as u8;
+                    effect.operands.truncate(effect.operands.len() + effect.results.len() - count);
+                }
             }
         }
     }

@@ -72,9 +72,33 @@ fn written_before(function: &Function, shape: &Shape) -> (Vec<Written>, Written)
     (before, Written(own.iter().fold(0, |all, written| all | written.0)))
 }
 
+/// For each value, whether stores are all that use it.
+fn only_stored(function: &Function) -> Vec<bool> {
+    let mut is_only_stored = vec![true; function.values.len()];
+    for value in function.value_ids() {
+        function
+            .operands(value)
+            .iter()
+            .chain(function.phi_inputs(value))
+            .for_each(|&it| is_only_stored[it] = false);
+    }
+    for effect in &function.effects {
+        let store = access_of(effect).filter(|access| access.kind == AccessKind::Store);
+        let others = store.map_or(effect.operands.len(), Access::address_operands);
+        effect.operands[..others].iter().for_each(|&it| is_only_stored[it] = false);
+    }
+    function
+        .blocks
+        .iter()
+        .flat_map(|block| block.exit.operands())
+        .for_each(|&it| is_only_stored[it] = false);
+    is_only_stored
+}
+
 pub fn choose(builder: &mut Builder, shape: &Shape, replacements: &mut Replacements) {
     let mut variation = Variation::of(builder.function, shape);
     let (before, anywhere) = written_before(builder.function, shape);
+    let is_only_stored = only_stored(builder.function);
     let is_entry = builder.function.interface.convention.is_entry();
     for &block in &shape.order {
         let mut written = before[block];
@@ -87,6 +111,13 @@ pub fn choose(builder: &mut Builder, shape: &Shape, replacements: &mut Replaceme
             let access =
                 access_of(effect).filter(|it| it.kind == AccessKind::Load && !memory.ordered);
             let Some(access) = access.cloned() else {
+                if let EffectKind::Native(native) = &effect.kind
+                    && matches!(native.opcode, Opcode::v_readfirstlane_b32 | Opcode::v_readlane_b32)
+                    && !shape.has_strict_modes
+                    && !variation.is_divergent(function, effect.operands[0])
+                {
+                    replacements.insert(effect.results[0], effect.operands[0]);
+                }
                 effects.push(id);
                 continue;
             };
@@ -96,6 +127,12 @@ pub fn choose(builder: &mut Builder, shape: &Shape, replacements: &mut Replaceme
                 memory.reads.is_empty() || (is_entry && is_global && !seen.touches(&memory));
             let is_uniform =
                 effect.operands.iter().all(|&it| !variation.is_divergent(function, it));
+            // What is only stored again would have to be copied to VGPRs, dword by dword.
+            let is_copied = effect.results.iter().all(|&it| is_only_stored[it])
+                && match access.description().bytes {
+                    16 => true,
+                    bytes => bytes < 4 && access.space == Space::Global && !memory.reads.is_empty(),
+                };
             builder.span = effect.span;
             if is_global && !anywhere.touches(&memory) && (is_entry || !anywhere.has_synchronized())
             {
@@ -103,7 +140,7 @@ pub fn choose(builder: &mut Builder, shape: &Shape, replacements: &mut Replaceme
             }
             let moved = match access.space {
                 Space::Global | Space::Flat
-                    if is_uniform && is_unwritten && !access.modifiers.slc =>
+                    if is_uniform && is_unwritten && !access.modifiers.slc && !is_copied =>
                 {
                     to_scalar(builder, id, &access, &mut effects)
                 }
@@ -143,7 +180,9 @@ fn to_scalar(
         address = builder.add(base, offset - u64::from(skipped));
     }
     let scalar = Access { space: Space::Scalar, align: access.align.max(4), ..access.clone() };
-    let mut results = reissue(builder, id, &scalar, &[address], bytes.max(4), effects);
+    // Sixteen aligned bytes lie in one page.
+    let size = if bytes == 12 && access.align >= 16 { 16 } else { bytes.max(4) };
+    let mut results = reissue(builder, id, &scalar, &[address], size, effects);
     if bytes < 4 {
         results[0] = match skipped {
             0 => builder.and(results[0], (1u32 << (8 * bytes)) - 1),

@@ -5,9 +5,11 @@
 
 use std::mem;
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::access_of;
+use super::fields::source_of;
 use super::locations::{Location, Locations};
 use super::scalar_merge::displaced;
 use crate::flat::{
@@ -242,7 +244,19 @@ impl Merger<'_, '_> {
             members.iter().filter(|it| it.bytes == 1 && self.builder.bits(data(it)).is_none());
         // GFX8's flat accesses have no offset field, so each one also costs an addition.
         computed.count() <= 1
+            || by_dword(members).all(|it| self.common_source(run, it).is_some())
             || !self.builder.function.interface.target.is_gfx9() && run.access.space == Space::Flat
+    }
+
+    /// The dword and the bit from which narrow stores take their data, if they take it in a row.
+    fn common_source(&self, run: &Run, members: &[Member]) -> Option<(Value, u32)> {
+        let function = &*self.builder.function;
+        let mut sources = members.iter().map(|member| {
+            let data = function.effects[member.id].operands[run.access.address_operands()];
+            let (source, shift) = source_of(function, data, 8 * member.bytes.min(4) as u32);
+            Some((source, shift.checked_sub(8 * (member.offset - members[0].offset) as u32)?))
+        });
+        sources.all_equal_value().ok()?
     }
 
     fn widen(&mut self, run: &Run, members: &[Member], bytes: i64) -> Member {
@@ -252,9 +266,14 @@ impl Merger<'_, '_> {
             Access { align, ..run.access.described_as(description).expect("the size is legal") };
         let mut data = Values::new();
         if run.access.kind == AccessKind::Store {
-            members.iter().for_each(|member| {
-                self.append_data(run, member, member.offset - offset, &mut data)
-            });
+            for dword in by_dword(members) {
+                match self.common_source(run, dword).filter(|_| dword.len() > 1) {
+                    Some((source, shift)) => data.push(self.builder.lshr(source, shift)),
+                    None => dword
+                        .iter()
+                        .for_each(|it| self.append_data(run, it, it.offset - offset, &mut data)),
+                }
+            }
         }
         let results = if data.is_empty() { (bytes as usize).div_ceil(4) } else { 0 };
         let wide = self.replace(run, members, access, &data, results);
@@ -391,4 +410,10 @@ fn is_plain(access: &Access, memory: &Memory) -> bool {
 /// Whether two stores share bytes without being at the same place.
 fn overlap_partly(a: &Member, b: &Member) -> bool {
     a.offset < b.end() && b.offset < a.end() && (a.offset, a.bytes) != (b.offset, b.bytes)
+}
+
+/// The members that begin in each dword from the first one on.
+fn by_dword(members: &[Member]) -> impl Iterator<Item = &[Member]> {
+    let dword = |member: &Member| (member.offset - members[0].offset) / 4;
+    members.chunk_by(move |a, b| dword(a) == dword(b))
 }

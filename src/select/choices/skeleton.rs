@@ -211,8 +211,16 @@ impl Builder<'_> {
             let kind = if kind == Kind::Scalar && dwords > 1 { Kind::Sgpr } else { kind };
             std::iter::repeat_n(kind, dwords.into())
         });
-        for (kind, &operand) in kinds.zip(&effect.operands) {
+        for (index, (kind, &operand)) in kinds.zip(&effect.operands).enumerate() {
             match kind {
+                // Only the first source may take the constant bus.
+                Kind::Any if native.modifiers.dpp.is_none() && index == 0 => {
+                    self.demand_scalar(operand, Kind::Scalar);
+                }
+                Kind::Any if native.modifiers.dpp.is_none() => {
+                    let is_inline = |bits| isa::is_inline(bits, isa::Type::B32);
+                    self.demand_class(self.class_of(operand), Home::Vgpr, is_inline);
+                }
                 Kind::Vgpr | Kind::Any => self.demand_register(operand, Home::Vgpr),
                 _ => self.demand_scalar(operand, kind),
             }
