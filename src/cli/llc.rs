@@ -13,7 +13,10 @@ pub fn translate(
     words: Vec<OsString>,
     is_command: impl Fn(&str) -> bool,
 ) -> Result<Vec<OsString>, String> {
-    let has_command = words.first().and_then(|word| word.to_str()).is_some_and(is_command);
+    // A misspelt command is left for clap to correct.
+    let is_bare = |word: &str| word.chars().all(char::is_alphabetic) && !Path::new(word).is_file();
+    let first = words.first().and_then(|word| word.to_str());
+    let has_command = first.is_some_and(|word| is_command(word) || is_bare(word));
     if has_command || !words.iter().any(|word| option(word).is_some()) {
         return Ok(words.into_iter().map(with_two_dashes).collect());
     }

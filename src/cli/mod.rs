@@ -5,6 +5,7 @@ mod compile;
 mod compiler;
 mod files;
 mod llc;
+mod report;
 mod rules;
 mod run;
 mod synth;
@@ -46,6 +47,8 @@ enum Command {
     Rules(rules::Command),
     /// Find and prove new rules that make the given programs faster
     Synth(synth::Arguments),
+    /// Compare two objects, or folders of them, from any compiler
+    Report(report::Arguments),
     /// Print a script that completes eggcn's command line in a shell
     Completions {
         /// The shell
@@ -91,6 +94,7 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => print_completions(shell),
         Command::Analyze(command) => analyze::run(&command),
         Command::Synth(arguments) => synth::run(&arguments),
+        Command::Report(arguments) => report::run(&arguments),
         Command::Rules(command) => rules::run(&command),
         Command::Run(arguments) => run::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),

@@ -41,6 +41,6 @@ pub fn finish(mut function: Function, model: &Model, options: &Options) -> Resul
     rounding::run(&mut code);
     waits::run(&mut code, model);
     hazards::run(&mut code);
-    reach::run(&mut code);
+    reach::run(&mut code.blocks, code.interface.target);
     Ok(code)
 }

@@ -7,19 +7,18 @@ use std::collections::BTreeMap;
 use super::insertion::plain;
 use crate::index::BlockId;
 use crate::isa::{Instruction, Opcode, Target};
-use crate::machine::{Code, CodeBlock, CodeInst, Origin};
+use crate::machine::{CodeBlock, CodeInst, Origin};
 
 const REACH: usize = i16::MAX as usize;
 /// The words of code between two islands. A branch crosses at most two such stretches and one
 /// island, or one stretch and two islands.
 const STRETCH: usize = REACH / 4;
 
-pub fn run(code: &mut Code) {
-    let target = code.interface.target;
-    if all_in_reach(&code.blocks, target) {
+pub fn run(blocks: &mut Vec<CodeBlock>, target: Target) {
+    if all_in_reach(blocks, target) {
         return;
     }
-    let (mut stretches, homes) = cut(std::mem::take(&mut code.blocks), target);
+    let (mut stretches, homes) = cut(std::mem::take(blocks), target);
     // After each stretch, the hop that its island has for each far block.
     let mut islands = vec![BTreeMap::new(); stretches.len()];
     for (index, stretch) in stretches.iter().enumerate() {
@@ -52,13 +51,13 @@ pub fn run(code: &mut Code) {
             inst.target = inst.target.map(|goal| toward(index, goal, 1));
         }
         let loop_depth = stretch.last().map_or(0, |block| block.loop_depth);
-        code.blocks.append(stretch);
+        blocks.append(stretch);
         if !island.is_empty() {
             let mut hops = vec![BlockId::new(starts[index + 1]); 1 + island.len()];
             for (&goal, &number) in island {
                 hops[1 + number] = toward(index + usize::from(homes[goal].0 > index), goal, 0);
             }
-            code.blocks
+            blocks
                 .extend(hops.into_iter().map(|to| CodeBlock { insts: vec![jump(to)], loop_depth }));
         }
     }
@@ -110,4 +109,44 @@ fn cut(blocks: Vec<CodeBlock>, target: Target) -> (Vec<Vec<CodeBlock>>, Vec<(usi
     }
     stretches.push(stretch);
     (stretches, homes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::isa::{Os, Processor};
+
+    /// The first instruction that is no jump, from `block` on.
+    fn arrival(blocks: &[CodeBlock], mut block: usize) -> u16 {
+        loop {
+            match blocks[block].insts.first() {
+                None => block += 1,
+                Some(inst) if inst.instruction.opcode != Opcode::s_branch => {
+                    return inst.instruction.modifiers.simm16;
+                }
+                Some(inst) => block = inst.target.unwrap().index(),
+            }
+        }
+    }
+
+    #[test]
+    fn far_branches_in_both_directions_still_arrive() {
+        let target = Target::new(Processor::Gfx900, Os::None);
+        let goals = [7, 0, 9, 4, 1, 5, 0, 8, 2, 0];
+        let block = |(number, &goal): (usize, &u32)| {
+            let marker = Instruction::immediate(Opcode::s_nop, number as u16);
+            let mut insts = vec![plain(marker, Origin::default()); 7000];
+            insts.push(jump(BlockId(goal)));
+            insts[7000].instruction.opcode = Opcode::s_cbranch_execz;
+            CodeBlock { insts, loop_depth: 0 }
+        };
+        let mut blocks: Vec<_> = goals.iter().enumerate().map(block).collect();
+        assert!(!all_in_reach(&blocks, target));
+        run(&mut blocks, target);
+        assert!(all_in_reach(&blocks, target));
+        let insts = blocks.iter().flat_map(|block| &block.insts);
+        let branches = insts.filter(|inst| inst.instruction.opcode == Opcode::s_cbranch_execz);
+        let arrivals = branches.map(|inst| arrival(&blocks, inst.target.unwrap().index()).into());
+        assert_eq!(arrivals.collect::<Vec<u32>>(), goals);
+    }
 }

@@ -1,3 +1,5 @@
 //! Statistics, comparisons and explanations.
 
+pub mod compare;
+mod escape;
 pub mod stats;

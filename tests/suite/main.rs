@@ -4,3 +4,6 @@ mod encoding;
 mod files;
 mod simulator;
 mod support;
+mod commands;
+mod objects;
+mod report;

@@ -1,0 +1,108 @@
+#!/usr/bin/env python3
+"""Times eggcn beside llc-22, on generated shapes or on the given files, and prints a table.
+
+Times are user and system time with start-up, on one thread: the best of the runs. Memory is the
+peak resident set, which GNU time measures.
+"""
+
+import argparse
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from shapes import SHAPES
+
+BENCH = Path(__file__).resolve().parent
+ENOUGH_SECONDS = 1.0  # a command that has taken this long in all is not run again
+MOST_RUNS = 5
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    mebibytes: float
+
+
+def run_once(command: list[str], limit: int) -> Cost | str:
+    """What the command cost, or why it did not finish."""
+    with tempfile.TemporaryFile("w+") as errors:
+        process = subprocess.Popen(
+            ["time", "--format=%M", *command],
+            stderr=errors,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (limit, limit)),
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        errors.seek(0)
+        lines = errors.read().splitlines()
+    seconds = usage.ru_utime + usage.ru_stime
+    if process.returncode == 0:
+        return Cost(seconds, int(lines[-1]) / 1024)
+    if seconds >= 0.95 * limit:
+        return f"over {limit} s"
+    print(lines[0], file=sys.stderr)
+    return "failed"
+
+
+def measure(command: list[str], limit: int) -> Cost | str:
+    costs: list[Cost] = []
+    while len(costs) < MOST_RUNS and sum(cost.seconds for cost in costs) < ENOUGH_SECONDS:
+        if isinstance(cost := run_once(command, limit), str):
+            return cost
+        costs.append(cost)
+    return min(costs, key=lambda cost: cost.seconds)
+
+
+def cells(cost: Cost | str) -> list[str]:
+    return [cost, ""] if isinstance(cost, str) else [f"{cost.seconds:.3f}", f"{cost.mebibytes:.0f}"]
+
+
+def inputs(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, Path]]:
+    for path in options.paths:
+        for source in sorted(path.rglob("*.ll")) if path.is_dir() else [path]:
+            yield str(source), source
+    for shape in [] if options.paths else options.shapes:
+        for size in options.sizes:
+            with (source := scratch / "shape.ll").open("w") as file:
+                generate = [sys.executable, str(BENCH / "shapes.py"), shape, str(size)]
+                subprocess.run(generate, stdout=file, check=True)
+            yield f"{shape} {size}", source
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("paths", nargs="*", type=Path, help=".ll files, or folders of them")
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--sizes", nargs="+", type=int, default=[1000, 10000, 100000])
+    parser.add_argument("--eggcn", default=str(BENCH.parent / "target/release/eggcn"))
+    parser.add_argument("--llc", default="llc-22", help="an empty name leaves llc out")
+    parser.add_argument("--mcpu", default="gfx900")
+    parser.add_argument("-O", dest="level", default="2", help="for eggcn; llc runs at -O2")
+    parser.add_argument("--limit", type=int, default=60, help="seconds for one run")
+    return parser.parse_args()
+
+
+def main() -> int:
+    options = parse_options()
+    failed = False
+    print("| input | eggcn s | MiB | llc s | MiB | speedup |\n|---|--:|--:|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, source in inputs(options, Path(scratch)):
+            flags = [f"-mcpu={options.mcpu}", "-filetype=obj", str(source), "-o", f"{scratch}/a.o"]
+            ours = measure([options.eggcn, f"-O{options.level}", "-j1", *flags], options.limit)
+            theirs = measure([options.llc, "-O2", *flags], options.limit) if options.llc else ""
+            speedup = ""
+            if isinstance(ours, Cost) and isinstance(theirs, Cost):
+                speedup = f"{theirs.seconds / ours.seconds:.1f}"
+            print("|", " | ".join([name, *cells(ours), *cells(theirs), speedup]), "|", flush=True)
+            failed |= isinstance(ours, str)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

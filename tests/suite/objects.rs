@@ -1,0 +1,121 @@
+//! What LLVM's linker and readers make of eggcn's objects.
+
+use eggcn::emit::read_object;
+
+use crate::support::Folder;
+
+const KERNEL: &str = r#"target triple = "amdgcn-amd-amdhsa"
+@table = addrspace(4) constant [4 x i32] [i32 2, i32 3, i32 5, i32 7]
+@pointer = addrspace(4) constant ptr addrspace(4) getelementptr (i8, ptr addrspace(4) @table, i64 4)
+@count = internal addrspace(1) global i32 0
+@"v0" = protected addrspace(1) global i16 9
+
+define amdgpu_kernel void @"look \22up\22 ü"(ptr addrspace(1) %y, i32 %n) {
+  %place = getelementptr i32, ptr addrspace(4) @table, i32 %n
+  %prime = load i32, ptr addrspace(4) %place
+  store i32 %prime, ptr addrspace(1) %y
+  store volatile i32 %n, ptr addrspace(1) @count
+  store volatile i16 1, ptr addrspace(1) @"v0"
+  ret void
+}
+"#;
+
+fn compiled(source: &str, flags: &str) -> Folder {
+    let folder = Folder::with(&[("a.ll", source)]);
+    folder.run(&format!("eggcn compile a.ll {flags} --emit obj -o a.o")).output();
+    folder
+}
+
+#[test]
+fn a_kernel_links_and_keeps_its_descriptor() {
+    let folder = compiled(KERNEL, "--mcpu gfx900");
+    folder.run("ld.lld-22 -shared a.o -o a.co").output();
+    let [relocatable, linked] = ["a.o", "a.co"].map(|name| folder.read(name));
+    let [relocatable, linked] =
+        [&relocatable, &linked].map(|it| read_object(it).unwrap().functions.remove(0));
+    assert_eq!((&*linked.name, &linked.config), ("look \"up\" ü", &relocatable.config));
+    let arguments = linked.config.unwrap().arguments;
+    assert_eq!(
+        (arguments[1].offset, arguments[1].size, &*arguments[1].value_kind),
+        (8, 4, "by_value")
+    );
+}
+
+#[test]
+fn the_assembly_gives_the_same_sections_and_notes() {
+    for triple in ["amdgcn-amd-amdhsa", "amdgcn-amd-amdpal", "amdgcn-mesa-mesa3d", "amdgcn--"] {
+        let folder = compiled(KERNEL, &format!("--mcpu gfx906 --mtriple {triple}"));
+        let assembly = folder.run(&format!("eggcn compile a.ll --mcpu gfx906 --mtriple {triple}"));
+        let assemble = format!("llvm-mc-22 -triple={triple} -mcpu=gfx906 -filetype=obj -o b.o");
+        folder.pipe(&assembly.output(), &assemble).output();
+        let dump = "llvm-readelf-22 -x .text -x .rodata -x .data -x .data.rel.ro -x .note";
+        let [ours, theirs] = ["a.o", "b.o"].map(|it| folder.run(&format!("{dump} {it}")).output());
+        let lines =
+            |dump: &str| dump.lines().map(String::from).collect::<std::collections::BTreeSet<_>>();
+        assert_eq!(lines(&ours), lines(&theirs), "{triple}");
+    }
+}
+
+#[test]
+fn the_header_says_what_the_code_was_made_for() {
+    let version = |number| {
+        format!(
+            "{KERNEL}!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !\"amdhsa_code_object_version\", i32 {number}}}"
+        )
+    };
+    // The system, its version, and e_flags.
+    for (source, flags, expected) in [
+        (KERNEL, "--mcpu gfx900", (64, 4, 0x12c)),
+        (&version(500), "--mcpu gfx900 --mattr=-xnack", (64, 3, 0x22c)),
+        (KERNEL, "--mcpu gfx906 --mattr=+xnack,-sramecc", (64, 4, 0xb2f)),
+        (KERNEL, "--mcpu fiji", (64, 4, 0x2a)),
+        (KERNEL, "--mcpu stoney --mtriple amdgcn-amd-amdpal", (65, 0, 0x12b)),
+        (KERNEL, "--mcpu gfx900 --mtriple amdgcn-mesa-mesa3d --mattr=-xnack", (66, 0, 0x2c)),
+    ] {
+        let bytes = compiled(source, flags).read("a.o");
+        assert_eq!(
+            (bytes[7], bytes[8], u16::from_le_bytes([bytes[48], bytes[49]])),
+            expected,
+            "{flags}"
+        );
+    }
+    Folder::with(&[])
+        .pipe(&version(400), "eggcn compile - --mcpu gfx900")
+        .fails_with(1, "version 4");
+}
+
+#[test]
+fn each_pixel_shader_of_a_module_keeps_its_own_inputs() {
+    let shader = |name| {
+        format!(
+            "define amdgpu_ps <2 x float> @{name}(<2 x float> %first, <2 x float> %second) {{ ret <2 x float> %{name} }}\n"
+        )
+    };
+    let bytes = compiled(
+        &(shader("first") + &shader("second")),
+        "--mcpu gfx900 --mtriple amdgcn-amd-amdpal",
+    )
+    .read("a.o");
+    let functions = read_object(&bytes).unwrap().functions;
+    let masks: Vec<_> = functions.into_iter().map(|it| it.config.unwrap().ps_input_addr).collect();
+    assert_eq!(masks, [1, 2]);
+}
+
+#[test]
+fn raw_code_refuses_what_needs_a_linker() {
+    let run = Folder::with(&[]).pipe(KERNEL, "eggcn compile - --mcpu gfx900 --emit bin -o a.bin");
+    run.fails_with(1, "raw code cannot hold the address");
+}
+
+#[test]
+fn a_damaged_object_is_read_or_refused_without_a_panic() {
+    let object = compiled(KERNEL, "--mcpu gfx900").read("a.o");
+    let mut random = fastrand::Rng::with_seed(7);
+    let is_refused = |_: &u32| {
+        let mut bytes = object.clone();
+        (0..4).for_each(|_| bytes[random.usize(..object.len())] = random.u8(..));
+        read_object(&bytes).is_err()
+    };
+    assert!((100..2000).contains(&(0..2000).filter(is_refused).count()));
+    assert!((0..object.len()).all(|length| read_object(&object[..length]).is_err()));
+}

@@ -1,0 +1,91 @@
+//! `eggcn report` on assembled code whose figures can be worked out by hand.
+
+use serde_json::{Value, json};
+
+use crate::support::Folder;
+
+/// 4 + 4 cycles, and 16 + 4 + 8 in a loop that counts four times.
+const LOOP: &str = "v_mov_b32 v30, 0; again: v_rcp_f32 v0, v0; s_cmp_eq_u32 s0, s9; s_cbranch_scc0 again; s_endpgm";
+/// The branch is free, since it skips a load. The wait stalls for the load's 320 cycles.
+const SKIP: &str =
+    "s_cbranch_execz done; flat_load_dword v0, v[0:1]; s_waitcnt vmcnt(0); done: s_endpgm";
+
+fn assemble(folder: &Folder, path: &str, functions: &[(&str, &str)]) {
+    let function = |(name, code): &(&str, &str)| {
+        format!(
+            ".type \"{name}\",@function\n\"{name}\":\n{}\n.size \"{name}\", .-\"{name}\"\n",
+            code.replace("; ", "\n")
+        )
+    };
+    folder.write(path, "");
+    let text: String = functions.iter().map(function).collect();
+    folder
+        .pipe(&text, &format!("llvm-mc-22 -triple=amdgcn -mcpu=gfx900 -filetype=obj -o {path}"))
+        .output();
+}
+
+fn folders() -> Folder {
+    let folder = Folder::with(&[]);
+    assemble(
+        &folder,
+        "old/x/a.o",
+        &[("=<b>", LOOP), ("g", "s_nop 1; s_endpgm"), ("gone", "s_endpgm")],
+    );
+    assemble(&folder, "new/x/a.o", &[("=<b>", SKIP), ("g", "s_nop 4; s_endpgm")]);
+    folder
+}
+
+#[test]
+fn the_figures_follow_the_model() {
+    let report = folders().run("eggcn report old new --format json").output();
+    let report: Value = serde_json::from_str(&report).unwrap();
+    let function = &report["functions"][0];
+    let before = json!({"cycles": 120, "valu": 68, "latency": 120, "instructions": 5, "bytes": 20,
+        "sgprs": 10, "vgprs": 31, "spills": 0, "waves": 8});
+    assert_eq!(function["before"], before);
+    assert_eq!(
+        (&function["after"]["cycles"], &function["after"]["latency"]),
+        (&json!(12), &json!(332))
+    );
+    assert_eq!(report["only_before"], json!([{"file": "x/a", "name": "gone"}]));
+}
+
+#[test]
+fn the_text_gives_totals_means_and_the_biggest_changes() {
+    let report = folders().run("eggcn report old/x/a.o new/x/a.o").output();
+    let words = report.split_whitespace().collect::<Vec<_>>().join(" ");
+    for expected in [
+        "cycles 132 36 -72.7% 0.447 1 1",
+        "waves 18 20 +11.1% 1.118 1 0",
+        "Most helped in cycles: -90.0% 120 -> 12 =<b>",
+        "Most hurt in cycles: +100.0% 12 -> 24 g",
+        "Only before, and left out: 1 gone",
+    ] {
+        assert!(words.contains(expected), "`{expected}` is not in:\n{report}");
+    }
+}
+
+#[test]
+fn names_stay_text_in_html_and_csv() {
+    let folder = folders();
+    let page = folder.run("eggcn report old new --format html").output();
+    assert!(!page.contains("<b>") && page.matches("<rect").count() == 2);
+    assert!(
+        folder
+            .run("eggcn report old new --format csv")
+            .output()
+            .contains("\"x/a\",\"'=<b>\",120,12,")
+    );
+}
+
+#[test]
+fn what_cannot_be_compared_is_refused() {
+    let folder = folders();
+    folder.write("text.o", "s_endpgm");
+    assemble(&folder, "other.o", &[("h", "s_endpgm")]);
+    assemble(&folder, "junk.o", &[("g", ".long 0xffffffff")]);
+    folder.run("eggcn report old/x/a.o text.o").fails_with(1, "not a 64-bit ELF");
+    folder.run("eggcn report old/x/a.o other.o").fails_with(1, "no function in common");
+    folder.run("eggcn report old/x/a.o junk.o").fails_with(1, "`g`+0x0");
+    folder.run("eggcn report old other.o").fails_with(2, "two folders");
+}
