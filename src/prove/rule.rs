@@ -58,6 +58,7 @@ impl Obligation for Rule {
             )
         };
         let goal = match self.left.unnamed() {
+ _ if let Some((_, read)) = found.demanded => covers(left.value & read, &old, right & read)?,
             // The rule chooses the high half.
             Pattern::Apply { op: Op::Generic(Generic::Widen, _), .. } if self.one_way => {
                 covers(left.value.low_half(), &old, right.low_half())?
@@ -70,6 +71,15 @@ impl Obligation for Rule {
         shown.extend([("left".to_owned(), left.value), ("right".to_owned(), right)]);
         Ok(Some(Instance { claim: Claim { assumption: guards & !left.poison, goal }, shown }))
     }
+}
+
+fn demanding_root(rule: &Rule) -> Option<VariableId> {
+    let Pattern::Named(root, _) = rule.left else { return None };
+    let mut asks = false;
+    for guard in rule.guards.iter().filter(|_| rule.one_way) {
+        guard.walk(&mut |part| asks |= matches!(part, Expr::Query(Query::Demanded, id) if *id == root));
+    }
+    asks.then_some(root)
 }
 
 fn operations(rule: &Rule) -> Vec<Op> {
@@ -101,6 +111,8 @@ pub(super) struct Side {
 struct Found {
     machine: Machine,
     values: Vec<Term>,
+ /// The root of a one-way rule that asks which of its bits are read, and those bits.
+ demanded: Option<(VariableId, Term)>,
     knowledge: RefCell<FxHashMap<VariableId, (Knowledge<Term>, [Term; 3])>>,
     /// The values that a guard has asked to be canonical, each with the answer.
     canonical: RefCell<Vec<(Term, Term)>>,
@@ -113,6 +125,7 @@ impl Found {
         Self {
             machine,
             values: values.collect(),
+ demanded: demanding_root(rule).map(|root| (root, Term::input("demanded", rule.variables[root.index()].ty.bits()))),
             knowledge: RefCell::default(),
             canonical: RefCell::default(),
         }
@@ -168,7 +181,11 @@ impl Match<Term> for Found {
                 self.canonical.borrow_mut().push((self.values[variable.index()], facts.canonical));
                 facts.canonical
             }
-            Query::Uniform => uniform,
+            Query::Demanded => match self.demanded {
+ Some((root, demanded)) if root == variable => demanded,
+ _ => self.values[variable.index()].like(-1),
+ },
+ Query::Uniform => uniform,
             Query::IsConstant => constant,
             Query::Shared => shared,
         };

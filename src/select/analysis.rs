@@ -20,6 +20,8 @@ pub struct ClassData {
     pub scalar: bool,
     /// The program uses it more than once.
     pub shared: bool,
+    /// The bits that the use at hand reads. In a class, all of them.
+    pub demanded: u64,
     /// The earliest position at which some node of the class can be computed.
     pub available: Position,
     pub heads: Heads,
@@ -33,7 +35,17 @@ impl ClassData {
     /// A value of which nothing is known but what the arguments say.
     pub fn opaque(ty: Type, uniform: bool, scalar: bool, available: Position) -> Self {
         let (facts, heads) = (Facts::unknown(ty), Heads::NONE);
-        Self { ty, facts, is_constant: false, uniform, scalar, shared: false, available, heads }
+        Self {
+            ty,
+            facts,
+            is_constant: false,
+            uniform,
+            scalar,
+            shared: false,
+            demanded: ty.mask(),
+            available,
+            heads,
+        }
     }
 
     /// Takes over what is known of an equal value, but for where it is available.

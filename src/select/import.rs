@@ -7,6 +7,7 @@ use egg::Id;
 use smallvec::SmallVec;
 
 use super::analysis::ClassData;
+use super::demand::demanded_bits;
 use super::graph::Graph;
 use super::homes::Homes;
 use super::matcher::{Site, Terms};
@@ -14,8 +15,9 @@ use super::node::{Head, Node};
 use super::outline::Outline;
 use super::pattern::{Bindings, Prepared};
 use crate::analysis::Divergence;
+use crate::diagnostic::Span;
 use crate::flat::{Access, Def, EffectId, EffectKind, Exit, Function, Value};
-use crate::isa::Opcode;
+use crate::isa::{Feature, Opcode};
 use crate::semantics::{Facts, Flags, Generic, Mode, Op, Space, Type};
 
 /// Where the program's values are in the e-graph.
@@ -60,6 +62,8 @@ struct Importer<'a, 'rules> {
     graph: &'a mut Graph<'rules>,
     imported: Imported,
     edges: u32,
+    /// The 16-bit operations of the current IR instruction that still lack a partner.
+    low_lanes: SmallVec<[(Op, Span, Id); 4]>,
 }
 
 pub fn import(
@@ -77,7 +81,8 @@ pub fn import(
         opposites: Vec::new(),
         idle: vec![false; effects],
     };
-    let mut importer = Importer { function, graph, imported, edges: 0 };
+    let mut importer = Importer { function, graph, imported, edges: 0, low_lanes: SmallVec::new() };
+    let demanded = demanded_bits(function);
     for (index, data) in function.values.iter().enumerate() {
         let value = Value::new(index);
         if outline.uses(value) == 0 || data.def == Def::Undef {
@@ -87,7 +92,11 @@ pub fn import(
         let uniform = !divergence.is_divergent(value);
         let class = match &data.def {
             Def::Const(bits) => importer.graph.constant(*bits, data.ty),
-            Def::Pure { op, flags, operands } => importer.operation(*op, *flags, operands),
+            Def::Pure { op, flags, operands } => {
+                let class = importer.operation(*op, *flags, operands, demanded[value]);
+                importer.pair_up(*op, data.span, class);
+                class
+            }
             Def::Result(effect) if let Some(class) = importer.idle_result(*effect) => class,
             _ => importer.leaf(
                 value,
@@ -146,6 +155,25 @@ impl Importer<'_, '_> {
         }
     }
 
+    /// Packs neighbouring lanes of a vector operation, so that the rules can find one instruction
+    /// for both even where the program takes them apart.
+    fn pair_up(&mut self, op: Op, span: Span, class: Id) {
+        if !matches!(op, Op::Generic(_, Type::B16))
+            || op.result_type() != Type::B16
+            || !self.graph.target.has(Feature::PackedMath)
+        {
+            return;
+        }
+        self.low_lanes.retain(|lane| lane.1 == span);
+        match self.low_lanes.iter().position(|lane| lane.0 == op) {
+            Some(index) => {
+                let (.., low) = self.low_lanes.remove(index);
+                self.graph.operation(Op::Generic(Generic::Pack, Type::B32), &[low, class]);
+            }
+            None => self.low_lanes.push((op, span, class)),
+        }
+    }
+
     fn opposite(&mut self, exit: &Exit) -> Option<Id> {
         let Exit::Branch { condition, .. } = *exit else { return None };
         let class = self.imported.classes[condition]?;
@@ -179,11 +207,11 @@ impl Importer<'_, '_> {
         } else if undefined {
             self.graph.operation(op, &[class])
         } else {
-            self.operation(op, Flags::empty(), &[address])
+            self.operation(op, Flags::empty(), &[address], u64::MAX)
         });
     }
 
-    fn operation(&mut self, op: Op, flags: Flags, operands: &[Value]) -> Id {
+    fn operation(&mut self, op: Op, flags: Flags, operands: &[Value], demanded: u64) -> Id {
         let program =
             Program { function: self.function, classes: &self.imported.classes, graph: self.graph };
         let classes: SmallVec<[Id; 4]> =
@@ -193,7 +221,7 @@ impl Importer<'_, '_> {
         if licensed.peek().is_none() {
             return self.graph.operation(op, &classes);
         }
-        let root = ClassData::of(&self.graph.egraph, op, &classes, None);
+        let root = ClassData { demanded, ..ClassData::of(&self.graph.egraph, op, &classes, None) };
         let site = Site::new(&self.graph.egraph, self.graph.target, &program, operands, &root);
         let mut offers: SmallVec<[(&Prepared, Bindings); 2]> = SmallVec::new();
         let mut found = SmallVec::new();

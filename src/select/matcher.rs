@@ -211,6 +211,8 @@ impl Match<Bits> for View<'_> {
             Query::SignBits => data.facts.sign_bits.into(),
             Query::NeverNan => data.facts.never_nan.into(),
             Query::Canonical => data.facts.canonical.into(),
+            Query::Demanded if self.bindings[variable.index()] == unborn() => data.demanded,
+            Query::Demanded => data.ty.mask(),
             Query::Uniform => data.uniform.into(),
             Query::IsConstant => data.is_constant.into(),
             Query::Shared => data.shared.into(),

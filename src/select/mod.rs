@@ -4,6 +4,7 @@ mod account;
 mod analysis;
 mod choices;
 mod classes;
+mod demand;
 mod extract;
 mod graph;
 mod homes;

@@ -42,7 +42,8 @@ pub(super) fn evaluate<D: Domain>(op: Generic, ty: Type, operands: &[D], machine
         Hi => a.high_half(),
         Pack => a.concat(b),
         Widen => a.concat(D::garbage(a.width())),
-        Freeze => a,
+        SignExtend => a.sext(64),
+ Freeze => a,
 
         Fadd => machine.fadd(a, b),
         Fmul => machine.fmul(a, b),

@@ -183,6 +183,8 @@ generic_operations! {
     Pack "pack" [32, 64] (Half Half) -> T;
     /// A value under a high half that may be anything. Sign extension of 16 bits is `sbfe` of this.
     Widen "widen" [32, 64] (Half) -> T;
+    /// A pack with `ashr x 31`, in a form whose sign bits the analyses can count.
+    SignExtend "sext" [64] (Half) -> T;
     /// The identity, behind which no rule looks.
     Freeze "freeze" [1, 16, 32, 64] (T) -> T;
 

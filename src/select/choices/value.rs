@@ -78,21 +78,44 @@ impl<'a> Builder<'a> {
             }
             (Generic::Lo | Generic::Hi, Type::B64) => {
                 let pair = self.class_slot(operands[0], home);
-                self.offer(0, Recipe::Half(pair, u8::from(generic == Generic::Hi)));
+                // The other half needs a register too.
+                self.offer(2, Recipe::Half(pair, u8::from(generic == Generic::Hi)));
             }
             (Generic::Pack, Type::B64) => {
-                // A constant can be next to only one partner at a time, so it is often made again.
-                let awkward = operands[0] == operands[1]
-                    || operands.iter().any(|&half| self.classes[half].data.is_constant);
                 let halves =
                     [self.class_slot(operands[0], home), self.class_slot(operands[1], home)];
-                self.offer(
-                    if awkward { self.price(move_to(home)) * 3 / 4 } else { 0 },
-                    Recipe::Pair(halves),
-                );
+                let quarters = self.likely_moves([operands[0], operands[1]], home);
+                self.offer(self.price(move_to(home)) * quarters / 4, Recipe::Pair(halves));
             }
             _ if home == Home::Vgpr => self.offer_with_output(node, Output::default()),
             _ => {}
+        }
+    }
+
+    /// In quarters, the moves that it is likely to take to get two values side by side. An
+    /// instruction can put its result anywhere, but a leaf has its place, and a constant can be
+    /// next to only one partner at a time.
+    fn likely_moves(&self, halves: [Id; 2], home: Home) -> u64 {
+        let [low, high] = halves.map(|half| &self.classes[half]);
+        let leaf = |class: &Class| {
+            class.nodes.iter().find_map(|node| match node.head {
+                Head::Leaf(leaf) if self.inputs.homes.of_leaf(leaf) == home => Some(leaf),
+                _ => None,
+            })
+        };
+        match (leaf(low), leaf(high)) {
+            _ if low.id == high.id => 4,
+            (Some(low), Some(high)) => {
+                if low.0 + 1 == high.0 {
+                    0
+                } else {
+                    4
+                }
+            }
+            (low_leaf, high_leaf) => {
+                let constants = u64::from(low.data.is_constant || high.data.is_constant);
+                3 * constants + u64::from(low_leaf.is_some()) + 2 * u64::from(high_leaf.is_some())
+            }
         }
     }
 

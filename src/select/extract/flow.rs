@@ -1,7 +1,12 @@
 //! Greedy extraction by area flow: a slot's cost is divided among the users that it is likely to
 //! have, so that sharing is foreseen in one pass from the leaves.
 
+use smallvec::SmallVec;
+
 use super::{ChoiceId, Components, Problem, SlotId, Solution};
+
+/// In a larger component each sweep settles all that it can, and none is reconsidered.
+const CAREFUL_SIZE: usize = 32;
 
 struct Flow<'a> {
     problem: &'a Problem,
@@ -24,7 +29,12 @@ pub fn solve(problem: &Problem, components: &Components, passes: u32) -> Result<
         }
         flow.share.clear();
         flow.share.resize(count, f64::INFINITY);
-        components.iter().for_each(|component| flow.settle(component));
+        for component in components.iter() {
+            flow.settle(component);
+            if (2..=CAREFUL_SIZE).contains(&component.len()) {
+                flow.reconsider(component);
+            }
+        }
         if let Some(&root) = problem.roots.iter().find(|&&root| flow.solution.get(root).is_none()) {
             return Err(flow.cause_of_failure(root));
         }
@@ -47,8 +57,6 @@ fn possible_users(problem: &Problem) -> Vec<f64> {
 impl Flow<'_> {
     /// Settles the cheapest slot first, from settled slots only, so that no cycle can form.
     fn settle(&mut self, component: &[SlotId]) {
-        /// In a larger component each sweep settles all that it can, to stay linear.
-        const CAREFUL_SIZE: usize = 24;
         let is_open = |flow: &Self, slot: SlotId| flow.share[slot].is_infinite();
         for _ in component {
             let mut cheapest: Option<(f64, ChoiceId, SlotId)> = None;
@@ -57,7 +65,7 @@ impl Flow<'_> {
                 if !is_open(self, slot) {
                     continue;
                 }
-                let Some((cost, choice)) = self.best_choice(slot) else { continue };
+                let Some((cost, choice)) = self.best_choice(slot, |_| true) else { continue };
                 progressed = true;
                 if component.len() > CAREFUL_SIZE {
                     self.choose(slot, choice, cost);
@@ -71,6 +79,35 @@ impl Flow<'_> {
                 return;
             }
         }
+    }
+
+    /// A slot that was settled early may do better with one that came later, such as a half with
+    /// the instruction that gives the whole pair.
+    fn reconsider(&mut self, component: &[SlotId]) {
+        for &slot in component {
+            let is_acyclic = |choice| !self.reaches(choice, slot, component);
+            if let Some((cost, choice)) = self.best_choice(slot, is_acyclic) {
+                self.choose(slot, choice, cost);
+            }
+        }
+    }
+
+    /// Whether following the choices from `choice` leads to `slot`, which is in `component`.
+    fn reaches(&self, choice: ChoiceId, slot: SlotId, component: &[SlotId]) -> bool {
+        let mut seen = 0u64;
+        let mut stack: SmallVec<[SlotId; 16]> = SmallVec::from_slice(self.problem.needs(choice));
+        while let Some(need) = stack.pop() {
+            if need == slot {
+                return true;
+            }
+            if let Some(index) = component.iter().position(|&member| member == need)
+                && seen >> index & 1 == 0
+            {
+                seen |= 1 << index;
+                stack.extend_from_slice(self.problem.needs(self.solution.choice(need)));
+            }
+        }
+        false
     }
 
     /// Follows what is missing down from `slot`, as far as it leads.
@@ -91,13 +128,17 @@ impl Flow<'_> {
         self.share[slot] = (cost / self.users[slot]).min(f64::MAX / 1024.0);
     }
 
-    fn best_choice(&self, slot: SlotId) -> Option<(f64, ChoiceId)> {
+    fn best_choice(
+        &self,
+        slot: SlotId,
+        allowed: impl Fn(ChoiceId) -> bool,
+    ) -> Option<(f64, ChoiceId)> {
         let mut best = None;
         let mut least = f64::INFINITY;
         for choice in self.problem.choices(slot) {
             let needs: f64 = self.problem.needs(choice).iter().map(|&need| self.share[need]).sum();
             let cost = self.problem.cost(choice) as f64 + needs;
-            if cost < least {
+            if cost < least && allowed(choice) {
                 (least, best) = (cost, Some((cost, choice)));
             }
         }

@@ -59,8 +59,10 @@ pub fn changed(
 pub fn improve(problem: &Problem, components: &Components, solution: &mut Solution) {
     let mut search = Search::new(problem, components, solution);
     for _ in 0..ROUNDS {
-        let changed_one = search.change_single_choices();
-        if !search.drop_shared_slots() && !changed_one {
+        if !(search.change_single_choices()
+            | search.drop_shared_slots()
+            | search.adopt_shared_slots())
+        {
             break;
         }
     }
@@ -119,6 +121,44 @@ impl<'a> Search<'a> {
         improved
     }
 
+    /// Tries to bring in a slot that several live ones could use, which none could pay for alone.
+    fn adopt_shared_slots(&mut self) -> bool {
+        let mut offers: Vec<(SlotId, SlotId, ChoiceId)> = Vec::new();
+        for user in self.problem.slots().filter(|&user| self.references[user] > 0) {
+            for choice in self.problem.choices(user) {
+                let mut absent =
+                    self.problem.needs(choice).iter().filter(|&&need| self.references[need] == 0);
+                if let (Some(&need), None) = (absent.next(), absent.next()) {
+                    offers.push((need, user, choice));
+                }
+            }
+        }
+        offers.sort_unstable();
+        let mut improved = false;
+        for group in offers.chunk_by(|a, b| a.0 == b.0) {
+            let shared = group[0].0;
+            if group[0].1 == group[group.len() - 1].1
+                || self.references[shared] > 0
+                || self.solution.get(shared).is_none()
+            {
+                continue;
+            }
+            let completed = self.account::<true>(&[shared]) && {
+                group.iter().for_each(|&(_, user, choice)| self.switch_if_cheaper(user, choice));
+                self.account::<false>(&[shared])
+            };
+            improved |= self.conclude(completed);
+        }
+        improved
+    }
+
+    fn switch_if_cheaper(&mut self, slot: SlotId, choice: ChoiceId) {
+        let (mark, delta) = (self.trial.len(), self.delta);
+        if !(self.references[slot] > 0 && self.switch(slot, choice) && self.delta < delta) {
+            self.undo(mark, delta);
+        }
+    }
+
     /// Switches `user` to its cheapest choice that does not need `shared`.
     fn avoid(&mut self, user: SlotId, shared: SlotId) -> bool {
         if self.references[user] == 0 {
@@ -171,16 +211,16 @@ impl<'a> Search<'a> {
         let old = self.solution.choice(slot);
         self.solution.chosen[slot] = Some(choice);
         self.trial.push(Change::Chose(slot, old));
+        self.delta += self.problem.cost(choice) as i64 - self.problem.cost(old) as i64;
         // The new needs come first, so that what both choices need is never walked.
-        self.account::<true>(choice) && self.account::<false>(old)
+        self.account::<true>(needs) && self.account::<false>(self.problem.needs(old))
     }
 
-    /// Pays for a choice and all that only it needs, or takes that back.
-    fn account<const PAY: bool>(&mut self, choice: ChoiceId) -> bool {
+    /// Adds a reference to each slot and pays for what that brings in, or does the reverse.
+    fn account<const PAY: bool>(&mut self, slots: &[SlotId]) -> bool {
         let sign = if PAY { 1 } else { -1 };
-        self.delta += sign * self.problem.cost(choice) as i64;
         self.stack.clear();
-        self.stack.extend_from_slice(self.problem.needs(choice));
+        self.stack.extend_from_slice(slots);
         while let Some(slot) = self.stack.pop() {
             if self.trial.len() > LONGEST_TRIAL {
                 return false;

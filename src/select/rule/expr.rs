@@ -97,7 +97,10 @@ named! {
         NeverNan "never_nan",
         /// `canonicalize` would not change it.
         Canonical "canonical",
-        /// The next three say nothing about the value; they only keep the e-graph small.
+        /// Of the root of a one-way rule, the bits that the program reads; the rule may change the
+        /// others. Of anything else, all bits.
+        Demanded "demanded",
+ /// The next three say nothing about the value; they only keep the e-graph small.
         Uniform "uniform",
         IsConstant "constant",
         /// The program uses it more than once.

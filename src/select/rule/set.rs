@@ -35,6 +35,7 @@ const BUILT_IN: &[(&str, &str)] = built_in![
     "bytes",
     "address",
     "licences",
+    "unread",
 ];
 
 #[derive(Clone, Debug)]
