@@ -8,7 +8,7 @@ use super::values::{IntegerStyle, Values, pick};
 use crate::abi::{Convention, Interface};
 use crate::ir::{AddressSpace, Function, Module, ParameterFlags, Type, TypeId};
 use crate::semantics::ir::{Leaf, Shape};
-use crate::sim::interpret::{Launch, ones};
+use crate::sim::interpret::{Launch, Patch, ones};
 use crate::sim::world::dispatch::Grid;
 use crate::sim::world::lanes::LANES;
 use crate::sim::world::{Content, Palette, Space, World, layout, mix};
@@ -20,30 +20,46 @@ const CALLER_SPACING: u64 = 0x1000;
 
 /// One random choice, which may be made again without changing the others.
 #[derive(Clone, Copy)]
-struct Gene {
-    seed: u64,
-    is_wild: bool,
+pub(super) struct Gene {
+    pub seed: u64,
+    /// Decides the style of the values.
+    pub style: u64,
+    pub is_wild: bool,
 }
 
-/// All that decides a trial's inputs: the launch, the memory, and then each parameter.
+/// All that decides a trial's inputs.
 #[derive(Clone)]
-pub(super) struct Recipe(Vec<Gene>);
+pub(super) struct Recipe {
+    /// The launch, the memory, and then each parameter.
+    genes: Vec<Gene>,
+    patches: Vec<Patch>,
+}
 
 impl Recipe {
     /// `wildness` is the share of the genes that are wild.
     pub fn new(random: &mut Rng, parameters: usize, wildness: f64) -> Self {
-        let gene = |_| Gene { seed: random.u64(..), is_wild: random.f64() < wildness };
-        Self((0..2 + parameters).map(gene).collect())
+        let shared_style = random.bool().then(|| random.u64(..));
+        let gene = |_| Gene {
+            seed: random.u64(..),
+            style: shared_style.unwrap_or(random.u64(..)),
+            is_wild: random.f64() < wildness,
+        };
+        Self { genes: (0..2 + parameters).map(gene).collect(), patches: Vec::new() }
     }
 
     /// The same but for a few genes.
     pub fn varied(&self, random: &mut Rng) -> Self {
-        let mut genes = self.0.clone();
-        for _ in 0..random.usize(1..=2 + genes.len() / 4) {
-            let index = random.usize(..genes.len());
-            genes[index] = Gene { seed: random.u64(..), is_wild: random.u8(..4) == 0 };
+        let mut recipe = self.clone();
+        for _ in 0..random.usize(1..=2 + self.genes.len() / 4) {
+            let gene =
+                Gene { seed: random.u64(..), style: random.u64(..), is_wild: random.u8(..4) == 0 };
+            recipe.genes[random.usize(..self.genes.len())] = gene;
         }
-        Self(genes)
+        recipe
+    }
+
+    pub fn patched(&self, patch: Patch) -> Self {
+        Self { genes: self.genes.clone(), patches: [&self.patches[..], &[patch]].concat() }
     }
 }
 
@@ -54,6 +70,23 @@ pub(super) struct Inputs {
     pub regions: Vec<u64>,
     /// By parameter, scalar and work-item; a kernel's have one value for all.
     pub arguments: Vec<Vec<Vec<u128>>>,
+}
+
+impl Inputs {
+    /// Changes a buffer. What the runtime provides stays as it is.
+    fn apply(&mut self, Patch { address, bytes, value }: Patch) {
+        let (global, data) = (self.world.memory_mut(Space::Global), &value.to_le_bytes()[..bytes]);
+        let touches = |&start: &u64| {
+            let end = start + global.region(start).map_or(0, <[u8]>::len) as u64;
+            address < end && start < address.saturating_add(bytes as u64)
+        };
+        if self.regions.iter().any(touches) {
+            global.write(address, data).unwrap_or_default();
+        } else if (layout::buffer(0)..u64::MAX / 2).contains(&address) {
+            global.map(address, data.to_vec());
+            self.regions.push(address);
+        }
+    }
 }
 
 pub(super) struct Generator<'a> {
@@ -75,6 +108,8 @@ struct Setting {
     is_whole: bool,
     /// A compute shader's vector arguments are the ids of its work-items.
     has_ids: bool,
+    /// This many of its last scalar arguments, where the ids of its group are, are zero.
+    zero_ids: usize,
 }
 
 impl<'a> Generator<'a> {
@@ -83,7 +118,7 @@ impl<'a> Generator<'a> {
         Self { module, function, interface, usage: Usage::of(module, function), shapes }
     }
 
-    pub fn inputs(&self, Recipe(genes): &Recipe, step_limit: u64) -> Inputs {
+    pub fn inputs(&self, Recipe { genes, patches }: &Recipe, step_limit: u64) -> Inputs {
         let mut random = Rng::with_seed(genes[0].seed);
         let group_size = self.group_size(&mut random);
         let counts = group_size
@@ -102,6 +137,7 @@ impl<'a> Generator<'a> {
             overlaps: !self.usage.promises_no_overlap && random.u8(..6) == 0,
             is_whole: random.u8(..6) == 0,
             has_ids: self.interface.convention == Convention::Compute && random.u8(..8) != 0,
+            zero_ids: random.usize(..=4),
         };
         let launch = Launch { grid, group_id, exec, arguments: Vec::new(), step_limit };
         let world = self.world(genes[1], &setting);
@@ -111,6 +147,7 @@ impl<'a> Generator<'a> {
             inputs.arguments.push(argument);
         }
         self.deliver(&mut inputs);
+        patches.iter().for_each(|&patch| inputs.apply(patch));
         inputs
     }
 
@@ -206,7 +243,13 @@ impl<'a> Generator<'a> {
         let (parameter, usage) = (&self.function.parameters[index], self.usage.parameters[index]);
         let is_kernel = self.interface.kernel.is_some();
         let is_uniform = is_kernel || parameter.attributes.flags.contains(ParameterFlags::INREG);
-        let mut values = Values::new(gene.seed, gene.is_wild, setting.is_whole, &self.usage);
+        let mut values = Values::new(gene, setting.is_whole, &self.usage);
+        let later = self.function.parameters[index + 1..].iter();
+        let later_scalars =
+            later.filter(|it| it.attributes.flags.contains(ParameterFlags::INREG)).count();
+        if setting.has_ids && is_uniform && later_scalars < setting.zero_ids {
+            values.integers = IntegerStyle::Zero;
+        }
         let may_overlap =
             setting.overlaps && !parameter.attributes.flags.contains(ParameterFlags::NOALIAS);
         let region = if may_overlap { 0 } else { 1 + index };

@@ -46,7 +46,8 @@ impl Verdict {
     }
 
     pub fn why(&self) -> &str {
-        let (Self::Proved(why) | Self::Tested(why) | Self::Differs(why) | Self::Unchecked(why)) = self;
+        let (Self::Proved(why) | Self::Tested(why) | Self::Differs(why) | Self::Unchecked(why)) =
+            self;
         why
     }
 }
@@ -88,8 +89,13 @@ pub fn compile_and_verify(
     }
 }
 
-fn compile_alone(compiler: &Compiler, module: &Module, id: FunctionId) -> Result<Program, Box<dyn Error>> {
-    let mut compilation = compiler.compile_some(module, |name| name == module.functions[id].name)?;
+fn compile_alone(
+    compiler: &Compiler,
+    module: &Module,
+    id: FunctionId,
+) -> Result<Program, Box<dyn Error>> {
+    let mut compilation =
+        compiler.compile_some(module, |name| name == module.functions[id].name)?;
     if let Some(refusal) = compilation.refusals.pop() {
         return Err(refusal.into());
     }
@@ -101,7 +107,12 @@ pub fn verify(module: &Module, id: FunctionId, program: &Program, options: Optio
     test(module, id, program, options).unwrap_or_else(Verdict::Unchecked)
 }
 
-fn test(module: &Module, id: FunctionId, program: &Program, options: Options) -> Result<Verdict, String> {
+fn test(
+    module: &Module,
+    id: FunctionId,
+    program: &Program,
+    options: Options,
+) -> Result<Verdict, String> {
     let function = &module.functions[id];
     if let Some(refusal) = &function.refusal {
         return Err(refusal.message.clone());
@@ -109,9 +120,18 @@ fn test(module: &Module, id: FunctionId, program: &Program, options: Options) ->
     let interface = &Interface::new(module, function, program.target()).map_err(|it| it.message)?;
     let machine = Machine::load(program, module, function)?;
     let granted = if options.fast_math { FAST_MATH } else { Flags::empty() };
-    let interpreter = Interpreter::new(module, id, interface, granted, |name| machine.symbol_address(name));
+    let interpreter =
+        Interpreter::new(module, id, interface, granted, |name| machine.symbol_address(name));
     let generator = Generator::new(module, function, interface);
-    let bench = Bench { function, interface, generator, interpreter, machine, habits: Habits::default(), work: 0 };
+    let bench = Bench {
+        function,
+        interface,
+        generator,
+        interpreter,
+        machine,
+        habits: Habits::default(),
+        work: 0,
+    };
     Ok(match Search::new(bench, options.effort).run() {
         Verdict::Tested(tests) if options.effort.proves => {
             proof::strengthen(module, function, &Machine::load(program, module, function)?, tests)

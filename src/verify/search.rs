@@ -18,8 +18,10 @@ const BASE_WORK: u64 = 8_000;
 const BASE_TRIALS: u64 = 64;
 /// The most work for reaching more blocks, and for finding any input that counts.
 const COVERAGE_WORK: u64 = 60_000;
-const MOST_WORK: u64 = 1_000_000;
+const MOST_WORK: u64 = 600_000;
 const MOST_TRIALS: u64 = 400;
+/// How many of a run's last comparisons with memory are made to go the other way.
+const NEAR_MISSES: usize = 4;
 
 pub(super) struct Search<'a> {
     bench: Bench<'a>,
@@ -29,8 +31,12 @@ pub(super) struct Search<'a> {
     step_limit: u64,
     /// The blocks run in trials that counted.
     covered: Vec<bool>,
-    /// The recipes that reached new blocks.
+    /// The blocks run in any trial.
+    reached: Vec<bool>,
+    /// The recipes that reached new blocks, or first made one count.
     fruitful: Vec<Recipe>,
+    /// Fruitful recipes, changed so that a comparison goes the other way.
+    promising: Vec<Recipe>,
     agreed: u64,
     checked: usize,
     open: usize,
@@ -46,7 +52,9 @@ impl<'a> Search<'a> {
             trials: 0,
             step_limit: 2_000 + 6 * bench.function.instructions.len() as u64,
             covered: vec![false; bench.function.blocks.len()],
+            reached: vec![false; bench.function.blocks.len()],
             fruitful: Vec::new(),
+            promising: Vec::new(),
             agreed: 0,
             checked: 0,
             open: 0,
@@ -95,9 +103,15 @@ impl<'a> Search<'a> {
     }
 
     fn recipe(&mut self) -> Recipe {
+        if self.trials >= WILDNESS.len() as u64
+            && self.covered.contains(&false)
+            && let Some(recipe) = self.promising.pop()
+        {
+            return recipe;
+        }
         let varies = self.trials >= WILDNESS.len() as u64
             && self.covered.contains(&false)
-            && self.random.bool();
+            && self.random.u8(..3) != 0;
         match self.fruitful.len() {
             count @ 1.. if varies => {
                 self.fruitful[self.random.usize(count / 2..count)].varied(&mut self.random)
@@ -122,6 +136,14 @@ impl<'a> Search<'a> {
         let first = self.bench.interpret(&inputs, Attempt::default());
         let blocks = &first.observed.blocks;
         let is_new = blocks.iter().zip(&self.covered).any(|(&ran, &covered)| ran && !covered);
+        let is_fruitful = is_new && first.stop.is_none()
+            || blocks.iter().zip(&self.reached).any(|(&ran, &reached)| ran && !reached);
+        self.reached.iter_mut().zip(blocks).for_each(|(reached, ran)| *reached |= ran);
+        if is_fruitful {
+            let last = first.observed.near_misses.iter().rev().take(NEAR_MISSES).rev();
+            self.promising = last.map(|&patch| recipe.patched(patch)).collect();
+            self.fruitful.push(recipe);
+        }
         let judgement = match first.stop {
             Some(stop @ Stop::Unsupported(_)) if self.checked == 0 => {
                 return Some(Verdict::Unchecked(stop.to_string()));
@@ -145,7 +167,6 @@ impl<'a> Search<'a> {
                 (self.agreed, self.checked, self.open) =
                     (self.agreed + 1, self.checked + checked, self.open + open);
                 self.covered.iter_mut().zip(blocks).for_each(|(covered, ran)| *covered |= ran);
-                self.fruitful.extend(is_new.then_some(recipe));
             }
         }
         None

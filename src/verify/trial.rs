@@ -11,7 +11,7 @@ use crate::sim::wave::Computed;
 /// The machine's steps for each of the IR's: a waterfall or exchange loop goes round 64 times.
 const MACHINE_STEPS: u64 = 400;
 /// How many of the equally likely permitted results are tried.
-const ATTEMPTS: usize = 3;
+const ATTEMPTS: usize = 8;
 /// Values left open by one race may uncover another, this many times.
 const RACE_ROUNDS: usize = 3;
 
@@ -101,37 +101,37 @@ impl Bench<'_> {
                 None if ending.observed.has_divergent_barrier => {
                     Err("some lanes miss a barrier".to_owned())
                 }
-                None => Ok(bench.compare(inputs, &ending, outcome)),
+                None => Ok((bench.compare(inputs, &ending, outcome), ending.observed.options)),
             }
         };
         let is_settled =
             |comparison: &Comparison| outcome.fault.is_none() && comparison.differences.is_empty();
-        let mut remaining = run(self, Attempt::default())?;
-        let mut races = Races::default();
-        for round in 0..RACE_ROUNDS + ATTEMPTS {
-            if is_settled(&remaining) {
-                break;
-            }
+        let (mut remaining, _) = run(self, Attempt::default())?;
+        let (mut races, mut number, mut options) = (Races::default(), 0, 2);
+        let mut race_rounds = 0;
+        while !is_settled(&remaining) && number < options.min(ATTEMPTS) {
             let known = races.count();
             races.rewind();
-            let number = if known == 0 { round } else { round.saturating_sub(RACE_ROUNDS - 1) };
-            if number >= ATTEMPTS && known == 0 {
-                break;
-            }
-            let next =
-                run(self, Attempt { number, races: Some(&mut races), ..Attempt::default() })?;
+            let watches = race_rounds == 0 || known > 0;
+            let (next, choices) = run(
+                self,
+                Attempt { number, races: watches.then_some(&mut races), ..Attempt::default() },
+            )?;
             if races.breaks_invariance() {
                 return Err("the IR writes memory that it calls constant".to_owned());
             }
             remaining.differences.retain(|spot, _| next.differences.contains_key(spot));
-            (remaining.checked, remaining.open) = (next.checked, next.open);
+            (remaining.checked, remaining.open, options) =
+                (next.checked, next.open, options.max(choices));
+            race_rounds += 1;
+            number += usize::from(races.count() == known || race_rounds > RACE_ROUNDS);
         }
         if !is_settled(&remaining) {
-            // What changes with the address of an alloca or a variable is the compiler's choice.
             let [here, there] = [false, true]
                 .map(|moves_objects| run(self, Attempt { moves_objects, ..Attempt::default() }));
-            let (here, there) = (here?.differences, there?.differences);
-            remaining.differences.retain(|spot, _| here.get(spot) == there.get(spot));
+            if here?.0.differences != there?.0.differences {
+                return Err("an output depends on where an alloca or a variable lies".to_owned());
+            }
         }
         Ok(self.report(inputs, outcome, remaining))
     }

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use super::inputs::Gene;
 use super::usage::Usage;
 use crate::ir::{FloatType, TypeId};
 use crate::sim::interpret::{Fields, nearest, ones};
@@ -60,9 +61,9 @@ pub(super) fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
 
 impl<'a> Values<'a> {
     /// Tame values keep loops short and indices in range; wild ones try the arithmetic.
-    pub fn new(seed: u64, is_wild: bool, is_whole: bool, usage: &'a Usage) -> Self {
+    pub fn new(Gene { seed, style, is_wild }: Gene, is_whole: bool, usage: &'a Usage) -> Self {
         use {FloatStyle as F, IntegerStyle as I};
-        let mut random = Rng::with_seed(seed);
+        let mut styles = Rng::with_seed(style);
         let (integers, floats): (&[_], &[_]) = match is_wild {
             true => (
                 &[I::Edges, I::Edges, I::Bits, I::Bits, I::Scattered, I::Constants],
@@ -86,7 +87,8 @@ impl<'a> Values<'a> {
                 &[F::Moderate, F::Moderate, F::Moderate, F::Unit, F::Whole],
             ),
         };
-        let (integers, floats) = (pick(&mut random, integers), pick(&mut random, floats));
+        let (integers, floats) = (pick(&mut styles, integers), pick(&mut styles, floats));
+        let random = Rng::with_seed(seed);
         Self { random, integers, floats: if is_whole { F::Whole } else { floats }, usage }
     }
 

@@ -7,10 +7,11 @@ use super::control::At;
 use super::memory::Place;
 use super::pointers::Pointer;
 use super::races::Touch;
-use super::{Run, Stop};
+use super::{Patch, Run, Stop};
+use crate::abi::KernelArgument;
 use crate::ir::{
     Access, AddressSpace, AtomicOperation, AtomicOrdering, BinaryOperation, FloatIntrinsic,
-    Intrinsic, MetadataKinds, Operation, TypeId,
+    Intrinsic, MetadataKinds, Operation, Parameter, TypeId, Value,
 };
 use crate::semantics::ir::Leaf;
 use crate::sim::world::lanes::{self, LANES};
@@ -200,22 +201,40 @@ impl Run<'_, '_> {
         Ok(repack(at.mask, &stored, &shape.stored, &shape.leaves))
     }
 
+    /// What memory would have to hold for a comparison of a loaded value to find equality.
+    pub(super) fn near_miss(&mut self, at: &At) -> Option<Patch> {
+        let ((function, id), lane) = (at.source?, lanes::first(at.mask));
+        let operands = function.operands(&function.instructions[id]);
+        let (side, load) = operands.iter().enumerate().find_map(|(side, &operand)| {
+            let Value::Instruction(id) = operand else { return None };
+            matches!(function.instructions[id].operation, Operation::Load(_))
+                .then(|| (side, &function.instructions[id]))
+        })?;
+        let pointer = function.operands(load)[0];
+        let space = self.module.types.address_space(self.module.type_of(function, pointer))?;
+        let pointer = self.value(pointer).ok()?;
+        let (Space::Global, address) = self.pointer(space, &pointer, lane).ok()?.place(0)? else {
+            return None;
+        };
+        let value = at.scalar(1 - side).get(lane).known()?;
+        let bytes = self.shape(load.ty).leaves[0].width.div_ceil(8) as usize;
+        (at.scalar(side).get(lane).bits != value).then_some(Patch { address, bytes, value })
+    }
+
     pub(super) fn kernel_arguments(&mut self) -> Result<Vec<Columns>, Stop> {
         let interpreter = self.interpreter;
         let arguments = interpreter.interface.kernel.iter().flat_map(|kernel| &kernel.arguments);
-        let value =
-            |(parameter, argument): (&crate::ir::Parameter, &crate::abi::KernelArgument)| {
-                let address = layout::KERNEL_ARGUMENTS + u64::from(argument.offset);
-                if parameter.attributes.by_reference.is_some() {
-                    return smallvec![Column::uniform(Cell::exact(address))];
-                }
-                let (shape, pointer) =
-                    (self.shape(parameter.ty), Pointer::Plain((Space::Global, address)));
-                let leaf =
-                    |leaf| Column::uniform(self.read_leaf(0, pointer, leaf, Manner::default()));
-                let stored: Columns = shape.stored.iter().map(leaf).collect();
-                repack(1, &stored, &shape.stored, &shape.leaves)
-            };
+        let value = |(parameter, argument): (&Parameter, &KernelArgument)| {
+            let address = layout::KERNEL_ARGUMENTS + u64::from(argument.offset);
+            if parameter.attributes.by_reference.is_some() {
+                return smallvec![Column::uniform(Cell::exact(address))];
+            }
+            let (shape, pointer) =
+                (self.shape(parameter.ty), Pointer::Plain((Space::Global, address)));
+            let leaf = |leaf| Column::uniform(self.read_leaf(0, pointer, leaf, Manner::default()));
+            let stored: Columns = shape.stored.iter().map(leaf).collect();
+            repack(1, &stored, &shape.stored, &shape.leaves)
+        };
         Ok(interpreter.function().parameters.iter().zip(arguments).map(value).collect())
     }
 

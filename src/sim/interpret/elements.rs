@@ -2,6 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::batch::Batch;
 use super::cell::{Cell, Column, Columns, all_uniform, ones, repack};
 use super::control::At;
 use super::inexact::{Latitude, Product};
@@ -133,7 +134,13 @@ impl<'a> Run<'a, '_> {
         let mut seconds = scalar.second_width.map(|_| [Cell::POISON; LANES]);
         // A live lane is sure to have been computed by the machine.
         let asked = if is_uniform && mask & live != 0 { mask & live } else { mask };
+        let batch = (!is_uniform && fusable.is_empty())
+            .then(|| Batch::of(scalar, operands, mask))
+            .flatten();
         let first = Column::build(asked, is_uniform, |lane| {
+            if let Some(cell) = batch.as_ref().and_then(|batch| batch.get(lane)) {
+                return cell;
+            }
             let mut cells = [Cell::POISON; 4];
             cells.iter_mut().zip(operands).for_each(|(cell, column)| *cell = column.get(lane));
             let product = |one: &Fusable| {

@@ -2,12 +2,16 @@
 
 use std::cmp::Reverse;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::inexact::{Permitted, Product, nearest, number};
 use super::scalar::layout;
 use crate::sim::wave::Computed;
+
+/// How many of the values within an operation's bounds are worth trying.
+const NEAR_VALUES: usize = 8;
 
 /// For each instruction, how often each way to compute it was the only one seen.
 #[derive(Default)]
@@ -27,6 +31,8 @@ pub struct Guide<'a> {
     computed: Option<&'a Computed>,
     /// Which of several equally likely results to take, from 0.
     attempt: usize,
+    /// The most results that any operation had to choose from.
+    pub(super) options: usize,
     /// The sorted values of each work-item and width.
     sorted: FxHashMap<(usize, u32), Vec<Entry>>,
 }
@@ -41,7 +47,7 @@ pub(super) struct Chooser<'g, 'a> {
 impl<'a> Guide<'a> {
     /// Without the machine's values, it goes by habit.
     pub fn new(habits: &'a mut Habits, computed: Option<&'a Computed>, attempt: usize) -> Self {
-        Self { habits, computed, attempt, sorted: FxHashMap::default() }
+        Self { habits, computed, attempt, options: 1, sorted: FxHashMap::default() }
     }
 
     pub(super) fn for_item<'g>(
@@ -81,7 +87,7 @@ fn between(entries: &[Entry], low: u64, high: u64) -> &[Entry] {
 
 impl Chooser<'_, '_> {
     pub fn choose(&mut self, site: u32, permitted: &Permitted) -> u64 {
-        let Guide { habits, computed, attempt, sorted: cache } = &mut *self.guide;
+        let Guide { habits, computed, attempt, options, sorted: cache } = &mut *self.guide;
         let mut ways: SmallVec<[(usize, u64); 4]> = permitted
             .ways
             .iter()
@@ -103,7 +109,9 @@ impl Chooser<'_, '_> {
             seen.iter().for_each(|&(index, _)| votes[index] += 1);
         }
         let mut choices: SmallVec<[u64; 8]> = seen.iter().map(|way| way.1).collect();
-        choices.extend(near(entries, permitted).into_iter().flatten());
+        if choices.is_empty() || *attempt > 0 {
+            choices.extend(near(entries, permitted).into_iter().flatten());
+        }
         if choices.is_empty() {
             choices.extend(ways.iter().map(|way| way.1));
         }
@@ -113,6 +121,7 @@ impl Chooser<'_, '_> {
                 distinct.push(choice);
             }
         }
+        *options = distinct.len().max(*options);
         distinct[*attempt % distinct.len()]
     }
 }
@@ -141,8 +150,8 @@ fn seen(
         .unwrap_or_else(|| with_scales(&[-1, 1, 2]))
 }
 
-/// The last and the first value within the bounds that the machine computed.
-fn near(entries: &[Entry], permitted: &Permitted) -> Option<[u64; 2]> {
+/// The values within the bounds that the machine computed, the last first.
+fn near(entries: &[Entry], permitted: &Permitted) -> Option<Vec<u64>> {
     let (format, (low, high)) = (permitted.format, permitted.bounds?);
     let least = if low < 0.0 && 0.0 < high { 0.0 } else { low.abs().min(high.abs()) };
     let found =
@@ -152,6 +161,6 @@ fn near(entries: &[Entry], permitted: &Permitted) -> Option<[u64; 2]> {
         let bits = entry.magnitude | if entry.is_negative { sign } else { 0 };
         if (low..=high).contains(&number(bits, format)) { bits } else { bits ^ sign }
     };
-    let last = found.iter().max_by_key(|entry| entry.time)?;
-    Some([signed(last), signed(found.iter().min_by_key(|entry| entry.time)?)])
+    let latest = found.iter().k_largest_by_key(NEAR_VALUES, |entry| entry.time);
+    Some(latest.chain(found.iter().min_by_key(|entry| entry.time)).map(signed).collect())
 }

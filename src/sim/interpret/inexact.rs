@@ -83,6 +83,31 @@ struct Case<'a> {
     operands: [Bits; 3],
 }
 
+/// Whether the IR defines the operation only roughly.
+#[inline]
+fn is_rough(operation: Operation) -> bool {
+    use FloatIntrinsic::*;
+    matches!(
+        operation,
+        Operation::Intrinsic(
+            Intrinsic::Float(Sin | Cos | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Pow | PowI)
+                | Intrinsic::Arithmetic(ArithmeticIntrinsic::FDivFast)
+        )
+    )
+}
+
+/// Whether the operation by itself may have several results.
+#[inline]
+pub(super) fn has_latitude(scalar: &Scalar) -> bool {
+    let Latitude { ulps, fuses_root, reorders, .. } = scalar.latitude;
+    is_rough(scalar.step.operation)
+        || ulps > 0.0
+        || fuses_root
+        || reorders
+        || scalar.step.flags.intersects(Flags::AFN | Flags::ARCP) && scalar.step.result.is_some()
+        || scalar.step.operation == Operation::Intrinsic(Intrinsic::Float(FloatIntrinsic::FMulAdd))
+}
+
 #[inline]
 pub(super) fn result(
     scalar: &Scalar,
@@ -90,29 +115,14 @@ pub(super) fn result(
     machine: Machine,
     chooser: &mut Chooser,
 ) -> Option<[Cell; 2]> {
-    use FloatIntrinsic::*;
-    let is_rough = matches!(
-        scalar.step.operation,
-        Operation::Intrinsic(
-            Intrinsic::Float(Sin | Cos | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Pow | PowI)
-                | Intrinsic::Arithmetic(ArithmeticIntrinsic::FDivFast)
-        )
-    );
-    let Latitude { ulps, fuses_root, reorders, .. } = scalar.latitude;
-    let has_latitude = is_rough
-        || ulps > 0.0
-        || fuses_root
-        || reorders
-        || !chooser.products.is_empty()
-        || scalar.step.flags.intersects(Flags::AFN | Flags::ARCP)
-        || scalar.step.operation == Operation::Intrinsic(Intrinsic::Float(FMulAdd));
+    let has_latitude = has_latitude(scalar) || !chooser.products.is_empty();
     let Some(format) =
         scalar.step.result.filter(|&format| has_latitude && scalar.step.operand == Some(format))
     else {
         return scalar.plain(operands, machine);
     };
     let plain = scalar.plain(operands, machine)?;
-    if plain[0].is_poison() && !is_rough {
+    if plain[0].is_poison() && !is_rough(scalar.step.operation) {
         return Some(plain);
     }
     let prepare = |index: usize| match scalar.operands.get(index) {
@@ -126,7 +136,7 @@ pub(super) fn result(
 impl Case<'_> {
     fn choose(&self, plain: Cell, chooser: &mut Chooser) -> Cell {
         use ArithmeticIntrinsic as Target;
-        use BinaryOperation::{FAdd, FDiv, FMul, FSub};
+        use BinaryOperation::{FAdd, FDiv, FMul, FRem, FSub};
         use FloatIntrinsic::*;
         let reorders = self.scalar.latitude.reorders;
         let permitted = match self.scalar.step.operation {
@@ -134,6 +144,9 @@ impl Case<'_> {
             | Operation::Intrinsic(Intrinsic::Float(Fma | FMulAdd))
                 if reorders =>
             {
+                return if self.is_exact_in_any_order(plain) { plain } else { Cell::POISON };
+            }
+            Operation::Binary(FRem) if self.is_approximate() => {
                 return if self.is_exact_in_any_order(plain) { plain } else { Cell::POISON };
             }
             Operation::Binary(FAdd | FSub) => Some(self.sums(plain, chooser.products)),
@@ -182,7 +195,10 @@ impl Case<'_> {
             let scaled = value * 2f64.powi(digits / 4);
             scaled.fract() == 0.0 && scaled.abs() < 2f64.powi(digits - 1)
         };
-        let divides = self.scalar.step.operation == Operation::Binary(BinaryOperation::FDiv);
+        let divides = matches!(
+            self.scalar.step.operation,
+            Operation::Binary(BinaryOperation::FDiv | BinaryOperation::FRem)
+        );
         let has_exact_reciprocal = self.operands[1].fraction().value() == 0;
         self.operands.iter().map(|operand| operand.f64()).all(is_short)
             && is_short(number(result.bits as u64, self.format))
@@ -279,7 +295,11 @@ impl Case<'_> {
         let reciprocal = self.unit(Approximation::Reciprocal, b);
         let fields = Fields::of(self.format);
         let is_extreme = |value: f64| fields.is_denormal(nearest(value, self.format).into());
-        if may_invert && (is_extreme(b.f64()) || is_extreme(1.0 / b.f64())) {
+        // The Newton steps that refine a double's reciprocal do not survive an infinity.
+        let is_unrefinable = self.is_approximate()
+            && self.format == FloatType::Double
+            && ![a.f64() / b.f64(), a.f64(), b.f64()].iter().all(|value| value.is_finite());
+        if is_unrefinable || may_invert && (is_extreme(b.f64()) || is_extreme(1.0 / b.f64())) {
             return None;
         }
         let estimate = self.machine.fmul(a, reciprocal);

@@ -5,6 +5,7 @@
 //! faults, takes the permitted result that the machine code [computed](Guide).
 
 mod access;
+mod batch;
 mod buffer;
 mod cell;
 mod constants;
@@ -115,6 +116,18 @@ pub struct Observed {
     /// The instructions of the function that gave different values in two active lanes.
     pub divergent: Vec<bool>,
     pub steps: u64,
+    /// The most results that the guide had to choose from for one operation.
+    pub options: usize,
+    /// Writes to global memory that would have made a comparison with a loaded value equal, in order.
+    pub near_misses: Vec<Patch>,
+}
+
+/// A value for some bytes of global memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Patch {
+    pub address: u64,
+    pub bytes: usize,
+    pub value: u128,
 }
 
 /// The state of one run.
@@ -182,6 +195,7 @@ impl<'a> Interpreter<'a> {
             observed,
         };
         let stop = run.group().err();
+        run.observed.options = run.choices.guide.options;
         Ending { stop, observed: run.observed, memory: run.memory }
     }
 

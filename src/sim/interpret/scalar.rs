@@ -113,6 +113,14 @@ impl Scalar {
             _ => cell,
         };
         let cells: SmallVec<[Cell; 4]> = cells.iter().zip(&self.operands).map(loosen).collect();
+        if self.ignores_open_bits(&cells) {
+            let bits: SmallVec<[_; 4]> = cells
+                .iter()
+                .zip(&self.operands)
+                .map(|(cell, kind)| Bits::new(kind.0, cell.bits))
+                .collect();
+            return self.exact(&bits, chooser);
+        }
         let options = cells.iter().zip(&self.operands).map(|(&cell, &kind)| options(cell, kind));
         let cases: SmallVec<[SmallVec<[Bits; 4]>; 4]> =
             match options.collect::<Option<SmallVec<[_; 4]>>>() {
@@ -129,6 +137,18 @@ impl Scalar {
         results.reduce(|one, other| {
             Some([0, 1].map(|i| Some(one?[i].or(other?[i])))).and_then(|[a, b]| Some([a?, b?]))
         })?
+    }
+
+    /// Whether only the signs and payloads of quiet NaNs are open, and the operation reads neither.
+    fn ignores_open_bits(&self, cells: &[Cell]) -> bool {
+        let is_settled = |(cell, &(_, format)): (&Cell, &(u32, Option<FloatType>))| {
+            cell.open == 0
+                || format.map(Fields::of).is_some_and(|fields| {
+                    let quiet_nan = fields.exponent | fields.quiet();
+                    cell.bits & !cell.open & quiet_nan == quiet_nan
+                })
+        };
+        !self.keeps_float_bits() && cells.iter().zip(&self.operands).all(is_settled)
     }
 
     /// Whether each bit of the result is a copy, or a conjunction or the like, of operands' bits.

@@ -23,7 +23,12 @@ impl<'a> Run<'a, '_> {
         match at.operation {
             Cast(self::Cast::AddrSpaceCast) => self.address_space_cast(at),
             Cast(cast) if self.moves_bits(cast, at) => Ok(self.reinterpret(cast, at)),
-            Binary(_) | FNeg | Cast(_) | ICmp(_) | FCmp(_) => self.elementwise(at),
+            Binary(_) | FNeg | Cast(_) | FCmp(_) => self.elementwise(at),
+            ICmp(_) => {
+                let near_miss = self.near_miss(at);
+                self.observed.near_misses.extend(near_miss);
+                self.elementwise(at)
+            }
             Select => Ok(self.select(at)),
             Freeze => Ok(self.frozen(at, 0)),
             ExtractElement => Ok(self.extract_element(at)),
