@@ -16,30 +16,25 @@ struct Flow<'a> {
     solution: Solution,
 }
 
-/// Each pass after the first estimates the users from the one before.
-pub fn solve(problem: &Problem, components: &Components, passes: u32) -> Result<Solution, SlotId> {
+/// `earlier` is a solution whose users make a better estimate than the problem's shape alone.
+pub fn solve(problem: &Problem, components: &Components, earlier: Option<&Solution>) -> Result<Solution, SlotId> {
     let count = problem.slot_count();
+    let mut users = possible_users(problem);
+    for (users, found) in users.iter_mut().zip(earlier.into_iter().flat_map(|earlier| earlier.references(problem))) {
+        *users = if found > 0 { found.into() } else { users.midpoint(1.0) };
+    }
     let solution = Solution { chosen: vec![None; count] };
-    let mut flow = Flow { problem, users: possible_users(problem), share: Vec::new(), solution };
-    for pass in 0..passes {
-        if pass > 0 {
-            for (users, found) in flow.users.iter_mut().zip(flow.solution.references(problem)) {
-                *users = (*users + 3.0 * f64::from(found.max(1))) / 4.0;
-            }
-        }
-        flow.share.clear();
-        flow.share.resize(count, f64::INFINITY);
-        for component in components.iter() {
-            flow.settle(component);
-            if (2..=CAREFUL_SIZE).contains(&component.len()) {
-                flow.reconsider(component);
-            }
-        }
-        if let Some(&root) = problem.roots.iter().find(|&&root| flow.solution.get(root).is_none()) {
-            return Err(flow.cause_of_failure(root));
+    let mut flow = Flow { problem, users, share: vec![f64::INFINITY; count], solution };
+    for component in components.iter() {
+        flow.settle(component);
+        if (2..=CAREFUL_SIZE).contains(&component.len()) {
+            flow.reconsider(component);
         }
     }
-    Ok(flow.solution)
+    match problem.roots.iter().find(|&&root| flow.solution.get(root).is_none()) {
+        Some(&root) => Err(flow.cause_of_failure(root)),
+        None => Ok(flow.solution),
+    }
 }
 
 /// Counts each slot that may need this one by the share of its choices that do.

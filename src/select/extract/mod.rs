@@ -40,10 +40,13 @@ pub struct Extraction {
 /// `budget` counts the exact extractor's steps. Fails with a needed slot that no choice gives.
 pub fn extract(problem: &Problem, extractor: Extractor, budget: u64) -> Result<Extraction, SlotId> {
     let components = Components::of(problem);
-    let passes = if extractor == Extractor::Greedy { 1 } else { 2 };
-    let mut solution = flow::solve(problem, &components, passes)?;
+    let mut solution = flow::solve(problem, &components, None)?;
     if extractor != Extractor::Greedy {
         local::improve(problem, &components, &mut solution);
+        // A long chain of choices changes together or not at all, so a second start may end lower.
+        let mut second = flow::solve(problem, &components, Some(&solution))?;
+        local::improve(problem, &components, &mut second);
+        solution = std::cmp::min_by_key(solution, second, |solution| solution.cost(problem));
     }
     let mut left = budget;
     let lower_bound = (extractor == Extractor::Exact)
