@@ -39,6 +39,15 @@ pub fn is_pure(inst: &Inst) -> bool {
         && !inst.defs.iter().any(|def| matches!(def, Operand::Fixed(..)))
 }
 
+/// Whether it is arithmetic that does not look at the other lanes.
+pub fn can_run_in_more_lanes(inst: &Inst) -> bool {
+    use Opcode::{v_readfirstlane_b32, v_readlane_b32, v_writelane_b32};
+    is_pure(inst)
+        && inst.modifiers.dpp.is_none()
+        && !inst.sources.iter().any(|source| matches!(source, Operand::Fixed(..)))
+        && !matches!(inst.op, Op::Real(v_readfirstlane_b32 | v_readlane_b32 | v_writelane_b32))
+}
+
 /// Instructions that run under the same mask.
 pub enum Run<Key> {
     Plain(Inst),

@@ -18,6 +18,7 @@ mod rounding;
 mod scc;
 mod schedule;
 mod shrink;
+mod speculate;
 mod unused;
 mod waits;
 mod waterfall;
@@ -31,6 +32,7 @@ use crate::machine::{Code, Function};
 
 /// Runs every pass that follows selection.
 pub fn finish(mut function: Function, model: &Model, options: &Options) -> Result<Code, AllocationError> {
+    speculate::hoist_short_arms(&mut function, model);
     let variables = lanes::expand(&mut function);
     let mut function = masks::make_explicit(function, variables, model);
     forward::forward_copies(&mut function);

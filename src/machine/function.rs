@@ -70,6 +70,15 @@ impl Exit {
         }
     }
 
+    pub fn successors_mut(&mut self) -> impl Iterator<Item = &mut BlockId> {
+        let (first, second) = match self {
+            Self::Jump(next) | Self::Kill { next, .. } => (Some(next), None),
+            Self::Branch { then, otherwise, .. } => (Some(then), Some(otherwise)),
+            Self::Return(_) | Self::Unreachable => (None, None),
+        };
+        first.into_iter().chain(second)
+    }
+
     pub fn operands(&self) -> &[Operand] {
         match self {
             Self::Branch { condition, .. } | Self::Kill { keep: condition, .. } => {

@@ -26,13 +26,7 @@ pub(super) fn end_blocks(function: &mut Function) {
             .predecessors
             .iter_mut()
             .for_each(|from| *from = BlockId(firsts[from.index() + 1].0 - 1));
-        match &mut block.exit {
-            Exit::Jump(next) | Exit::Kill { next, .. } => *next = firsts[*next],
-            Exit::Branch { then, otherwise, .. } => {
-                (*then, *otherwise) = (firsts[*then], firsts[*otherwise])
-            }
-            Exit::Return(_) | Exit::Unreachable => {}
-        }
+        block.exit.successors_mut().for_each(|next| *next = firsts[*next]);
         for mut inst in take(&mut block.insts) {
             if !is_kill(&inst) {
                 block.insts.push(inst);

@@ -7,10 +7,10 @@ use std::mem::take;
 
 use super::{as_mask, kill};
 use crate::abi::Convention;
-use crate::finish::exec::{EXEC, Run, compute, copy, move_mask, runs};
+use crate::finish::exec::{EXEC, Run, can_run_in_more_lanes, compute, copy, move_mask, runs};
 use crate::finish::masks::Variable;
 use crate::flat::{Pseudo, Regions};
-use crate::isa::{MemoryOperation, Opcode, Unit};
+use crate::isa::{Format, Info, MemoryOperation, Opcode, Unit};
 use crate::machine::{Exit, Function, Inst, Op, Operand, Origin};
 
 /// A block, and the number of its instructions that come before.
@@ -28,7 +28,11 @@ pub(super) fn switch_modes(function: &mut Function) -> Option<Variable> {
     let (need_block, need_index) = last_need(function)?;
     let together = passed_together(function);
     let end = match (need_block..together.len()).find(|&block| together[block]) {
-        Some(block) => (block, if block == need_block { need_index } else { 0 }),
+        Some(block) if block == need_block => {
+            let later = &function.blocks[block].insts[need_index..];
+            (block, need_index + later.iter().take_while(|inst| is_indifferent(inst)).count())
+        }
+        Some(block) => (block, 0),
         None => (together.len(), 0),
     };
     let is_demotion = |inst: &Inst| inst.op == Op::Pseudo(Pseudo::Demote);
@@ -81,6 +85,16 @@ fn is_for_live_lanes(inst: &Inst) -> bool {
     let accesses =
         (info.memory.is_some() || info.image.is_some() || info.unit() == Unit::Lds) && !only_loads;
     info.unit() == Unit::Export || (accesses && !(inst.memory.writes - Regions::PRIVATE).is_empty())
+}
+
+/// Whether helpers do no harm to the instruction. The later they leave, the more the scheduler
+/// may move.
+fn is_indifferent(inst: &Inst) -> bool {
+    let is_checked_load = |info: &Info| {
+        matches!(info.format, Format::Smem | Format::Mubuf | Format::Mtbuf | Format::Mimg)
+            && !inst.memory.has_side_effects()
+    };
+    can_run_in_more_lanes(inst) || inst.info().is_some_and(is_checked_load)
 }
 
 impl Quads<'_> {

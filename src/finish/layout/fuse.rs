@@ -124,8 +124,11 @@ impl Site<'_> {
         let index =
             self.find(|other| other.opcode == s_mov_b64 && other.sources[0] == Operand::EXEC)?;
         let saved = self.earlier[index].instruction.defs[0];
-        (opcode.exists_on(self.target) && !saved.overlaps(mask) && self.can_sink(index))
-            .then_some(())?;
+        (opcode.exists_on(self.target)
+            && self.live & bits(saved) != 0
+            && !saved.overlaps(mask)
+            && self.can_sink(index))
+        .then_some(())?;
         self.replace(Instruction::new(opcode, &[saved, Operand::SCC], &[mask]))?;
         self.earlier.remove(index);
         Some(())

@@ -26,7 +26,8 @@ pub(super) fn choose(flow: &Flow) -> Vec<BlockId> {
         let block = &flow.blocks[from];
         let depth = |to: BlockId| flow.blocks[to].loop_depth.min(block.loop_depth);
         let is_exiting = block.successors().iter().any(|&to| depth(to) < block.loop_depth);
-        for to in block.successors() {
+        // A latch that tests is in the right place as it is.
+        for to in block.successors().into_iter().filter(|&to| to > from || block.branch.is_none()) {
             let is_in_place = blocks.get(place + 1) == Some(&to);
             let rank =
                 (Reverse(depth(to)), is_exiting, to <= from, !is_in_place, block.branch.is_some());

@@ -23,9 +23,13 @@ pub fn make_explicit(
     mut variables: Vec<Variable>,
     model: &Model,
 ) -> wave::Function {
-    conditions::normalize(&mut function);
-    let shape = shape::Shape::of(&function, model);
-    let route = route::Route::plan(&function, &shape);
+    conditions::find_uniform(&mut function);
+    let mut shape = shape::Shape::of(&function, model);
+    let mut route = route::Route::plan(&function, &shape);
+    if conditions::orient(&mut function, &route) {
+        shape.edge_indices = shape::edge_indices(&function);
+        route = route::Route::plan(&function, &shape);
+    }
     let known = known::Known::find(&mut function, &shape, &route, &variables);
     let mut function = write::write(function, &shape, &route, &known, &mut variables);
     variables::rename(&mut function, &variables);

@@ -183,11 +183,16 @@ impl Route {
             && shape.dominators.dominates(block, BlockId(later.0 - 1))
     }
 
-    /// Whether the wave goes along the edge to its target's gate, with the edge's lanes in exec.
-    pub fn carries(&self, exit: &Exit, edge: Edge) -> bool {
-        !parts_lanes(exit)
-            && self.blocks[edge.from].ways[edge.side]
-                == Some(Stop::Gate(exit.successors()[edge.side]))
+    /// Whether the edge, which is one of those of `exit`, has to add its lanes to a mask.
+    pub fn collects(&self, exit: &Exit, edge: Edge) -> bool {
+        let (from, target) = (&self.blocks[edge.from], exit.successors()[edge.side]);
+        let stays_in_exec = !parts_lanes(exit) && from.ways[edge.side] == Some(Stop::Gate(target));
+        let lanes = self.blocks[target]
+            .gate
+            .as_ref()
+            .filter(|_| from.waits[edge.side])
+            .map(|gate| gate.lanes);
+        lanes == Some(Lanes::Collected) || (lanes == Some(Lanes::Added) && !stays_in_exec)
     }
 }
 

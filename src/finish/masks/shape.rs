@@ -99,7 +99,7 @@ impl Shape {
     }
 }
 
-fn edge_indices(function: &Function) -> Vec<[usize; 2]> {
+pub(super) fn edge_indices(function: &Function) -> Vec<[usize; 2]> {
     let mut indices = vec![[0; 2]; function.blocks.len()];
     for (target, block) in function.blocks.iter().enumerate() {
         for (index, &from) in block.predecessors.iter().enumerate() {

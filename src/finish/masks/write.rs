@@ -129,7 +129,7 @@ impl Writer<'_> {
                 variables.push(Variable { name: name.clone(), initial, scope: scope.clone() });
                 name
             };
-            if gate.edges.iter().any(|&edge| self.is_collected(gate, edge)) {
+            if gate.edges.iter().any(|&edge| self.is_collected(edge)) {
                 inbox.lanes = Some(declare(&mut self.function, 2, NO_LANES));
             }
             for index in 0..self.function.blocks[block].phis.len() {
@@ -143,10 +143,8 @@ impl Writer<'_> {
         self.inboxes.push(inbox);
     }
 
-    fn is_collected(&self, gate: &Gate, edge: Edge) -> bool {
-        gate.lanes == Lanes::Collected
-            || (gate.lanes == Lanes::Added
-                && !self.route.carries(&self.function.blocks[edge.from].exit, edge))
+    fn is_collected(&self, edge: Edge) -> bool {
+        self.route.collects(&self.function.blocks[edge.from].exit, edge)
     }
 
     fn input<'p>(&self, phi: &'p Phi, edge: Edge) -> &'p Operand {
@@ -242,10 +240,7 @@ impl Writer<'_> {
 
     fn edge(&mut self, edge: Edge, target: BlockId) -> Vec<Inst> {
         let inbox = &self.inboxes[target];
-        let is_collected = self.route.blocks[target]
-            .gate
-            .as_ref()
-            .is_some_and(|gate| self.is_collected(gate, edge));
+        let is_collected = self.is_collected(edge);
         let phis = self.function.blocks[target].phis.iter().zip(&inbox.phis);
         let merges: Vec<_> = phis
             .filter_map(|(phi, it)| Some((it.as_ref()?, self.input(phi, edge).clone())))

@@ -1,0 +1,66 @@
+; RUN: --mcpu gfx900
+target triple = "amdgcn-amd-amdpal"
+
+; A load needs no helper lanes.
+define amdgpu_ps float @no_switch(<8 x i32> inreg %image, <4 x i32> inreg %sampler, i32 %x) {
+  %t = call float @llvm.amdgcn.image.load.1d.f32.i32(i32 1, i32 %x, <8 x i32> %image, i32 0, i32 0)
+  ret float %t
+}
+
+; The helpers leave for good before the store.
+define amdgpu_ps void @store_after_sample(<8 x i32> inreg %image, <4 x i32> inreg %sampler, <4 x i32> inreg %out, i32 %at, float %x) {
+  %t = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float %x, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+  %bits = bitcast float %t to i32
+  call void @llvm.amdgcn.raw.buffer.store.i32(i32 %bits, <4 x i32> %out, i32 %at, i32 0, i32 0)
+  ret void
+}
+
+; Both stores share one switch to exact mode.
+define amdgpu_ps float @stores_before_sample(<8 x i32> inreg %image, <4 x i32> inreg %sampler, <4 x i32> inreg %out, i32 %at, float %x, i32 %y) {
+  call void @llvm.amdgcn.raw.buffer.store.i32(i32 %y, <4 x i32> %out, i32 %at, i32 0, i32 0)
+  %z = xor i32 %y, 5
+  call void @llvm.amdgcn.raw.buffer.store.i32(i32 %z, <4 x i32> %out, i32 %at, i32 64, i32 0)
+  %t = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float %x, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+  ret float %t
+}
+
+define amdgpu_ps float @sample_or_store(<8 x i32> inreg %image, <4 x i32> inreg %sampler, <4 x i32> inreg %out, i32 %at, float %x, i32 inreg %n) {
+  %c = icmp eq i32 %n, 0
+  br i1 %c, label %sample, label %store
+sample:
+  %t = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float %x, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+  br label %end
+store:
+  call void @llvm.amdgcn.raw.buffer.store.i32(i32 %n, <4 x i32> %out, i32 %at, i32 0, i32 0)
+  br label %end
+end:
+  %r = phi float [ %t, %sample ], [ %x, %store ]
+  ret float %r
+}
+
+; In whole quads the moves need no old value, and one folds into the subtraction.
+define amdgpu_ps float @derivative(i32 %x) {
+  %left = call i32 @llvm.amdgcn.update.dpp.i32(i32 %x, i32 %x, i32 0, i32 15, i32 15, i1 false)
+  %right = call i32 @llvm.amdgcn.update.dpp.i32(i32 %x, i32 %x, i32 85, i32 15, i32 15, i1 false)
+  %l = bitcast i32 %left to float
+  %r = bitcast i32 %right to float
+  %d = fsub float %r, %l
+  %q = call float @llvm.amdgcn.wqm.f32(float %d)
+  ret float %q
+}
+
+; Nothing else needs helpers, so softwqm asks for none.
+define amdgpu_ps float @soft(float %x) {
+  %y = fadd float %x, 1.0
+  %q = call float @llvm.amdgcn.softwqm.f32(float %y)
+  ret float %q
+}
+
+define amdgpu_cs void @whole_wave(<4 x i32> inreg %out, i32 %at, i32 %x) {
+  %all = call i32 @llvm.amdgcn.set.inactive.i32(i32 %x, i32 0)
+  %shifted = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %all, i32 273, i32 15, i32 15, i1 false)
+  %sum = add i32 %all, %shifted
+  %r = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %sum)
+  call void @llvm.amdgcn.raw.buffer.store.i32(i32 %r, <4 x i32> %out, i32 %at, i32 0, i32 0)
+  ret void
+}
