@@ -49,24 +49,35 @@ pub(super) fn make_reducible(builder: &mut Builder) -> Loops {
 /// Makes a new header for a loop, which sends each lane on to the entry that it was bound for.
 fn add_dispatcher(builder: &mut Builder, loops: &Loops, id: LoopId, entries: &[BlockId]) {
     let header = loops[id].header;
-    let funnels: Vec<_> = (entries.iter())
-        .map(|&entry| gather(builder, entry, |from| entry == header || !loops.contains(id, from)))
-        .collect();
+    // The back edges get a funnel of their own, or the one they shared would be a second entry.
+    let funnels = (entries.iter().enumerate())
+        .flat_map(|(index, &entry)| [(index, entry, false), (index, entry, true)])
+        .filter(|&(_, entry, is_inside)| !is_inside || entry == header)
+        .map(|(index, entry, is_inside)| {
+            (index, gather(builder, entry, |from| loops.contains(id, from) == is_inside))
+        })
+        .collect_vec();
     let dispatcher = builder.function.add_block(builder.function.blocks[header].span);
-    let mut arguments = Vec::new();
-    for (index, (&funnel, &entry)) in funnels.iter().zip(entries).enumerate() {
-        let values = builder.function.edge_values(funnel, entry);
-        builder.function.remove_predecessor(funnel, entry);
+    let mut carried = Vec::new();
+    for &(index, funnel) in &funnels {
+        carried.push(builder.function.edge_values(funnel, entries[index]));
+        builder.function.remove_predecessor(funnel, entries[index]);
         builder.function.set_exit(funnel, Exit::Jump(dispatcher));
-        let carry = |&value: &Value| {
-            let mut inputs = vec![builder.undef(builder.ty(value)); entries.len()];
-            inputs[index] = value;
-            builder.phi(dispatcher, builder.ty(value), &inputs)
+    }
+    let mut arguments = Vec::new();
+    for (index, &entry) in entries.iter().enumerate() {
+        let phis = builder.function.blocks[entry].phis.clone();
+        let carry = |(position, phi): (usize, Value)| {
+            let (ty, undef) = (builder.ty(phi), builder.undef(builder.ty(phi)));
+            let inputs = (funnels.iter().zip(&carried))
+                .map(|(&(to, _), values)| if to == index { values[position] } else { undef });
+            builder.phi(dispatcher, ty, &inputs.collect_vec())
         };
-        arguments.push(values.iter().map(carry).collect_vec());
+        arguments.push(phis.into_iter().enumerate().map(carry).collect_vec());
     }
     let numbers = (0..entries.len() as u32).map(|number| builder.dword(number)).collect_vec();
-    let wanted = builder.merge(dispatcher, &numbers);
+    let chosen = funnels.iter().map(|&(index, _)| numbers[index]).collect_vec();
+    let wanted = builder.merge(dispatcher, &chosen);
     let mut test = dispatcher;
     for (index, &entry) in entries.iter().enumerate() {
         builder.function.add_predecessor(test, entry, &arguments[index]);
