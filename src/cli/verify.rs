@@ -44,8 +44,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let (source, module) = Source::read_module(&arguments.input)?;
     check_function_names(&module, &arguments.function).map_err(|error| source.failure(&error))?;
     let program = arguments.load_object(&compiler)?;
-    let effort =
-        Effort { seed: arguments.seed, factor: arguments.effort, proves: !arguments.no_proof };
+    let effort = Effort {
+        seed: arguments.seed,
+        factor: arguments.effort,
+        proves: !arguments.no_proof,
+        ..Effort::default()
+    };
     let options = Options { fast_math: compiler.options.fast_math, effort };
     let check = |id: FunctionId| match &program {
         Some(program) => verify::verify(&module, id, program, options),

@@ -60,11 +60,13 @@ pub struct Effort {
     pub factor: u32,
     /// Try to prove what passes the tests.
     pub proves: bool,
+    /// Stop once this many inputs have counted, whatever is left of the budget.
+    pub enough_inputs: u64,
 }
 
 impl Default for Effort {
     fn default() -> Self {
-        Self { seed: 1, factor: 1, proves: false }
+        Self { seed: 1, factor: 1, proves: false, enough_inputs: u64::MAX }
     }
 }
 

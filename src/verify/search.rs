@@ -26,6 +26,7 @@ const NEAR_MISSES: usize = 4;
 pub(super) struct Search<'a> {
     bench: Bench<'a>,
     effort: u64,
+    enough_inputs: u64,
     random: Rng,
     trials: u64,
     step_limit: u64,
@@ -45,9 +46,10 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(bench: Bench<'a>, Effort { seed, factor, .. }: Effort) -> Self {
+    pub fn new(bench: Bench<'a>, Effort { seed, factor, enough_inputs, .. }: Effort) -> Self {
         Self {
             effort: factor.into(),
+            enough_inputs,
             random: Rng::with_seed(seed),
             trials: 0,
             step_limit: 2_000 + 6 * bench.function.instructions.len() as u64,
@@ -100,6 +102,7 @@ impl<'a> Search<'a> {
             self.has_base_budget() && work < MOST_WORK / 8 || !is_covered && work < COVERAGE_WORK;
         (wants_more || self.checked == 0 && work < MOST_WORK)
             && self.trials < self.effort * MOST_TRIALS
+            && self.agreed < self.enough_inputs
     }
 
     fn recipe(&mut self) -> Recipe {

@@ -5,13 +5,13 @@ use crate::random::{Fuzzer, Outcome};
 #[test]
 fn random_programs_compile_to_what_they_mean() {
     const PROGRAMS: u64 = 200;
-    let (fuzzer, mut unchecked) = (Fuzzer::default(), 0);
+    let (fuzzer, mut unchecked) = (Fuzzer::new(4), Vec::new());
     for seed in 0..PROGRAMS {
         match fuzzer.check(seed) {
             Outcome::Agrees => {}
-            Outcome::Unchecked => unchecked += 1,
+            Outcome::Unchecked(reason) => unchecked.push((seed, reason)),
             Outcome::Fails(..) => panic!("seed {seed}:\n{}", fuzzer.smallest_case(seed)),
         }
     }
-    assert!(unchecked <= PROGRAMS / 10, "{unchecked} programs gave nothing to compare");
+    assert!(unchecked.len() as u64 <= PROGRAMS / 10, "too little was compared: {unchecked:?}");
 }

@@ -1,11 +1,13 @@
 //! The end-to-end tests.
 
+mod commands;
 mod divergence;
 mod encoding;
 mod files;
+mod fuzz;
 mod graphs;
+mod objects;
+mod random;
+mod report;
 mod simulator;
 mod support;
-mod commands;
-mod objects;
-mod report;

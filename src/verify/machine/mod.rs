@@ -56,7 +56,7 @@ impl<'a> Machine<'a> {
         let config = function
             .convention
             .is_entry()
-            .then(|| launch_config(entry, module, function))
+            .then(|| launch_config(program, entry, module, function))
             .transpose()?;
         let types = &module.types;
         let passing = |parameter: &Parameter| match parameter.attributes.by_value {
@@ -168,7 +168,25 @@ impl<'a> Machine<'a> {
     }
 }
 
-fn launch_config(entry: &Entry, module: &Module, function: &Function) -> Result<Config, String> {
+fn launch_config(
+    program: &Program,
+    entry: &Entry,
+    module: &Module,
+    function: &Function,
+) -> Result<Config, String> {
+    let stage = |function: &Function| match function.convention {
+        Convention::Kernel => Convention::Compute,
+        convention => convention,
+    };
+    let has_no_config =
+        |other: &Function| program.entry(&other.name).is_some_and(|it| it.config.is_none());
+    if module.definitions().any(|other| stage(other) == stage(function) && has_no_config(other))
+        && program.target().os == Os::Pal
+    {
+        return Err(
+            "the object has one set of registers for several functions of this stage".to_owned()
+        );
+    }
     let mut config = entry
         .config
         .clone()

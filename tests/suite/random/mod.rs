@@ -13,7 +13,7 @@ use eggcn::ir::{self, FunctionId};
 use eggcn::isa::{Os, Processor, Target};
 use eggcn::pipeline::{Compiler, Level};
 use eggcn::sim::wave::Program;
-use eggcn::verify::{self, Verdict};
+use eggcn::verify::{self, Effort, Verdict};
 
 /// The processors and levels that the seeds take in turn.
 const SETTINGS: [(Processor, Level); 7] = [
@@ -30,27 +30,27 @@ const SETTINGS: [(Processor, Level); 7] = [
 pub enum Outcome {
     Agrees,
     /// No input gave anything to compare.
-    Unchecked,
+    Unchecked(String),
     /// The kind of failure, and its cause.
     Fails(&'static str, String),
 }
 
 pub struct Fuzzer {
     compilers: Vec<Compiler>,
+    inputs: u64,
 }
 
-impl Default for Fuzzer {
-    fn default() -> Self {
+impl Fuzzer {
+    /// Each program is tested on up to this many inputs.
+    pub fn new(inputs: u64) -> Self {
         let compiler = |(processor, level)| {
             let mut compiler = Compiler::new(Target::new(processor, Os::Hsa));
             compiler.options.level = level;
             compiler
         };
-        Self { compilers: SETTINGS.map(compiler).into() }
+        Self { compilers: SETTINGS.map(compiler).into(), inputs }
     }
-}
 
-impl Fuzzer {
     pub fn check(&self, seed: u64) -> Outcome {
         self.check_text(seed, &render::render(&generate::generate(seed)))
     }
@@ -77,9 +77,10 @@ impl Fuzzer {
 
     fn check_text(&self, seed: u64, text: &str) -> Outcome {
         let compiler = &self.compilers[seed as usize % SETTINGS.len()];
-        match catch_unwind(AssertUnwindSafe(|| verdict(compiler, text))) {
+        let effort = Effort { seed, enough_inputs: self.inputs, ..Effort::default() };
+        match catch_unwind(AssertUnwindSafe(|| verdict(compiler, text, effort))) {
             Ok(Ok(Verdict::Proved(_) | Verdict::Tested(_))) => Outcome::Agrees,
-            Ok(Ok(Verdict::Unchecked(_))) => Outcome::Unchecked,
+            Ok(Ok(Verdict::Unchecked(reason))) => Outcome::Unchecked(reason),
             Ok(Ok(Verdict::Differs(cause))) => Outcome::Fails("differs", cause),
             Ok(Err(error)) => Outcome::Fails("refused", error.to_string()),
             Err(panic) => {
@@ -93,10 +94,14 @@ impl Fuzzer {
     }
 }
 
-fn verdict(compiler: &Compiler, text: &str) -> Result<Verdict, Box<dyn std::error::Error>> {
+fn verdict(
+    compiler: &Compiler,
+    text: &str,
+    effort: Effort,
+) -> Result<Verdict, Box<dyn std::error::Error>> {
     let module = ir::parse(text)?;
     let program = Program::load(&compiler.compile(&module)?.write(Output::Object)?)?;
     let function = module.functions.iter().position(|function| !function.is_declaration());
     let function = FunctionId::new(function.ok_or("the program has no function")?);
-    Ok(verify::verify(&module, function, &program, verify::Options::default()))
+    Ok(verify::verify(&module, function, &program, verify::Options { effort, fast_math: false }))
 }
