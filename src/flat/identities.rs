@@ -1,7 +1,7 @@
 //! The structural identities that the builder applies. Algebra belongs to the rules.
 
 use super::{Builder, Def, Value, Values};
-use crate::semantics::{Generic, Op, Type};
+use crate::semantics::{Flags, Generic, Op, Type};
 
 impl Builder<'_> {
     /// The operands of `value`, if it is that generic operation at any width.
@@ -31,8 +31,11 @@ impl Builder<'_> {
                 return Some(self.undef(ty));
             }
             (Op::Generic(Pack | And | Or, _), _) if all => return Some(self.undef(ty)),
-            (Op::Generic(Pack, Type::B32), &[low, high]) if self.is_undef(high) => {
-                return Some(self.widen(low));
+            (Op::Generic(Pack, _), &[low, high]) if self.is_undef(high) => {
+                return Some(self.pure(Op::Generic(Widen, ty), ty, Flags::empty(), &[low]));
+            }
+            (Op::Generic(Pack, _), &[_, high]) if let Some([whole]) = self.matches(Hi, high) => {
+                return Some(whole);
             }
             (Op::Generic(Select, _), &[_, a, b]) => {
                 return Some(if self.is_undef(a) { b } else { a });

@@ -36,6 +36,8 @@ pub(super) struct Lowering<'a> {
     pub variables: Variables,
     /// The operand and the licence of each square root, for a division by it.
     pub square_roots: FxHashMap<Value, (Value, Licence)>,
+    /// The float that each converted one came from, for its sign.
+    pub converted_from: FxHashMap<Value, Value>,
     /// The f32 arguments that `nofpclass` keeps from being denormal.
     pub normal_floats: Vec<Value>,
     /// The place of a constrained float operation, if there is one.
@@ -76,6 +78,7 @@ impl<'a> Lowering<'a> {
             inlined_instructions: 0,
             variables: Variables::default(),
             square_roots: FxHashMap::default(),
+            converted_from: FxHashMap::default(),
             normal_floats: Vec::new(),
             strict_arithmetic: None,
             sets_mode: false,

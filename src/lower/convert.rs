@@ -69,12 +69,14 @@ impl Lowering<'_> {
             }
             _ => self.double_to_odd_single(x),
         };
-        match to {
+        let result = match to {
             FloatType::Float => single,
             FloatType::Double => convert(self, v_cvt_f64_f32, Type::B64, single),
             FloatType::Half => convert(self, v_cvt_f16_f32, Type::B16, single),
             FloatType::BFloat => self.round_to_bfloat(single, licence.flags),
-        }
+        };
+        self.converted_from.insert(result, x);
+        result
     }
 
     /// Rounds toward zero and sets the last bit if that was inexact, so that a second rounding is

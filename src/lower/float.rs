@@ -2,6 +2,7 @@
 
 use super::integer::{Integer, Sign};
 use super::{Lowered, Lowering, Parts};
+use crate::abi::DenormalMode;
 use crate::flat::{Def, Operand, Value};
 use crate::ir::{BinaryOperation, FloatIntrinsic, FloatPredicate, FloatType, TypeId};
 use crate::isa::Feature;
@@ -109,7 +110,8 @@ impl Lowering<'_> {
             ),
             _ => self.normal_floats.contains(&x),
         };
-        self.function.interface.float_mode.denormals32 && !is_normal
+        let mode = self.function.interface.settings.denormals32;
+        matches!(mode, DenormalMode::Keep | DenormalMode::KeepInputs) && !is_normal
     }
 
     pub fn float_binary(
@@ -119,20 +121,20 @@ impl Lowering<'_> {
         licence: Licence,
         [a, b]: [Value; 2],
     ) -> Lowered<Value> {
-        if format == FloatType::BFloat {
+        let (flags, sign) = (licence.flags, 1 << (format.bits() - 1));
+        let is_zero = |bits| bits == sign || (bits == 0 && flags.contains(Flags::NSZ));
+        if operation == BinaryOperation::FSub && self.bits(a).is_some_and(is_zero) {
+            return Ok(self.fneg(b));
+        } else if format == FloatType::BFloat {
             let wide = [a, b].map(|x| self.extend_bfloat(x));
             let result = self.float_binary(operation, FloatType::Float, licence, wide)?;
             return Ok(self.round_result_to_bfloat(result));
         }
-        let flags = licence.flags;
         Ok(match operation {
             BinaryOperation::FAdd => self.flagged(Generic::Fadd, flags, a, b),
             BinaryOperation::FSub => {
                 let negated = self.fneg(b);
-                let is_negation = self.float_constant(a).is_some_and(|a| {
-                    a == 0.0 && (a.is_sign_negative() || flags.contains(Flags::NSZ))
-                });
-                if is_negation { negated } else { self.flagged(Generic::Fadd, flags, a, negated) }
+                self.flagged(Generic::Fadd, flags, a, negated)
             }
             BinaryOperation::FMul => self.flagged(Generic::Fmul, flags, a, b),
             BinaryOperation::FDiv => self.float_divide(licence, a, b),
@@ -186,7 +188,10 @@ impl Lowering<'_> {
         };
         let result = match intrinsic {
             FAbs => self.fabs(x),
-            CopySign => self.copysign(x, last.low()),
+            CopySign => {
+                let sign = self.sign_source(last.low());
+                self.copysign(x, sign)
+            }
             Canonicalize => self.canonicalize(x),
             ArithmeticFence => self.freeze(x),
             Fma => generic(self, Generic::Fma),
@@ -306,9 +311,13 @@ impl Lowering<'_> {
             Generic::Fmax
         };
         let may_be_nan = !flags.contains(Flags::NNAN);
+        if a == b && !matches!(intrinsic, MinimumNum | MaximumNum) {
+            return a;
+        }
         let quiets = matches!(intrinsic, MinimumNum | MaximumNum)
             && may_be_nan
             && self.function.interface.float_mode.ieee;
+        let a = if generic == Generic::Fmin { self.quiet_under_clamp(a, b) } else { a };
         let [a, b] = [a, b].map(|x| if quiets { self.canonicalize(x) } else { x });
         let result = self.flagged(generic, flags, a, b);
         if !(may_be_nan && matches!(intrinsic, Minimum | Maximum)) {
@@ -316,6 +325,35 @@ impl Lowering<'_> {
         }
         let is_ordered = self.ford(a, b);
         self.number_or_nan(is_ordered, result)
+    }
+
+    /// `maxnum` may take a signalling NaN for a quiet one, as the clamp bit does.
+    fn quiet_under_clamp(&mut self, raised: Value, limit: Value) -> Value {
+        match self.matches_constant(Generic::Fmax, raised) {
+            Some((x, 0)) if self.float_constant(limit) == Some(1.0) && self.function.interface.float_mode.ieee => {
+                let quiet = self.canonicalize(x);
+                self.fmax(quiet, 0.0)
+            }
+            _ => raised,
+        }
+    }
+
+    /// A value of the same width and sign, which skips the conversion that made `x`.
+    fn sign_source(&mut self, x: Value) -> Value {
+        let Some(&source) = self.converted_from.get(&x) else { return x };
+        let top = match self.ty(source) {
+            Type::B64 => self.hi(source),
+            Type::B16 => {
+                let nothing = self.undef(Type::B16);
+                self.pack(nothing, source)
+            }
+            _ => source,
+        };
+        match self.ty(x) {
+            Type::B64 => self.pack(0, top),
+            Type::B16 => self.hi(top),
+            _ => top,
+        }
     }
 
     /// All ones is a quiet NaN and an inline constant, and the high dword decides for an f64.

@@ -77,10 +77,10 @@ impl Lowering<'_> {
     fn quick_reciprocal(&mut self, licence: Licence, x: Value) -> Option<Value> {
         if let Some(&(radicand, root)) = self.square_roots.get(&x)
             && (licence.flags & root.flags).contains(Flags::CONTRACT)
-            && (self.ty(x) != Type::B32 || (licence.allows(1.0) && root.allows(1.0)))
+            && (self.ty(x) != Type::B32 || licence.allows(1.0))
         {
             return Some(
-                self.reciprocal_root(radicand, licence.is_approximate() && root.is_approximate()),
+                self.reciprocal_root(radicand, licence.is_approximate() && root.allows(1.0)),
             );
         }
         match self.ty(x) {

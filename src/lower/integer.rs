@@ -217,6 +217,12 @@ impl Lowering<'_> {
         let parts = match (a.bits, generic) {
             (1, Generic::Mul) => return self.bitwise_and(a, b),
             (1, _) => return self.bitwise_xor(a, b),
+            // No rule can know that the high bits of the product do not matter.
+            (..16, Generic::Mul) => {
+                let [x, y] = [a, b].map(|factor| self.lo(factor.low()));
+                let product = self.mul(x, y);
+                return a.with(self.widen(product));
+            }
             (..=64, _) => return a.with(self.flagged(generic, flags, a.low(), b.low())),
             (_, Generic::Mul) => self.multiply_limbs(&a.parts, &b.parts, a.parts.len()),
             _ => self.add_limbs(generic, &a.parts, &b.parts).0,

@@ -233,6 +233,14 @@ impl Lowering<'_> {
 
     /// A dword that holds the `bits` low bits of `value`, and where they begin in it.
     fn source_dword(&mut self, value: Value, bits: u32) -> (Value, u32) {
+        if let Some([is_clear]) = self.matches(Generic::Not, value)
+            && let Some((masked, 0)) = self.matches_constant(Generic::Eq, is_clear)
+            && let Some((whole, bit)) = self.matches_constant(Generic::And, masked)
+            && bit.is_power_of_two()
+            && self.ty(whole) == Type::B32
+        {
+            return (whole, bit.ilog2());
+        }
         let dword = match self.ty(value) {
             Type::B16 => match self.matches(Generic::Hi, value) {
                 Some([whole]) => return (whole, 16),

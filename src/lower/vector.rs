@@ -106,8 +106,9 @@ impl Lowering<'_> {
         let (mut parts, element) = (self.parts(operands[0])?, self.parts(operands[1])?);
         let index = self.lane_index(operands[2])?;
         if let Some(index) = self.bits(index) {
-            if let Some(lane) = parts.chunks_mut(element.len()).nth(index as usize) {
-                lane.copy_from_slice(&element);
+            match parts.chunks_mut(element.len()).nth(index as usize) {
+                Some(lane) => lane.copy_from_slice(&element),
+                None => return Ok(self.undefined(ty)),
             }
         } else if self.has_packed_lanes(ty) {
             return Ok(self.insert_packed(ty, &parts, element[0], index));

@@ -151,8 +151,8 @@ impl Probe {
 fn disturb(op: Op, operands: &[Bits], result: u64, noise: u64) -> u64 {
     use Opcode::*;
     let opcode = match op {
-        Op::Generic(crate::semantics::Generic::Widen, _) => {
-            return operands[0].u64() | noise & 0xffff_0000;
+        Op::Generic(crate::semantics::Generic::Widen, ty) => {
+            return operands[0].u64() | noise << (ty.bits() / 2) & ty.mask();
         }
         Op::Machine(opcode, _) => opcode,
         _ => return result,
