@@ -330,7 +330,10 @@ impl Lowering<'_> {
     /// `maxnum` may take a signalling NaN for a quiet one, as the clamp bit does.
     fn quiet_under_clamp(&mut self, raised: Value, limit: Value) -> Value {
         match self.matches_constant(Generic::Fmax, raised) {
-            Some((x, 0)) if self.float_constant(limit) == Some(1.0) && self.function.interface.float_mode.ieee => {
+            Some((x, 0))
+                if self.float_constant(limit) == Some(1.0)
+                    && self.function.interface.float_mode.ieee =>
+            {
                 let quiet = self.canonicalize(x);
                 self.fmax(quiet, 0.0)
             }

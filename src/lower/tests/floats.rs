@@ -135,10 +135,10 @@ fn bfloat_arithmetic_rounds_once() {
         let (sum, product) = (a * b + c, a * b);
         let lost = (product - (sum - (sum - product))) + (c - (sum - product));
         match sum.to_bits() & 1 {
-0 if lost > 0.0 => sum.next_up(),
-0 if lost < 0.0 => sum.next_down(),
-_ => sum,
-}
+            0 if lost > 0.0 => sum.next_up(),
+            0 if lost < 0.0 => sum.next_down(),
+            _ => sum,
+        }
     };
     check(BFLOAT, BFLOAT, "%r = fadd T %a, %b", 0.0, |[a, b, _]| a + b);
     check(BFLOAT, BFLOAT, "%r = fmul T %a, %b", 0.0, |[a, b, _]| a * b);

@@ -25,6 +25,7 @@ const BUILT_IN: &[(&str, &str)] = built_in![
     "halves",
     "integer",
     "carry",
+    "choices",
     "multiply",
     "compare",
     "wide",
