@@ -29,12 +29,10 @@ impl Options {
     ];
 }
 
-/// The registers that successive schedules leave for copies and for gaps between tuples.
-const SLACKS: [Budget; 3] = [
-    Budget { sgprs: 4, vgprs: 0 },
-    Budget { sgprs: 12, vgprs: 3 },
-    Budget { sgprs: 256, vgprs: 256 },
-];
+/// The SGPRs that a schedule leaves for copies and for gaps between tuples.
+const SGPR_SLACK: u32 = 4;
+/// How often the limit is lowered by what the allocation overshot, before nothing is taken early.
+const RETRIES: usize = 3;
 
 /// Keeps the blocks, and ends each with every jump spelled out.
 pub fn assign(
@@ -104,20 +102,63 @@ impl<'a> Search<'a> {
             least.sgprs <= room.sgprs && least.vgprs <= room.vgprs
         };
         let Some(most) = (1..=self.most_waves).rev().find(is_enough) else {
-            return self.attempt(self.waves_when_spilling(least), SLACKS[1]);
+            let waves = self.waves_when_spilling(least);
+            let room = self.room(waves);
+            let limit = Budget {
+                sgprs: room.sgprs.saturating_sub(2 * SGPR_SLACK),
+                vgprs: room.vgprs.saturating_sub(4),
+            };
+            return self.attempt(waves, limit, false);
         };
         let wanted = most.saturating_sub(self.options.waves_given_up).max(1);
-        let mut best = self.attempt(wanted, SLACKS[0]);
-        for &slack in &SLACKS[1..] {
+        let best = self.strive(wanted, least);
+        match self.rank(&best) {
+            reached if reached == 0 || reached >= wanted => best,
+            // The registers of the lower occupancy might as well be used.
+            reached => Some(self.attempt(reached, self.room(reached), true))
+                .filter(|it| self.rank(it) >= reached)
+                .unwrap_or(best),
+        }
+    }
+
+    /// Schedules for ever fewer registers, until the allocation has room for `wanted` waves.
+    fn strive(&self, wanted: u32, least: Budget) -> Result<Allocation<'a>, AllocationError> {
+        let (aim, mut limit) = (aim(&self.function.interface, wanted), self.room(wanted));
+        let mut best = self.attempt(wanted, limit, true);
+        let mut used = best.as_ref().ok().map(|it| it.used);
+        for retry in 1..=RETRIES {
             if self.rank(&best) >= wanted {
-                return best;
+                break;
             }
-            let next = self.attempt(wanted, slack);
+            let over = used
+                .filter(|it| it.sgprs > aim.sgprs || it.vgprs > aim.vgprs)
+                .unwrap_or(Budget { sgprs: aim.sgprs + 4, vgprs: aim.vgprs + 2 });
+            let lower = |limit: u32, used: u32, aim: u32, least: u32| match used.saturating_sub(aim)
+            {
+                0 => limit,
+                _ if retry == RETRIES || limit <= least => 0,
+                excess => limit.saturating_sub((excess + 1) * retry as u32).max(least),
+            };
+            let lowered = Budget {
+                sgprs: lower(limit.sgprs, over.sgprs, aim.sgprs, least.sgprs),
+                vgprs: lower(limit.vgprs, over.vgprs, aim.vgprs, least.vgprs),
+            };
+            if std::mem::replace(&mut limit, lowered) == lowered {
+                break;
+            }
+            let next = self.attempt(wanted, limit, false);
+            used = next.as_ref().ok().map(|it| it.used);
             if self.rank(&next) > self.rank(&best) {
                 best = next;
             }
         }
         best
+    }
+
+    /// What a schedule for so many waves may keep live.
+    fn room(&self, waves: u32) -> Budget {
+        let room = capacity(&self.function.interface, aim(&self.function.interface, waves));
+        Budget { sgprs: room.sgprs.saturating_sub(SGPR_SLACK), ..room }
     }
 
     /// A bank that has to be spilled does not excuse the other from its limit.
@@ -127,15 +168,16 @@ impl<'a> Search<'a> {
             .max(1)
     }
 
-    fn attempt(&self, waves: u32, slack: Budget) -> Result<Allocation<'a>, AllocationError> {
+    fn attempt(
+        &self,
+        waves: u32,
+        limit: Budget,
+        reuses_copies: bool,
+    ) -> Result<Allocation<'a>, AllocationError> {
         let aim = aim(&self.function.interface, waves);
-        let room = capacity(&self.function.interface, aim);
-        let limit = Budget {
-            sgprs: room.sgprs.saturating_sub(slack.sgprs),
-            vgprs: room.vgprs.saturating_sub(slack.vgprs),
-        };
         let schedule = self.scheduler.schedule(limit, self.options.prefers_lean_order);
-        allocate(self.function, self.liveness, &schedule, aim)
+        let r = allocate(self.function, self.liveness, &schedule, aim, reuses_copies && 1 == 1);
+        r
     }
 
     /// Its waves, or 0 if it spills or fails.

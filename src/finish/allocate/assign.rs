@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use itertools::Itertools;
+
 use super::copies::Location;
 use super::file::RegisterFile;
 use super::occupancy::{Occupancy, Set};
@@ -12,8 +14,31 @@ use super::webs::Webs;
 use crate::abi::{Bank, Budget, WAVE_SIZE};
 use crate::isa::Register;
 
-/// How often a bank is packed again, with the webs that overflowed placed first.
-const REPACKINGS: usize = 5;
+/// An order in which webs are placed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Order {
+    Widest,
+    Forward,
+    Backward,
+    Longest,
+    /// That of an earlier try, with the webs that were beyond the aim put first.
+    LateFirst,
+}
+
+/// Each order, and whether the try avoids shadows.
+const TRIES: [(Order, bool); 11] = [
+    (Order::Widest, true),
+    (Order::Longest, true),
+    (Order::Backward, true),
+    (Order::Widest, false),
+    (Order::Forward, false),
+    (Order::Backward, false),
+    (Order::Longest, false),
+    (Order::LateFirst, false),
+    (Order::LateFirst, false),
+    (Order::LateFirst, false),
+    (Order::LateFirst, false),
+];
 
 /// The registers and slots that belong to no ordinary web.
 #[derive(Clone, Debug, Default)]
@@ -89,6 +114,9 @@ struct Packing {
     /// What is in a shadow, if this try heeds them.
     shaded: Option<Occupancy>,
     used: usize,
+    /// How many webs were placed beyond the aim or not at all, and an order with them first.
+    late: usize,
+    next_order: Vec<Node>,
 }
 
 impl<'a> Packer<'a> {
@@ -184,41 +212,99 @@ impl<'a> Packer<'a> {
         Some(())
     }
 
-    /// First fit, the widest webs first. Returns one past the highest register taken.
+    /// First fit, in several orders until one stays within `aim`. Returns one past the highest
+    /// register taken.
     fn pack(&mut self, class: Class, registers: &[Register], aim: u32) -> Option<(u32, Occupancy)> {
-        let mut spans = self.spans(class);
-        spans.sort_unstable_by_key(|&(start, _, root)| {
-            (Reverse(self.webs.web(root).lanes.len()), start, root)
-        });
-        let mut order: Vec<Node> = spans.into_iter().map(|(.., root)| root).collect();
-        let mut best: Option<(usize, Occupancy, Vec<Option<u32>>)> = None;
-        for attempt in 0..=REPACKINGS {
-            let mut packing = self.start_packing(class, registers, aim as usize, attempt == 0);
-            let (mut late, mut timely, mut complete) = (Vec::new(), Vec::new(), true);
-            order.iter().for_each(|&root| self.numbers[root] = None);
-            for &root in &order {
-                let end = self.place(root, &mut packing);
-                complete &= end.is_some();
-                if end.is_some_and(|end| end <= packing.aim) { &mut timely } else { &mut late }
-                    .push(root);
+        let spans = self.spans(class);
+        let mut aim = aim as usize;
+        let mut best: Option<(Packing, Vec<Option<u32>>)> = None;
+        let mut order: Vec<Node> = Vec::new();
+        for (index, &(rule, heeds_shadows)) in TRIES.iter().enumerate() {
+            match (rule, &best) {
+                (Order::LateFirst, Some((packing, _))) if TRIES[index - 1].0 != rule => {
+                    order.clone_from(&packing.next_order)
+                }
+                (Order::LateFirst, _) => {}
+                _ => order = self.sorted(&spans, rule),
             }
-            if late.is_empty() {
+            let mut packing = self.start_packing(class, registers, aim, heeds_shadows);
+            let is_complete = self.place_all(&order, &mut packing);
+            if is_complete && packing.late == 0 {
                 return Some((packing.used as u32, packing.occupied));
             }
-            if complete && best.as_ref().is_none_or(|(used, ..)| packing.used < *used) {
-                best = Some((packing.used, packing.occupied, self.numbers.clone()));
+            if index == 0 {
+                let Some(last) = registers.get(self.peak(class, registers).saturating_sub(1))
+                else {
+                    break;
+                };
+                // What cannot be met is not worth trying for.
+                aim = aim.max(usize::from(last.number() + 1).next_multiple_of(4));
             }
-            if late.len() > timely.len() && attempt > 0 {
+            order.clone_from(&packing.next_order);
+            if is_complete && best.as_ref().is_none_or(|(best, _)| packing.used < best.used) {
+                best = Some((packing, self.numbers.clone()));
+            }
+            if best.as_ref().is_some_and(|(best, _)| best.used <= aim) {
                 break;
             }
-            if attempt > 0 {
-                late.append(&mut timely);
-                order = late;
-            }
         }
-        let (used, occupied, numbers) = best?;
+        let (packing, numbers) = best?;
         self.numbers = numbers;
-        Some((used as u32, occupied))
+        Some((packing.used as u32, packing.occupied))
+    }
+
+    fn sorted(&self, spans: &[(State, State, Node)], rule: Order) -> Vec<Node> {
+        let keyed = spans.iter().map(|&(start, end, root)| {
+            let width = self.webs.web(root).lanes.len() as u32;
+            let key = match rule {
+                Order::Forward => (start, !width),
+                Order::Backward => (!end, !width),
+                Order::Longest => {
+                    (!self.webs.lanes(root).map(LiveRange::length).sum::<u32>(), start)
+                }
+                Order::Widest | Order::LateFirst => (!width, start),
+            };
+            (key, root)
+        });
+        keyed.sorted_unstable().map(|(_, root)| root).collect()
+    }
+
+    /// The most registers of the class that are occupied at once.
+    fn peak(&self, class: Class, registers: &[Register]) -> usize {
+        let mut changes = vec![0i32; self.states as usize + 1];
+        let free = self
+            .webs
+            .roots()
+            .filter(|(_, web)| web.class == class)
+            .flat_map(|(root, _)| self.webs.lanes(root));
+        let pinned = registers.iter().map(|&register| self.webs.pinned_to(register));
+        for segment in free.chain(pinned).flat_map(LiveRange::segments) {
+            changes[segment.start as usize] += 1;
+            changes[segment.end as usize] -= 1;
+        }
+        changes
+            .iter()
+            .fold((0, 0), |(live, peak), change| (live + change, peak.max(live + change)))
+            .1 as usize
+    }
+
+    /// Returns whether every web found a place.
+    fn place_all(&mut self, order: &[Node], packing: &mut Packing) -> bool {
+        let (mut timely, mut is_complete) = (Vec::with_capacity(order.len()), true);
+        order.iter().for_each(|&root| self.numbers[root] = None);
+        for &root in order {
+            let end = self.place(root, packing);
+            is_complete &= end.is_some();
+            if end.is_some_and(|end| end <= packing.aim) {
+                &mut timely
+            } else {
+                &mut packing.next_order
+            }
+            .push(root);
+        }
+        packing.late = packing.next_order.len();
+        packing.next_order.append(&mut timely);
+        is_complete
     }
 
     fn start_packing(
@@ -234,6 +320,8 @@ impl<'a> Packer<'a> {
             occupied: Occupancy::new(self.states),
             shaded: (shade && !self.shadows.is_empty()).then(|| Occupancy::new(self.states)),
             used: 0,
+            late: 0,
+            next_order: Vec::new(),
         };
         for &register in registers {
             let number = usize::from(register.number());

@@ -18,6 +18,13 @@ use crate::machine::{Dword, Inst, Op, Operand, Origin, Temp};
 /// Constants are numbered as values from here on; other values are named by a node.
 const FIRST_CONSTANT: Value = 1 << 31;
 
+/// Writing a constant afresh is no worse than copying it.
+const CONSTANT_RANK: u8 = 0;
+/// One move on entry can serve many uses, and is out of the way of hazards.
+const INPUT_RANK: u8 = 1;
+/// The moves to a tuple rank higher by its width, since they tend to stand or fall together.
+const ORDINARY_RANK: u8 = 2;
+
 pub fn build<'a>(
     function: &'a Function,
     liveness: &Liveness,
@@ -170,7 +177,21 @@ impl<'a, 'b> Builder<'a, 'b> {
     fn step(&mut self, inst: Option<&'a Inst>, origin: Origin) {
         self.now = self.problem.steps.len() as State * STATES_PER_STEP;
         let first_operand = self.problem.operands.len() as u32;
-        self.problem.steps.push(Step { block: self.block, inst, origin, first_operand });
+        let block_start = self.block_starts[self.block];
+        let exec_since = match self.problem.steps.last() {
+            Some(last) if !last.inst.is_some_and(Inst::writes_exec) => {
+                last.exec_since.max(block_start)
+            }
+            _ => self.now,
+        };
+        self.problem.steps.push(Step {
+            block: self.block,
+            inst,
+            origin,
+            first_operand,
+            block_start,
+            exec_since,
+        });
     }
 
     /// Adds a move, and gives `to` the source's value. Returns whether there is a source.
@@ -192,21 +213,15 @@ impl<'a, 'b> Builder<'a, 'b> {
         if data.class != Class::WholeWave {
             (data.value, data.constant) = (value, constant);
         }
-        // Writing a constant afresh is no worse than copying it, so constants yield to other values.
-        let weight = 2 * self.frequency - u32::from(constant.is_some());
-        self.problem.moves.push(Move { state, to, from, weight });
+        let rank = if constant.is_some() { CONSTANT_RANK } else { ORDINARY_RANK };
+        self.problem.moves.push(Move { state, to, from, frequency: self.frequency, rank });
         true
     }
 
     /// Defines `temp` by a move from `port`, after the current step.
-    fn take_from(&mut self, temp: Temp, port: Node) {
-        let (state, to) = (self.now + 2, Node(temp.0));
-        self.problem.moves.push(Move {
-            state,
-            to,
-            from: Source::Node(port),
-            weight: 2 * self.frequency,
-        });
+    fn take_from(&mut self, temp: Temp, port: Node, rank: u8) {
+        let (state, to, from) = (self.now + 2, Node(temp.0), Source::Node(port));
+        self.problem.moves.push(Move { state, to, from, frequency: self.frequency, rank });
         self.define(temp, state);
     }
 
@@ -256,7 +271,7 @@ impl<'a, 'b> Builder<'a, 'b> {
                 self.unsaved_inputs.push((temp, port));
             } else {
                 self.occupy(port, 0, 2);
-                self.take_from(temp, port);
+                self.take_from(temp, port, INPUT_RANK);
             }
         }
     }
@@ -280,7 +295,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             let port = self.phi_ports[&def];
             self.problem.nodes[port].value = def.0;
             self.occupy(port, self.block_starts[self.block], self.now + 2);
-            self.take_from(def, port);
+            self.take_from(def, port, ORDINARY_RANK);
         }
     }
 
@@ -395,7 +410,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.problem.scratch_from = Some(self.now + 2);
         for (temp, port) in std::mem::take(&mut self.unsaved_inputs) {
             self.occupy(port, 0, self.now + 2);
-            self.take_from(temp, port);
+            self.take_from(temp, port, INPUT_RANK);
         }
         if self.spills.uses_scratch {
             let groups = self.problem.operands[first_operand..].iter();
@@ -454,6 +469,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn source_ports(&mut self, source: &Operand, count: usize, class: Class) -> Group {
+        let first_move = self.problem.moves.len();
         let ports = self.group(count, |builder, position| {
             let port = builder.node(class);
             // Even a wholly undefined operand has to name a register.
@@ -463,6 +479,10 @@ impl<'a, 'b> Builder<'a, 'b> {
             }
             port
         });
+        for it in self.problem.moves[first_move..].iter_mut().filter(|it| it.rank == ORDINARY_RANK)
+        {
+            it.rank += count as u8 - 1;
+        }
         self.line_up(ports, class)
     }
 
@@ -498,7 +518,7 @@ impl<'a, 'b> Builder<'a, 'b> {
                 Dword::Temp(temp) => {
                     let port = builder.node(class);
                     builder.problem.nodes[port].value = temp.0;
-                    builder.take_from(temp, port);
+                    builder.take_from(temp, port, ORDINARY_RANK);
                     port
                 }
                 _ => builder.node(class),

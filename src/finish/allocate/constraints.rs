@@ -44,6 +44,15 @@ pub fn needs_vcc(inst: &Inst, target: Target) -> bool {
         && (has_literal() || short_only())
 }
 
+/// The operands that have to be in VCC.
+pub fn requires_vcc(inst: &Inst, target: Target) -> impl Iterator<Item = &Operand> {
+    let needs_vcc = needs_vcc(inst, target);
+    let defs = inst.defs.iter().enumerate().map(|(index, def)| (def, inst.def_kind(index)));
+    let sources = inst.sources.iter().enumerate().map(|(index, it)| (it, inst.source_kind(index)));
+    let is_in_vcc = move |kind| register_for(kind, needs_vcc) == Some(Register::VCC);
+    sources.chain(defs).filter(move |&(_, kind)| is_in_vcc(kind)).map(|(operand, _)| operand)
+}
+
 /// Whether the results must not overlap the sources.
 pub fn clobbers_early(inst: &Inst, target: Target) -> bool {
     // A wide scalar load may have written part of its result when it is replayed.

@@ -19,6 +19,8 @@ mod spill;
 mod tests;
 mod webs;
 
+pub use self::constraints::requires_vcc;
+
 use self::assign::Frame;
 use self::file::RegisterFile;
 use self::rewrite::Item;
@@ -58,12 +60,13 @@ pub struct Allocation<'a> {
 /// The registers that the first round of spilling leaves for reloads and for gaps between tuples.
 const FIRST_MARGIN: usize = 4;
 
-/// Stays within `aim` where that takes no spilling.
+/// Stays within `aim` where that takes no spilling. Reusing copies saves moves but takes registers.
 pub fn allocate<'a>(
     function: &'a Function,
     liveness: &Liveness,
     schedule: &Schedule,
     aim: Budget,
+    mut reuses_copies: bool,
 ) -> Result<Allocation<'a>, AllocationError> {
     let file = RegisterFile::of(&function.interface);
     let mut spills = Spills::default();
@@ -74,7 +77,7 @@ pub fn allocate<'a>(
         if spills.uses_scratch && problem.scratch_from.is_none() {
             return Err(AllocationError::NeedsScratch);
         }
-        let mut webs = Webs::coalesce(&mut problem, &file);
+        let mut webs = Webs::coalesce(&mut problem, &file, reuses_copies);
         match assign::assign(&problem, &mut webs, &file, aim, with_spare_sgpr) {
             Ok(assignment) => match rewrite::rewrite(&problem, &assignment, &file) {
                 Ok(items) => {
@@ -87,6 +90,7 @@ pub fn allocate<'a>(
                 }
                 Err(copies::NoFreeSgpr) => with_spare_sgpr = true,
             },
+            Err(_) if reuses_copies => reuses_copies = false,
             Err(bank) => {
                 let (size, margin) = (file.registers(bank).count(), &mut margins[bank as usize]);
                 if *margin > 2 * size {

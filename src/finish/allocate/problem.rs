@@ -49,8 +49,10 @@ pub struct Move {
     pub state: State,
     pub to: Node,
     pub from: Source,
-    /// What removing it is worth.
-    pub weight: u32,
+    /// How often it runs.
+    pub frequency: u32,
+    /// Among moves that run equally often, those of a higher rank are removed first.
+    pub rank: u8,
 }
 
 /// The nodes of an operand, as a part of [`Problem::members`]. It is empty if none are allocated.
@@ -70,6 +72,9 @@ pub struct Step<'a> {
     pub origin: Origin,
     /// Where its sources and then its defs begin in [`Problem::operands`]. Copies have none there.
     pub first_operand: u32,
+    pub block_start: State,
+    /// The state from which on exec has not changed.
+    pub exec_since: State,
 }
 
 pub const STATES_PER_STEP: State = 3;

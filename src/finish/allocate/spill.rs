@@ -102,7 +102,7 @@ fn worth(function: &Function, problem: &Problem, owners: &[Option<Temp>]) -> Vec
     for it in problem.moves.iter().filter(|it| is_phi_step(it.state)) {
         let from = if let Source::Node(from) = it.from { from } else { it.to };
         for temp in [from, it.to].into_iter().filter_map(|node| owners[node]) {
-            costs[temp.index()] += u64::from(it.weight / 2);
+            costs[temp.index()] += u64::from(it.frequency);
         }
     }
     let temps = (0..function.temps.len()).map(Node::new);

@@ -38,7 +38,7 @@ fn with_allocation(mut function: Function, test: impl FnOnce(super::Allocation))
     let schedule =
         Scheduler::new(&function, &liveness, &Model::built_in(function.interface.target), TIGHT)
             .schedule(budget, false);
-    test(allocate(&function, &liveness, &schedule, budget).unwrap());
+    test(allocate(&function, &liveness, &schedule, budget, true).unwrap());
 }
 
 #[test]

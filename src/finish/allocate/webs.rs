@@ -1,10 +1,11 @@
 //! Coalescing: nodes that are given registers together, at fixed distances from each other.
 
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::file::RegisterFile;
-use super::problem::{Class, Node, Problem, Source};
-use super::range::{LiveRange, Value};
+use super::problem::{Class, Move, Node, NodeData, Problem, STATES_PER_STEP, Source};
+use super::range::{LiveRange, Segment, State, Value};
 use crate::isa::Register;
 
 /// Tuples that overlap at different offsets could chain into a web too wide to place.
@@ -41,7 +42,7 @@ pub struct Webs<'a> {
 
 impl<'a> Webs<'a> {
     /// Meets the problem's constraints, then removes as many of its moves as it can, heaviest first.
-    pub fn coalesce(problem: &mut Problem, file: &'a RegisterFile) -> Self {
+    pub fn coalesce(problem: &mut Problem, file: &'a RegisterFile, reuses_copies: bool) -> Self {
         let mut webs = Self::new(problem, file);
         for &(tuple, alignment) in &problem.tuples {
             webs.line_up(problem.members(tuple), alignment);
@@ -55,11 +56,14 @@ impl<'a> Webs<'a> {
             debug_assert!(tied, "a tied operand conflicts with its result");
         }
         let mut moves: Vec<_> = problem.moves.iter().collect();
-        moves.sort_by_key(|it| std::cmp::Reverse(it.weight));
+        moves.sort_by_key(|it| std::cmp::Reverse((it.frequency, it.rank)));
         for it in moves {
             if let Source::Node(from) = it.from {
                 webs.join(from, it.to);
             }
+        }
+        if reuses_copies {
+            webs.reuse_copies(problem);
         }
         problem.wants_vcc.sort_by_key(|&(_, weight)| std::cmp::Reverse(weight));
         for &(node, _) in &problem.wants_vcc {
@@ -87,6 +91,53 @@ impl<'a> Webs<'a> {
             read_only: read_only.map(|&(node, at)| (at, problem.nodes[node].value)).collect(),
             ranges: std::mem::take(&mut problem.ranges),
             pinned: vec![LiveRange::default(); Register::COUNT],
+        }
+    }
+
+    /// Where a value is moved to a port again, tries to keep the earlier port alive for it instead.
+    fn reuse_copies(&mut self, problem: &mut Problem) {
+        let mut earlier = FxHashMap::<(Value, bool), (Node, State)>::default();
+        for index in 0..problem.moves.len() {
+            let Move { state, to, from, .. } = problem.moves[index];
+            let step = problem.steps[(state / STATES_PER_STEP) as usize];
+            let NodeData { class, value, .. } = problem.nodes[to];
+            let is_operand = state % STATES_PER_STEP == 0 && step.inst.is_some();
+            if !is_operand
+                || !matches!(class, Class::Sgpr | Class::Vgpr)
+                || matches!(from, Source::Node(from) if self.are_joined(from, to))
+            {
+                continue;
+            }
+            let same_lanes_from =
+                if class == Class::Vgpr { step.exec_since } else { step.block_start };
+            let last = earlier.insert((value, class == Class::Vgpr), (to, state));
+            if let Some((port, start)) =
+                last.filter(|&(_, start)| start >= same_lanes_from && start < state)
+            {
+                let bridge = LiveRange::from_iter([Segment { start, end: state, value }]);
+                if [port, to].iter().all(|&node| !self.range_of(node).conflicts_with(&bridge))
+                    && self.join(port, to)
+                {
+                    self.range_of(to).absorb(bridge);
+                    problem.moves[index].from = Source::Node(port);
+                }
+            }
+        }
+    }
+
+    fn are_joined(&mut self, a: Node, b: Node) -> bool {
+        let (a, b) = (self.find(a), self.find(b));
+        let register =
+            |(root, lane): (Node, usize)| self.webs[root].pinned.map(|it| it.offset(lane as u16));
+        a == b || register(a).is_some_and(|it| Some(it) == register(b))
+    }
+
+    /// What the node shares its register with.
+    fn range_of(&mut self, node: Node) -> &mut LiveRange {
+        let (root, lane) = self.find(node);
+        match self.webs[root].pinned {
+            Some(first) => &mut self.pinned[first.index() + lane],
+            None => &mut self.ranges[self.webs[root].lanes[lane]],
         }
     }
 

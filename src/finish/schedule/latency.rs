@@ -268,7 +268,7 @@ impl<'a> Scheduler<'a> {
         (0..2).filter(|&bank| growth[bank] > 0).all(|bank| {
             let peak = self.profile[bank][self.cursor..=position].iter().fold(0, |a, &b| a.max(b));
             let room = self.limit[bank] - peak - growth[bank];
-            room >= RESERVE || room >= 0 && room >= self.earlier_loads(position, bank)
+            room >= 8 || room >= 0 && room >= self.earlier_loads(position, bank)
         })
     }
 

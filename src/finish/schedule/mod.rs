@@ -59,7 +59,14 @@ impl Scheduler {
         let blocks = (0..function.blocks.len()).map(|block| {
             let mut region = builder.region(BlockId::new(block));
             let mut wishes = successions.wishes(&builder, &region);
-            wishes.extend(natural::deciding_comparison_last(&function.blocks[block], &region));
+            natural::turns_in_vcc(
+                &function.blocks[block],
+                &builder,
+                &region,
+                function.interface.target,
+                &mut wishes,
+            );
+            natural::deciding_comparison_last(&function.blocks[block], &region, &mut wishes);
             let order = natural::order(&mut region, &wishes);
             let peak = pressure::peak(&region, &order);
             let lean =

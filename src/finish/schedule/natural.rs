@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::lists::Lists;
-use super::region::{Builder, Region};
+use super::region::{Builder, Region, Task};
+use crate::finish::allocate::requires_vcc;
 use crate::finish::wave::{Block, Exit, Function};
-use crate::isa::Format;
+use crate::isa::{Format, Target, Unit};
 use crate::machine::{Dword, Temp};
 
 /// How many tasks a search for a path looks at.
@@ -69,21 +70,56 @@ impl Successions {
             let Some((maker, olds)) = new.maker.zip(self.0.get(&new.temp)) else { continue };
             let olds = olds.iter().filter(|&&old| old != new.temp);
             for old in olds.filter_map(|&old| builder.value_of(region, old)) {
-                let readers = region.readers.get(old);
-                if !region.values[old as usize].outlives_block
-                    && !reaches_any(region, maker, readers)
-                {
-                    let others = readers.iter().rev().take(SEARCH_LIMIT).filter(|&&it| it != maker);
-                    wishes.extend(others.map(|&reader| (reader, maker)));
-                }
+                wish_dead_before(region, old, maker, &mut wishes);
             }
         }
         wishes
     }
 }
 
+fn wish_dead_before(region: &Region, value: u32, task: u32, wishes: &mut Vec<(u32, u32)>) {
+    let readers = region.readers.get(value);
+    if !region.values[value as usize].outlives_block && !reaches_any(region, task, readers) {
+        let others = readers.iter().rev().take(SEARCH_LIMIT).filter(|&&it| it != task);
+        wishes.extend(others.map(|&reader| (reader, task)));
+    }
+}
+
+/// The masks that have to be in VCC had better take turns there.
+pub fn turns_in_vcc(
+    block: &Block,
+    builder: &Builder,
+    region: &Region,
+    target: Target,
+    wishes: &mut Vec<(u32, u32)>,
+) {
+    let mut turns = Vec::new();
+    for (task, Task { insts, .. }) in (0..).zip(&region.tasks) {
+        let insts = block.insts[insts.start as usize..insts.end as usize].iter();
+        for operand in insts
+            .filter(|inst| inst.unit() == Some(Unit::Vector))
+            .flat_map(|inst| requires_vcc(inst, target))
+        {
+            let value = operand.temps().next().and_then(|temp| builder.value_of(region, temp));
+            let maker = value.map_or(Some(task), |value| region.values[value as usize].maker);
+            turns.extend(maker.map(|maker| (maker, value)));
+        }
+    }
+    turns.sort_unstable();
+    turns.dedup();
+    let mut held = None;
+    for (maker, value) in turns {
+        if let Some(held) = held {
+            wish_dead_before(region, held, maker, wishes);
+        }
+        if let Some(value) = value.filter(|&it| !region.readers.get(it).is_empty()) {
+            held = Some(value);
+        }
+    }
+}
+
 /// The comparison that decides a branch goes last, where it can have VCC or write exec itself.
-pub fn deciding_comparison_last(block: &Block, region: &Region) -> Vec<(u32, u32)> {
+pub fn deciding_comparison_last(block: &Block, region: &Region, wishes: &mut Vec<(u32, u32)>) {
     let operands = || block.tail.iter().flat_map(|inst| &inst.sources).chain(block.exit.operands());
     let is_sink = |task: &u32| region.successors.get(*task).is_empty();
     let decides = |task: &u32| {
@@ -94,9 +130,9 @@ pub fn deciding_comparison_last(block: &Block, region: &Region) -> Vec<(u32, u32
     };
     let sinks = || region.task_ids().filter(is_sink);
     let last = sinks().rfind(decides).filter(|_| !matches!(block.exit, Exit::Return(_)));
-    last.into_iter()
-        .flat_map(|last| sinks().filter(move |&it| it != last).map(move |it| (it, last)))
-        .collect()
+    if let Some(last) = last.filter(|&last| wishes.iter().all(|&(first, _)| first != last)) {
+        wishes.extend(sinks().filter(|&it| it != last).map(|it| (it, last)));
+    }
 }
 
 /// Whether a short search finds a path from `start` to one of the sorted `goals`.

@@ -36,19 +36,23 @@ pub fn lean_order(
 ) -> (Vec<u32>, Pressure) {
     let mut best = (order.to_vec(), first_peak);
     let scalars_matter = excess([first_peak[SGPR], 0]) > 0;
-    for (direction, depth_first) in [
-        (Direction::Up, false),
-        (Direction::Down, false),
-        (Direction::Up, true),
-        (Direction::Down, false),
-    ] {
-        if excess(best.1) == 0 {
-            break;
-        }
-        let order = Sweep::new(region, direction).run(&best.0, depth_first, scalars_matter);
-        let peak = peak(region, &order);
-        if excess(peak) <= excess(best.1) {
-            best = (order, peak);
+    // Each recipe starts afresh from `order`: a sweep can lead the next one astray.
+    const RECIPES: [[(Direction, bool); 2]; 3] = [
+        [(Direction::Up, false), (Direction::Down, false)],
+        [(Direction::Down, false), (Direction::Up, false)],
+        [(Direction::Up, true), (Direction::Down, false)],
+    ];
+    for recipe in RECIPES {
+        let mut current = order.to_vec();
+        for (direction, depth_first) in recipe {
+            if excess(best.1) == 0 {
+                return best;
+            }
+            current = Sweep::new(region, direction).run(&current, depth_first, scalars_matter);
+            let peak = peak(region, &current);
+            if excess(peak) < excess(best.1) {
+                best = (current.clone(), peak);
+            }
         }
     }
     best

@@ -88,7 +88,7 @@ impl Timeline {
             self.issued += 1;
             for counter in [VM, LGKM] {
                 if needs[counter] > self.awaited[counter] {
-                    self.awaited[counter] = self.last[counter].min(self.clock + WAIT_REACH);
+                    self.awaited[counter] = self.last[counter].min(self.clock + 40);
                 }
             }
         }
