@@ -1,5 +1,5 @@
 //! The `eggcn` command.
 
 fn main() -> std::process::ExitCode {
-    eggcn::cli::main()
+    eggcn::run_command_line()
 }

@@ -102,7 +102,7 @@ pub fn read_cost_model(path: &Path, target: Target) -> Result<Model, Failure> {
 
 /// Refuses a `--function` that the module does not define.
 pub fn check_function_names(module: &Module, wanted: &[String]) -> Result<(), Diagnostic> {
-    let names = || module.definitions().map(|function| function.name.as_str());
+    let names = || module.function_names();
     match wanted.iter().find(|&wanted| names().all(|name| name != wanted)) {
         None => Ok(()),
         Some(name) => {

@@ -58,12 +58,17 @@ struct Name<'a> {
     is_operand: bool,
 }
 
+impl Name<'_> {
+    fn is_identifier(&self) -> bool {
+        let is_letter = |character: char| character.is_ascii_alphabetic() || character == '_';
+        self.text.starts_with(is_letter)
+            && self.text.chars().all(|it| is_letter(it) || it.is_ascii_digit() || it == '.')
+    }
+}
+
 impl Display for Name<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let is_letter = |character: char| character.is_ascii_alphabetic() || character == '_';
-        let is_plain = self.text.starts_with(is_letter)
-            && self.text.chars().all(|it| is_letter(it) || it.is_ascii_digit() || it == '.');
-        if is_plain && !self.is_operand {
+        if self.is_identifier() && !self.is_operand {
             return out.write_str(self.text);
         }
         out.write_char('"')?;
@@ -112,7 +117,8 @@ fn function(out: &mut Formatter, index: usize, code: &Code) -> fmt::Result {
     declare(out, &name, interface.linkage, interface.visibility)?;
     writeln!(out, "\t.p2align {}\n\t.type {name},@function", alignment(interface).ilog2())?;
     let header = kernel_header(code);
-    if header.is_some() {
+    // This directive only sets the symbol's type, and takes no quoted name.
+    if header.is_some() && name.is_identifier() {
         writeln!(out, "\t.amdgpu_hsa_kernel {name}")?;
     }
     writeln!(out, "{name}:")?;

@@ -9,11 +9,13 @@ mod metadata;
 mod read;
 mod registers;
 mod resources;
+#[cfg(test)]
+mod tests;
 mod text;
 mod unit;
 
 pub use decode::decode;
-pub use encode::{Words, encode};
+use encode::encode;
 pub use read::{ArgumentSlot, Config, Function, Object, ReadError, read_object};
 pub use text::instruction_text;
 pub use unit::{EmitError, Output, Unit, code_object_version};

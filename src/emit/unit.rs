@@ -27,12 +27,16 @@ pub enum Output {
 /// Why compiled code could not be written.
 #[derive(Debug, thiserror::Error)]
 pub enum EmitError {
+    /// Raw code would refer to this symbol.
     #[error("raw code cannot hold the address of `{0}`; write an object with `--emit obj`")]
     NeedsRelocation(String),
+    /// An object cannot hold this symbol.
     #[error("the name `{0}` is needed for two symbols, or holds a zero byte")]
     BadName(String),
-    #[error("internal error: `{instruction}` in `{function}` has no encoding")]
-    Unencodable { function: String, instruction: String },
+    /// An instruction and its function. This is a fault in eggcn.
+    #[error("internal error: `{0}` in `{1}` has no encoding")]
+    Unencodable(String, String),
+    /// The ELF or MessagePack writer refused, for this reason.
     #[error("the object cannot be written: {0}")]
     Container(String),
 }
@@ -124,9 +128,9 @@ impl Unit<'_> {
 impl<'a> Encoded<'a> {
     fn add_function(&mut self, code: &'a Code) -> Result<(), EmitError> {
         let interface = &code.interface;
-        let unencodable = |inst: &CodeInst| EmitError::Unencodable {
-            function: interface.name.escape_debug().to_string(),
-            instruction: instruction_text(&inst.instruction, interface.target),
+        let unencodable = |inst: &CodeInst| {
+            let text = instruction_text(&inst.instruction, interface.target);
+            EmitError::Unencodable(text, interface.name.escape_debug().to_string())
         };
         let (mut starts, mut branches) = (Vec::with_capacity(code.blocks.len()), Vec::new());
         for block in &code.blocks {

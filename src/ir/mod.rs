@@ -31,8 +31,8 @@ use crate::diagnostic::Diagnostic;
 /// Reads and checks a module.
 ///
 /// ```
-/// let module = eggcn::ir::parse("define i32 @same(i32 %x) { ret i32 %x }").unwrap();
-/// assert_eq!(module.functions[0].name, "same");
+/// let module = eggcn::parse("define i32 @same(i32 %x) { ret i32 %x }").unwrap();
+/// assert_eq!(module.function_names().collect::<Vec<_>>(), ["same"]);
 /// ```
 pub fn parse(text: &str) -> Result<Module, Diagnostic> {
     if text.len() > limits::FILE_BYTES {

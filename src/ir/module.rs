@@ -63,27 +63,32 @@ pub struct Global {
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     /// The `target triple`, which is one of amdgcn's.
-    pub triple: Option<String>,
-    pub source_filename: Option<String>,
-    pub types: Types,
-    pub constants: Constants,
-    pub globals: Vec<Global>,
+    pub(crate) triple: Option<String>,
+    pub(crate) source_filename: Option<String>,
+    pub(crate) types: Types,
+    pub(crate) constants: Constants,
+    pub(crate) globals: Vec<Global>,
     /// The functions in the order of the text.
-    pub functions: Vec<Function>,
-    pub metadata: Vec<Metadata>,
+    pub(crate) functions: Vec<Function>,
+    pub(crate) metadata: Vec<Metadata>,
     /// Named metadata, each a [`Metadata::Node`].
-    pub named_metadata: Vec<(Box<str>, MetadataId)>,
+    pub(crate) named_metadata: Vec<(Box<str>, MetadataId)>,
 }
 
 impl Module {
+    /// The names of the functions that have a body.
+    pub fn function_names(&self) -> impl Iterator<Item = &str> {
+        self.definitions().map(|function| function.name.as_str())
+    }
+
     /// The functions that have a body.
-    pub fn definitions(&self) -> impl Iterator<Item = &Function> {
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = &Function> {
         self.functions.iter().filter(|function| !function.is_declaration())
     }
 
     /// The type of an operand in `function`.
     #[inline]
-    pub fn type_of(&self, function: &Function, value: Value) -> TypeId {
+    pub(crate) fn type_of(&self, function: &Function, value: Value) -> TypeId {
         match value {
             Value::Parameter(index) => function.parameters[index as usize].ty,
             Value::Instruction(id) => function.instructions[id].ty,
@@ -93,7 +98,7 @@ impl Module {
 
     /// The bits of an operand that is a constant scalar, such as an intrinsic's immediate.
     #[inline]
-    pub fn constant_bits(&self, value: Value) -> Option<u128> {
+    pub(crate) fn constant_bits(&self, value: Value) -> Option<u128> {
         match value {
             Value::Constant(id) => self.constants.bits(id),
             _ => None,
@@ -101,7 +106,7 @@ impl Module {
     }
 
     /// The metadata that an intrinsic's operand is.
-    pub fn metadata_operand(&self, value: Value) -> Option<MetadataId> {
+    pub(crate) fn metadata_operand(&self, value: Value) -> Option<MetadataId> {
         let Value::Constant(id) = value else { return None };
         match self.constants[id].kind {
             ConstantKind::Metadata(metadata) => Some(metadata),
@@ -110,14 +115,14 @@ impl Module {
     }
 
     /// The elements of a metadata node; none for any other metadata.
-    pub fn metadata_elements(&self, id: MetadataId) -> &[MetadataId] {
+    pub(crate) fn metadata_elements(&self, id: MetadataId) -> &[MetadataId] {
         match &self.metadata[id] {
             Metadata::Node(elements) => elements,
             _ => &[],
         }
     }
 
-    pub fn metadata_string(&self, id: MetadataId) -> Option<&str> {
+    pub(crate) fn metadata_string(&self, id: MetadataId) -> Option<&str> {
         match &self.metadata[id] {
             Metadata::String(string) => Some(string),
             _ => None,
@@ -125,7 +130,7 @@ impl Module {
     }
 
     /// The bits of a number in metadata.
-    pub fn metadata_bits(&self, id: MetadataId) -> Option<u128> {
+    pub(crate) fn metadata_bits(&self, id: MetadataId) -> Option<u128> {
         match self.metadata[id] {
             Metadata::Constant(constant) => self.constants.bits(constant),
             _ => None,
@@ -133,13 +138,13 @@ impl Module {
     }
 
     /// The nodes of the named metadata `name`, which has no `!`.
-    pub fn named_metadata(&self, name: &str) -> &[MetadataId] {
+    pub(crate) fn named_metadata(&self, name: &str) -> &[MetadataId] {
         let named = self.named_metadata.iter().find(|(key, _)| **key == *name);
         named.map_or(&[], |&(_, id)| self.metadata_elements(id))
     }
 
     /// The value of a module flag, such as `amdhsa_code_object_version`.
-    pub fn flag(&self, name: &str) -> Option<MetadataId> {
+    pub(crate) fn flag(&self, name: &str) -> Option<MetadataId> {
         self.named_metadata("llvm.module.flags").iter().find_map(|&flag| {
             match *self.metadata_elements(flag) {
                 [_, key, value] if self.metadata_string(key) == Some(name) => Some(value),
@@ -149,7 +154,11 @@ impl Module {
     }
 
     /// The error that `!fpmath` allows, in units of the last place.
-    pub fn allowed_error(&self, function: &Function, instruction: &Instruction) -> Option<f32> {
+    pub(crate) fn allowed_error(
+        &self,
+        function: &Function,
+        instruction: &Instruction,
+    ) -> Option<f32> {
         let node = function.attachment(instruction, MetadataKinds::FPMATH)?;
         let bits = self.metadata_bits(*self.metadata_elements(node).first()?)?;
         Some(f32::from_bits(bits as u32))
@@ -157,7 +166,11 @@ impl Module {
 
     /// The intervals of `!range`, each from its first number up to but not including its second,
     /// wrapping. The result is poison outside them all; there are none without `!range`.
-    pub fn ranges(&self, function: &Function, instruction: &Instruction) -> Vec<(u128, u128)> {
+    pub(crate) fn ranges(
+        &self,
+        function: &Function,
+        instruction: &Instruction,
+    ) -> Vec<(u128, u128)> {
         let node = function.attachment(instruction, MetadataKinds::RANGE);
         let (bounds, _) = node.map_or(&[][..], |node| self.metadata_elements(node)).as_chunks();
         let interval = |&[low, high]: &[MetadataId; 2]| {

@@ -38,10 +38,10 @@ mod widths;
 
 pub use constant::{inline_code, inline_value, is_inline, literal_value, literal_word};
 pub use encoding::{Encoding, Form, OperandClass, encoding, offset_range};
-pub use info::{Clamp, Condition, Format, Info, Kind, Slot, Slots, Type, Unit};
+pub use info::{Clamp, Condition, Format, Info, Kind, Slot, Type, Unit};
 pub use instruction::Instruction;
 pub use memory::{AtomicOperation, Half, Image, ImageOperation, Memory, MemoryOperation, Space};
-pub use modifiers::{Dpp, Modifiers, Omod, Sdwa, Select, Unused, Wait};
+pub use modifiers::{Dpp, Modifiers, Omod, Select, Unused, Wait};
 pub use operand::{Operand, Register, Relocation, SymbolLiteral};
 pub use table::Opcode;
 pub use target::{Feature, Generation, Os, Processor, Setting, Target, TargetError};

@@ -1,5 +1,7 @@
 //! Processors, their features, and the operating systems that load their code.
 
+use itertools::Itertools;
+
 use crate::diagnostic::nearest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -59,16 +61,27 @@ impl Feature {
 /// A chip, or several with the same instruction set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Processor {
+    /// Carrizo
     Gfx801,
+    /// Tonga and Iceland
     Gfx802,
+    /// Fiji and Polaris
     Gfx803,
+    /// Tonga Pro
     Gfx805,
+    /// Stoney
     Gfx810,
+    /// Vega 10
     Gfx900,
+    /// Raven
     Gfx902,
+    /// Vega 12
     Gfx904,
+    /// Vega 20
     Gfx906,
+    /// Raven 2
     Gfx909,
+    /// Renoir
     Gfx90c,
 }
 
@@ -114,20 +127,23 @@ static CHIPS: [Chip; 11] = {
 /// Why a processor, a triple or a list of attributes was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TargetError {
-    #[error(
-        "`{name}` is a {family} processor; eggcn compiles for GFX8 and GFX9 (gfx801 to gfx90c)"
-    )]
-    OtherFamily { name: String, family: &'static str },
-    #[error("unknown processor `{name}`; did you mean `{nearest}`?")]
-    Misspelt { name: String, nearest: &'static str },
-    #[error("unknown processor `{0}`; choose one of {names}", names = Processor::names().collect::<Vec<_>>().join(", "))]
+    /// A processor, and its family.
+    #[error("`{0}` is a {1} processor; eggcn compiles for GFX8 and GFX9 (gfx801 to gfx90c)")]
+    OtherFamily(String, &'static str),
+    /// A name, and the processor's name that is near it.
+    #[error("unknown processor `{0}`; did you mean `{1}`?")]
+    Misspelt(String, &'static str),
+    /// A name that is near no processor's.
+    #[error("unknown processor `{0}`; choose one of {names}", names = Processor::names().join(", "))]
     UnknownProcessor(String),
+    /// Another architecture or system.
     #[error(
         "the triple `{0}` is not supported; use amdgcn-amd-amdhsa, amdgcn-amd-amdpal, amdgcn-mesa-mesa3d or amdgcn--"
     )]
     Triple(String),
-    #[error("the attribute `{attribute}` is not supported on {processor}")]
-    Attribute { attribute: String, processor: &'static str },
+    /// An attribute, and the processor that lacks it.
+    #[error("the attribute `{0}` is not supported on {1}")]
+    Attribute(String, &'static str),
 }
 
 impl Processor {
@@ -136,6 +152,7 @@ impl Processor {
         &CHIPS[self as usize]
     }
 
+    /// Every supported processor.
     pub fn all() -> impl Iterator<Item = Self> {
         CHIPS.iter().map(|chip| chip.processor)
     }
@@ -145,14 +162,15 @@ impl Processor {
         CHIPS.iter().flat_map(|chip| chip.names).copied()
     }
 
+    /// Takes a `gfx` number, or a name such as `tonga`.
     pub fn from_name(name: &str) -> Result<Self, TargetError> {
         if let Some(chip) = CHIPS.iter().find(|chip| chip.names.contains(&name)) {
             return Ok(chip.processor);
         }
         let name = name.to_owned();
         Err(match (other_family(&name), nearest(&name, Self::names())) {
-            (Some(family), _) => TargetError::OtherFamily { name, family },
-            (None, Some(nearest)) => TargetError::Misspelt { name, nearest },
+            (Some(family), _) => TargetError::OtherFamily(name, family),
+            (None, Some(nearest)) => TargetError::Misspelt(name, nearest),
             (None, None) => TargetError::UnknownProcessor(name),
         })
     }
@@ -163,11 +181,11 @@ impl Processor {
     }
 
     /// The low byte of an object's `e_flags`.
-    pub fn elf_machine(self) -> u8 {
+    pub(crate) fn elf_machine(self) -> u8 {
         self.chip().elf_machine
     }
 
-    pub fn from_elf_machine(machine: u8) -> Option<Self> {
+    pub(crate) fn from_elf_machine(machine: u8) -> Option<Self> {
         Self::all().find(|processor| processor.elf_machine() == machine)
     }
 }
@@ -189,8 +207,11 @@ fn other_family(name: &str) -> Option<&'static str> {
 /// Who loads the code: the third part of the triple.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Os {
+    /// `amdgcn-amd-amdhsa`
     Hsa,
+    /// `amdgcn-amd-amdpal`
     Pal,
+    /// `amdgcn-mesa-mesa3d`
     Mesa,
     /// `amdgcn--`, whose objects are like Mesa's.
     #[default]
@@ -198,6 +219,7 @@ pub enum Os {
 }
 
 impl Os {
+    /// Refuses a triple of another architecture or system.
     pub fn from_triple(triple: &str) -> Result<Self, TargetError> {
         let mut parts = triple.split('-');
         let architecture = parts.next();
@@ -212,7 +234,7 @@ impl Os {
     }
 
     /// The `EI_OSABI` of its objects.
-    pub fn elf_abi(self) -> u8 {
+    pub(crate) fn elf_abi(self) -> u8 {
         match self {
             Self::Hsa => 64,
             Self::Pal => 65,
@@ -221,6 +243,7 @@ impl Os {
         }
     }
 
+    /// Its usual triple.
     pub fn triple(self) -> &'static str {
         match self {
             Self::Hsa => "amdgcn-amd-amdhsa",
@@ -234,27 +257,35 @@ impl Os {
 /// The setting of XNACK or of SRAM ECC that code is made for, numbered as in `e_flags`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Setting {
+    /// The processor lacks it.
     Unsupported,
     /// The code runs with it on or off.
     Any,
+    /// The code needs it off.
     Off,
+    /// The code needs it on.
     On,
 }
 
 /// What code is compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
+    /// The chip.
     pub processor: Processor,
+    /// Who loads the code.
     pub os: Os,
+    /// Whether a memory access may be replayed after a page fault.
     pub xnack: Setting,
+    /// Whether the registers have error correction.
     pub sram_ecc: Setting,
 }
 
 impl Target {
-    pub const MAX_WAVES: u32 = 10;
-    pub const MAX_VGPRS: u32 = 256;
-    pub const LDS_BYTES: u32 = 65536;
+    pub(crate) const MAX_WAVES: u32 = 10;
+    pub(crate) const MAX_VGPRS: u32 = 256;
+    pub(crate) const LDS_BYTES: u32 = 65536;
 
+    /// Code for it runs with any setting of XNACK and SRAM ECC.
     pub fn new(processor: Processor, os: Os) -> Self {
         let setting = |feature: Feature| match processor.chip().features >> feature as u16 & 1 {
             0 => Setting::Unsupported,
@@ -267,7 +298,7 @@ impl Target {
     pub fn with_attributes(mut self, attributes: &str) -> Result<Self, TargetError> {
         for attribute in attributes.split(',').map(str::trim).filter(|text| !text.is_empty()) {
             let processor = self.processor.name();
-            let refusal = || TargetError::Attribute { attribute: attribute.to_owned(), processor };
+            let refusal = || TargetError::Attribute(attribute.to_owned(), processor);
             let (setting, wanted) = match attribute {
                 "+xnack" => (&mut self.xnack, Setting::On),
                 "-xnack" => (&mut self.xnack, Setting::Off),
@@ -289,18 +320,18 @@ impl Target {
     }
 
     #[inline]
-    pub fn generation(self) -> Generation {
+    pub(crate) fn generation(self) -> Generation {
         if self.processor >= Processor::Gfx900 { Generation::Gfx9 } else { Generation::Gfx8 }
     }
 
     #[inline]
-    pub fn is_gfx9(self) -> bool {
+    pub(crate) fn is_gfx9(self) -> bool {
         self.generation() == Generation::Gfx9
     }
 
     /// XNACK and SRAM ECC count unless they are set to off.
     #[inline]
-    pub fn has(self, feature: Feature) -> bool {
+    pub(crate) fn has(self, feature: Feature) -> bool {
         match feature {
             Feature::Xnack => matches!(self.xnack, Setting::Any | Setting::On),
             Feature::SramEcc => matches!(self.sram_ecc, Setting::Any | Setting::On),
@@ -309,7 +340,7 @@ impl Target {
     }
 
     /// The SGPRs above the numbered ones that VCC, the XNACK mask and FLAT_SCRATCH take up.
-    pub fn extra_sgprs(self, uses_vcc: bool, uses_flat_scratch: bool) -> u32 {
+    pub(crate) fn extra_sgprs(self, uses_vcc: bool, uses_flat_scratch: bool) -> u32 {
         match (uses_flat_scratch, self.has(Feature::Xnack), uses_vcc) {
             (true, ..) => 6,
             (_, true, _) => 4,
@@ -319,19 +350,19 @@ impl Target {
     }
 
     /// The most numbered SGPRs that leave room for `waves` waves, whichever extra ones are used.
-    pub fn max_sgprs(self, waves: u32) -> u32 {
+    pub(crate) fn max_sgprs(self, waves: u32) -> u32 {
         let allocated =
             if self.has(Feature::SgprInitBug) { 96 } else { (800 / waves.max(1)) & !15 };
         (allocated - 6).min(102)
     }
 
     /// The most VGPRs that leave room for `waves` waves.
-    pub fn max_vgprs(self, waves: u32) -> u32 {
+    pub(crate) fn max_vgprs(self, waves: u32) -> u32 {
         (Self::MAX_VGPRS / waves.max(1)) & !3
     }
 
     /// The waves that fit on a SIMD; `sgprs` includes the extra ones.
-    pub fn occupancy(self, sgprs: u32, vgprs: u32) -> u32 {
+    pub(crate) fn occupancy(self, sgprs: u32, vgprs: u32) -> u32 {
         let by_sgprs = 800 / sgprs.max(1).next_multiple_of(16);
         let by_vgprs = Self::MAX_VGPRS / vgprs.max(1).next_multiple_of(4);
         Self::MAX_WAVES.min(by_sgprs).min(by_vgprs)

@@ -56,7 +56,7 @@ pub struct Options {
     /// The steps that exact extraction and search may spend on each function.
     pub budget: Option<u64>,
     /// How much is recorded beside the code.
-    pub detail: Detail,
+    pub(crate) detail: Detail,
 }
 
 /// A function's code, and how it came about.

@@ -2,6 +2,7 @@
 
 mod compare;
 mod inputs;
+mod library;
 pub mod machine;
 mod proof;
 mod search;
@@ -36,6 +37,7 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// `proved`, `tested`, `differs` or `unchecked`.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Proved(_) => "proved",
@@ -45,6 +47,7 @@ impl Verdict {
         }
     }
 
+    /// The details.
     pub fn why(&self) -> &str {
         let (Self::Proved(why) | Self::Tested(why) | Self::Differs(why) | Self::Unchecked(why)) =
             self;
@@ -55,6 +58,7 @@ impl Verdict {
 /// Which inputs are tried, and how many.
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
+    /// Another seed gives other inputs.
     pub seed: u64,
     /// Multiplies the budget; at least 1.
     pub factor: u32,

@@ -6,7 +6,7 @@
 
 use std::path::{Path, PathBuf};
 
-use eggcn::emit::{Object, read_object};
+use eggcn::Os;
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -98,12 +98,16 @@ impl Case<'_> {
         let folder = Folder::with(&[]);
         self.eggcn("compile", &["--emit", "obj", "-o", folder.path("own.o").to_str().unwrap()])
             .output();
-        let own = folder.read("own.o");
-        let own = read_object(&own).map_err(|error| error.to_string())?;
-        let (triple, processor) = (own.target.os.triple(), own.target.processor.name());
-        let attributes =
-            self.flags.split_whitespace().filter(|flag| flag.contains("-mattr=")).join(" ");
-        let flags = format!("-triple={triple} -mcpu={processor} {attributes} -filetype=obj");
+        let os = match folder.read("own.o")[7] {
+            64 => Os::Hsa,
+            65 => Os::Pal,
+            66 => Os::Mesa,
+            _ => Os::None,
+        };
+        let flags = self.flags.replace("--mcpu ", "--mcpu=").replace("--mattr ", "--mattr=");
+        let is_shared = |flag: &&str| flag.contains("-mcpu=") || flag.contains("-mattr=");
+        let flags = flags.split_whitespace().filter(is_shared).join(" ");
+        let flags = format!("-triple={} {flags} -filetype=obj", os.triple());
         let run = folder.pipe(assembly, &format!("llvm-mc-22 {flags} -o llvm.o"));
         if run.status != Some(0) {
             return Err(format!(
@@ -111,17 +115,10 @@ impl Case<'_> {
                 self.flags, run.stderr
             ));
         }
-        let theirs = folder.read("llvm.o");
-        let theirs = read_object(&theirs).map_err(|error| error.to_string())?;
-        let essence = |object: &Object| {
-            let functions = object.functions.iter();
-            let functions = functions.map(|it| (&it.name, it.offset, it.code, &it.config));
-            format!("{:?} {:x?}", object.target, functions.collect_vec())
-        };
-        let (own, theirs) = (essence(&own), essence(&theirs));
-        if own != theirs {
-            return Err(format!("`{}`: the object\n{own}\nis not llvm-mc's\n{theirs}", self.flags));
+        let (own, theirs) = (folder.contents_of("own.o"), folder.contents_of("llvm.o"));
+        match own.symmetric_difference(&theirs).take(8).join("\n") {
+            lines if lines.is_empty() => Ok(()),
+            lines => Err(format!("`{}`: the object is not llvm-mc's:\n{lines}", self.flags)),
         }
-        Ok(())
     }
 }

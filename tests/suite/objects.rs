@@ -1,6 +1,6 @@
 //! What LLVM's linker and readers make of eggcn's objects.
 
-use eggcn::emit::read_object;
+use eggcn::{Compiler, Effort, Os, Processor, Target, Verdict};
 
 use crate::support::Folder;
 
@@ -27,18 +27,11 @@ fn compiled(source: &str, flags: &str) -> Folder {
 }
 
 #[test]
-fn a_kernel_links_and_keeps_its_descriptor() {
+fn a_linked_kernel_still_verifies() {
     let folder = compiled(KERNEL, "--mcpu gfx900");
     folder.run("ld.lld-22 -shared a.o -o a.co").output();
-    let [relocatable, linked] = ["a.o", "a.co"].map(|name| folder.read(name));
-    let [relocatable, linked] =
-        [&relocatable, &linked].map(|it| read_object(it).unwrap().functions.remove(0));
-    assert_eq!((&*linked.name, &linked.config), ("look \"up\" ü", &relocatable.config));
-    let arguments = linked.config.unwrap().arguments;
-    assert_eq!(
-        (arguments[1].offset, arguments[1].size, &*arguments[1].value_kind),
-        (8, 4, "by_value")
-    );
+    let verdict = folder.run("eggcn verify a.ll --mcpu gfx900 --object a.co --no-proof").output();
+    assert!(verdict.contains(": tested"), "{verdict}");
 }
 
 #[test]
@@ -48,11 +41,7 @@ fn the_assembly_gives_the_same_sections_and_notes() {
         let assembly = folder.run(&format!("eggcn compile a.ll --mcpu gfx906 --mtriple {triple}"));
         let assemble = format!("llvm-mc-22 -triple={triple} -mcpu=gfx906 -filetype=obj -o b.o");
         folder.pipe(&assembly.output(), &assemble).output();
-        let dump = "llvm-readelf-22 -x .text -x .rodata -x .data -x .data.rel.ro -x .note";
-        let [ours, theirs] = ["a.o", "b.o"].map(|it| folder.run(&format!("{dump} {it}")).output());
-        let lines =
-            |dump: &str| dump.lines().map(String::from).collect::<std::collections::BTreeSet<_>>();
-        assert_eq!(lines(&ours), lines(&theirs), "{triple}");
+        assert_eq!(folder.contents_of("a.o"), folder.contents_of("b.o"), "{triple}");
     }
 }
 
@@ -91,14 +80,12 @@ fn each_pixel_shader_of_a_module_keeps_its_own_inputs() {
             "define amdgpu_ps <2 x float> @{name}(<2 x float> %first, <2 x float> %second) {{ ret <2 x float> %{name} }}\n"
         )
     };
-    let bytes = compiled(
-        &(shader("first") + &shader("second")),
-        "--mcpu gfx900 --mtriple amdgcn-amd-amdpal",
-    )
-    .read("a.o");
-    let functions = read_object(&bytes).unwrap().functions;
-    let masks: Vec<_> = functions.into_iter().map(|it| it.config.unwrap().ps_input_addr).collect();
-    assert_eq!(masks, [1, 2]);
+    let flags = "--mcpu gfx900 --mtriple amdgcn-amd-amdpal";
+    let folder = compiled(&(shader("first") + &shader("second")), flags);
+    let verdicts = folder.run(&format!("eggcn verify a.ll {flags} --object a.o --no-proof"));
+    let assembly = folder.run(&format!("eggcn compile a.ll {flags}")).output();
+    assert!(assembly.contains(".long 0x286d0, 0x1\n") && assembly.contains(".long 0x286d0, 0x2\n"));
+    assert!(!verdicts.output().contains("differs"));
 }
 
 #[test]
@@ -110,12 +97,21 @@ fn raw_code_refuses_what_needs_a_linker() {
 #[test]
 fn a_damaged_object_is_read_or_refused_without_a_panic() {
     let object = compiled(KERNEL, "--mcpu gfx900").read("a.o");
-    let mut random = fastrand::Rng::with_seed(7);
-    let is_refused = |_: &u32| {
-        let mut bytes = object.clone();
-        (0..4).for_each(|_| bytes[random.usize(..object.len())] = random.u8(..));
-        read_object(&bytes).is_err()
+    let module = eggcn::parse(KERNEL).unwrap();
+    let compiler = Compiler::new(Target::new(Processor::Gfx900, Os::Hsa));
+    let name = module.function_names().next().unwrap();
+    let is_refused = |bytes: &[u8]| {
+        matches!(
+            compiler.verify_object(&module, name, bytes, Effort::default()),
+            Verdict::Unchecked(_)
+        )
     };
-    assert!((100..2000).contains(&(0..2000).filter(is_refused).count()));
-    assert!((0..object.len()).all(|length| read_object(&object[..length]).is_err()));
+    let mut random = fastrand::Rng::with_seed(7);
+    let damaged = (0..100).map(|_| {
+        let mut bytes = object.clone();
+        (0..16).for_each(|_| bytes[random.usize(..object.len())] = random.u8(..));
+        bytes
+    });
+    assert!(damaged.filter(|bytes| is_refused(bytes)).count() > 20 && !is_refused(&object));
+    assert!((0..object.len()).all(|length| is_refused(&object[..length])));
 }

@@ -1,5 +1,6 @@
 //! Runs eggcn and LLVM's tools in a scratch folder.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -76,6 +77,13 @@ impl Folder {
     /// Runs a command line whose words hold no spaces. `eggcn` is the one under test.
     pub fn run(&self, line: &str) -> Run {
         self.pipe("", line)
+    }
+
+    /// The lines of a dump of an object's code, data and metadata, in whatever order it has them.
+    pub fn contents_of(&self, object: &str) -> BTreeSet<String> {
+        let sections = "-x .text -x .rodata -x .data -x .data.rel.ro -x .note -x .AMDGPU.config";
+        let dump = self.run(&format!("llvm-readelf-22 {sections} {object}")).output();
+        dump.lines().map(String::from).collect()
     }
 
     pub fn pipe(&self, input: &str, line: &str) -> Run {

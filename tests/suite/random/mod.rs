@@ -8,12 +8,7 @@ mod shrink;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use eggcn::emit::Output;
-use eggcn::ir::{self, FunctionId};
-use eggcn::isa::{Os, Processor, Target};
-use eggcn::pipeline::{Compiler, Level};
-use eggcn::sim::wave::Program;
-use eggcn::verify::{self, Effort, Verdict};
+use eggcn::{Compiler, Effort, Level, Os, Output, Processor, Target, Verdict};
 
 /// The processors and levels that the seeds take in turn.
 const SETTINGS: [(Processor, Level); 7] = [
@@ -99,9 +94,8 @@ fn verdict(
     text: &str,
     effort: Effort,
 ) -> Result<Verdict, Box<dyn std::error::Error>> {
-    let module = ir::parse(text)?;
-    let program = Program::load(&compiler.compile(&module)?.write(Output::Object)?)?;
-    let function = module.functions.iter().position(|function| !function.is_declaration());
-    let function = FunctionId::new(function.ok_or("the program has no function")?);
-    Ok(verify::verify(&module, function, &program, verify::Options { effort, fast_math: false }))
+    let module = eggcn::parse(text)?;
+    let object = compiler.compile(&module)?.write(Output::Object)?;
+    let name = module.function_names().next().ok_or("the program has no function")?;
+    Ok(compiler.verify_object(&module, name, &object, effort))
 }

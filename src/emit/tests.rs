@@ -1,16 +1,17 @@
 //! Every entry of the instruction table, with varied operands and modifiers, decodes to what was
 //! encoded, and `llvm-mc` assembles its text to the same bytes.
 
-use eggcn::emit::{decode, encode, instruction_text};
-use eggcn::isa::{
-    Clamp, Dpp, Format, ImageOperation, Info, Instruction, Kind, Modifiers, Omod, Opcode, Operand,
-    Os, Processor, Register, Sdwa, Select, Target, Type, Unused, inline_value, literal_value,
-    offset_range,
-};
+use std::process::Command;
+
 use fastrand::Rng;
 use itertools::Itertools;
 
-use crate::support::Folder;
+use super::{decode, encode, instruction_text};
+use crate::isa::{
+    Clamp, Dpp, Format, ImageOperation, Info, Instruction, Kind, Modifiers, Omod, Opcode, Operand,
+    Os, Processor, Register, Select, Target, Type, Unused, inline_value, literal_value,
+    offset_range,
+};
 
 const VARIANTS: usize = 40;
 const ATTEMPTS: usize = 2000;
@@ -84,7 +85,7 @@ impl Generator {
                 (self.bits_of(sources), !self.bits_of(7) & sources);
             modifiers.neg_hi = self.bits_of(info.neg & !info.abs);
         } else if info.sdwa && self.sometimes() {
-            modifiers.sdwa = self.sdwa(info);
+            self.select_parts(info, &mut modifiers);
         } else if info.dpp && self.sometimes() {
             let (row_mask, bank_mask) = (self.random.u8(..16), self.random.u8(..16));
             let (control, bound_control) = (self.random.u16(0xf0..0x144), self.random.bool());
@@ -93,8 +94,9 @@ impl Generator {
         modifiers
     }
 
-    fn sdwa(&mut self, info: &Info) -> Sdwa {
-        let mut sdwa = Sdwa { sign_extend: self.bits_of(1), ..Sdwa::default() };
+    fn select_parts(&mut self, info: &Info, modifiers: &mut Modifiers) {
+        let sdwa = &mut modifiers.sdwa;
+        sdwa.sign_extend = self.bits_of(1);
         sdwa.sources[0] = self.pick(&Select::ALL[..6]);
         if info.format != Format::Vop1 {
             sdwa.sources[1] = self.pick(&Select::ALL);
@@ -104,7 +106,6 @@ impl Generator {
             sdwa.destination = self.pick(&Select::ALL);
             sdwa.unused = self.pick(&[Unused::Pad, Unused::SignExtend, Unused::Preserve]);
         }
-        sdwa
     }
 
     fn modifiers(&mut self, opcode: Opcode) -> Modifiers {
@@ -232,16 +233,24 @@ fn check_round_trip(target: Target, instruction: &Instruction) {
     assert_eq!(&decoded, instruction);
 }
 
+fn assemble(text: &str, processor: Processor) -> String {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    let mut command = Command::new("llvm-mc-22");
+    command.args(["-triple=amdgcn", "-show-encoding", "-mcpu", processor.name()]).arg(file.path());
+    let output = command.output().expect("scripts/test installs llvm-mc-22");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
 fn check(processor: Processor) {
     let target = Target::new(processor, Os::None);
     let mut generator = Generator { random: Rng::with_seed(processor as u64), target };
     let opcodes = Opcode::ALL.iter().filter(|opcode| opcode.exists_on(target));
     let instructions = opcodes.flat_map(|&opcode| generator.variants(opcode)).collect_vec();
     let text = instructions.iter().map(|it| instruction_text(it, target)).join("\n");
-    let command = format!("llvm-mc-22 -triple=amdgcn -mcpu={} -show-encoding", processor.name());
-    let run = Folder::with(&[]).pipe(&text, &command);
-    assert_eq!(run.status, Some(0), "{}", run.stderr);
-    let encodings = run.stdout.lines().filter_map(|line| line.split_once("; encoding: "));
+    let listing = assemble(&text, processor);
+    let encodings = listing.lines().filter_map(|line| line.split_once("; encoding: "));
     let differences =
         instructions.iter().zip_eq(encodings).filter_map(|(instruction, (line, theirs))| {
             let bytes = encode(target, instruction).unwrap().into_iter().flat_map(u32::to_le_bytes);
