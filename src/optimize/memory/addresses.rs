@@ -1,16 +1,18 @@
 //! Rebuilds addresses as a shared base plus a constant that fits the instruction's offset field.
 //!
-//! The terms of a base are added from the outermost loop inward, so that the invariant part leaves
-//! the loop. On GFX9 a global address becomes a scalar base plus a 32-bit offset where that is exact.
+//! On GFX9 a global address becomes a scalar base plus a 32-bit offset where that is exact. An
+//! address that is one step from an earlier one is made from that.
 
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::linear::{Extension, Sum, Term, Terms, adds_exactly};
+use super::adder::{Adder, NEIGHBOURS};
+use super::linear::{Extension, Reading, Sum, Term, Terms, adds_exactly};
 use super::locations::Locations;
-use super::{Shape, Variation, access_of};
+use super::polynomial::Polynomial;
+use super::{Shape, access_of};
 use crate::abi::{SystemValue, WAVE_SIZE};
 use crate::flat::{Access, Builder, Def, EffectId, Function, Regions, Value};
 use crate::index::BlockId;
@@ -24,6 +26,7 @@ struct Site {
     base: u32,
     offset: i64,
     id: EffectId,
+    space: Space,
     block: BlockId,
     /// The constants that the instruction can add, and their unit.
     field: RangeInclusive<i64>,
@@ -75,12 +78,15 @@ fn stack_pointer(function: &Function, term: &Term) -> Option<Value> {
 }
 
 struct Rebuilder<'a, 'f> {
-    builder: &'a mut Builder<'f>,
-    variation: Variation,
+    adder: Adder<'a, 'f>,
+    shape: &'a Shape,
+    /// The bases made so far, each with the polynomial that its two parts add up to.
+    latest: Vec<(Polynomial, Base)>,
 }
 
 pub fn rebuild(builder: &mut Builder, shape: &Shape) {
-    let variation = Variation::of(builder.function, shape);
+    let mut rebuilder = Rebuilder { adder: Adder::new(builder, shape), shape, latest: Vec::new() };
+    let builder = &mut *rebuilder.adder.builder;
     let locations = Locations::of(builder);
     let target = builder.function.interface.target;
     let mut sites = Vec::new();
@@ -92,8 +98,7 @@ pub fn rebuild(builder: &mut Builder, shape: &Shape) {
                 let (field, unit) = offset_field(target, access);
                 sites.push(Site {
                     base: location.base,
-                    offset: location.offset,
-                    id,
+                    offset: location.offset, id, space: access.space,
                     block,
                     field,
                     unit,
@@ -103,7 +108,7 @@ pub fn rebuild(builder: &mut Builder, shape: &Shape) {
         }
     }
     sites.sort_by_key(|site| site.base);
-    let mut rebuilder = Rebuilder { builder, variation };
+    
     for family in sites.chunk_by_mut(|a, b| a.base == b.base) {
         choose_anchors(family);
         let has_many_anchors = !family.iter().map(|site| site.anchor).all_equal();
@@ -162,167 +167,134 @@ fn choose_anchors(family: &mut [Site]) {
 }
 
 impl Rebuilder<'_, '_> {
-    fn space(&self, site: &Site) -> Space {
-        access_of(&self.builder.function.effects[site.id])
-            .map_or(Space::Flat, |access| access.space)
+    fn base_of(&mut self, site: &Site) -> Base {
+        let builder = &mut *self.adder.builder;
+        let address = builder.function.effects[site.id].operands[0];
+        builder.span = builder.function.values[address].span;
+        let memory = builder.function.effects[site.id].memory;
+        let is_private = memory.reads | memory.writes == Regions::PRIVATE;
+        if is_private || adds_exactly(site.space) {
+            return self.plain_base(site, address, is_private);
+        }
+        let mut polynomial = Polynomial::of(builder, address, Reading::address(site.space));
+        let base = self
+            .stepped_base(site, &polynomial)
+            .or_else(|| self.scalar_base(site, address))
+            .unwrap_or_else(|| self.plain_base(site, address, false));
+        polynomial.constant = polynomial.constant.wrapping_sub(site.offset).wrapping_add(base.excess);
+        self.latest.push((polynomial, base));
+        base
     }
 
-    fn base_of(&mut self, site: &Site) -> Base {
-        let (space, address) =
-            (self.space(site), self.builder.function.effects[site.id].operands[0]);
-        self.builder.span = self.builder.function.values[address].span;
-        if matches!(space, Space::Global | Space::Scalar)
-            && let Some(base) = self.scalar_base(site, address, space)
-        {
-            return base;
-        }
-        let variation = &mut self.variation;
-        let mut is_one_depth = |builder: &Builder, terms: &[Term]| {
-            terms.iter().map(|term| variation.depth(builder.function, term.value)).all_equal()
-                && terms.iter().all(|term| stack_pointer(builder.function, term).is_none())
+    /// An earlier base plus one term, such as the stride of a row.
+    fn stepped_base(&mut self, site: &Site, polynomial: &Polynomial) -> Option<Base> {
+        let mut neighbours = self.latest.iter().rev().take(NEIGHBOURS).filter(|(earlier, base)| {
+            earlier.has_product() && self.shape.reaches(base.block, site.block)
+        });
+        let (step, constant, earlier) = neighbours.find_map(|(earlier, base)| {
+            Some((polynomial.step_from(earlier)?, polynomial.constant.wrapping_sub(earlier.constant), *base))
+        })?;
+        let is_divergent = self.adder.rank(step.value).1;
+        let is_scalar = earlier.is_scalar && site.space == Space::Global && !is_divergent;
+        let (outer, inner) = match is_scalar {
+            true => (earlier.outer?, earlier.inner),
+            false => (self.adder.plus(earlier.outer, earlier.inner)?, None),
         };
-        let sum = Sum::of(self.builder, address, space, &mut is_one_depth);
-        let mut base = Base::new(site, sum.constant);
-        let ty = space.address_type();
+        let is_cheap = !is_divergent || step.scale.unsigned_abs().is_power_of_two();
+        (is_cheap && self.adder.builder.ty(outer) == site.space.address_type()).then(|| {
+            let outer = Some(self.adder.add_term(outer, &step));
+            Base { outer, inner, is_scalar, ..Base::new(site, constant) }
+        })
+    }
+
+    fn plain_base(&mut self, site: &Site, address: Value, is_private: bool) -> Base {
+        let is_frame = |function: &Function, term: &Term| is_private && stack_pointer(function, term).is_some();
+        let Sum { mut terms, constant } = self.adder.by_depth(address, Reading::address(site.space), is_frame);
         // The base of an exact sum has to be a number of its own.
-        if adds_exactly(space) && (sum.constant < 0 || sum.terms.iter().any(|term| term.scale < 0))
-        {
+        if adds_exactly(site.space) && (constant < 0 || terms.iter().any(|term| term.scale < 0)) {
             return Base { outer: Some(address), ..Base::new(site, 0) };
         }
-        let mut terms = sum.terms;
-        let memory = self.builder.function.effects[site.id].memory;
-        if memory.reads | memory.writes == Regions::PRIVATE {
-            let frame =
-                terms.iter().position(|term| stack_pointer(self.builder.function, term).is_some());
-            base.stack_pointer =
-                frame.and_then(|index| stack_pointer(self.builder.function, &terms.remove(index)));
-        }
-        terms.sort_by_cached_key(|term| self.rank(term));
-        let outermost = terms.first().map(|term| self.rank(term));
-        let split = terms.iter().take_while(|term| Some(self.rank(term)) == outermost).count();
-        let innermost = terms.last().map(|term| self.rank(term).0);
-        let split =
-            split.max(terms.iter().take_while(|term| Some(self.rank(term).0) < innermost).count());
-        let (outer, inner) = (self.total(&terms[..split], ty), self.total(&terms[split..], ty));
-        Base { outer, inner, ..base }
-    }
-
-    /// The order in which terms are added.
-    fn rank(&mut self, term: &Term) -> (u32, bool) {
-        let function = &*self.builder.function;
-        (
-            self.variation.depth(function, term.value),
-            self.variation.is_divergent(function, term.value),
-        )
+        let function = &*self.adder.builder.function;
+        let frame = terms.iter().position(|term| is_frame(function, term));
+        let stack_pointer = frame.and_then(|index| stack_pointer(function, &terms.remove(index)));
+        let ranks: SmallVec<[(u32, bool); 4]> = terms.iter().map(|term| self.adder.rank(term.value)).collect();
+        let split = ranks.partition_point(|rank| *rank == ranks[0] || rank.0 < ranks[ranks.len() - 1].0);
+        let ty = site.space.address_type();
+        let (outer, inner) = (self.adder.total(&terms[..split], ty), self.adder.total(&terms[split..], ty));
+        Base { outer, inner, stack_pointer, ..Base::new(site, constant) }
     }
 
     /// A uniform 64-bit base and an unsigned 32-bit offset, if the address is exactly that.
-    fn scalar_base(&mut self, site: &Site, address: Value, space: Space) -> Option<Base> {
-        let variation = &mut self.variation;
-        let mut is_uniform = |builder: &Builder, terms: &[Term]| {
-            let depths = terms.iter().map(|term| variation.depth(builder.function, term.value));
-            let is_one_depth = { depths }.all_equal();
-            let mut divergent =
-                terms.iter().map(|term| variation.is_divergent(builder.function, term.value));
-            space != Space::Scalar && is_one_depth && !divergent.any(|it| it)
-        };
-        let sum = Sum::of(self.builder, address, space, &mut is_uniform);
-        let largest =
-            |builder: &Builder, term: &Term| match (term.extension, u64::try_from(term.scale)) {
-                (Extension::Zero | Extension::None, Ok(scale)) => {
-                    builder.maximum(term.value).saturating_mul(scale)
-                }
-                _ => u64::MAX,
-            };
-        let (mut outer, mut inner) = (Terms::new(), Terms::new());
-        let is_divergent = sum.terms.iter().any(|term| self.rank(term).1);
-        for term in sum.terms {
-            let is_narrow = largest(self.builder, &term) <= u32::MAX.into();
-            let is_offset = if is_divergent { self.rank(&term).1 } else { is_narrow };
-            if is_offset { &mut inner } else { &mut outer }.push(term);
-        }
-        let most =
-            inner.iter().fold(0u64, |most, term| most.saturating_add(largest(self.builder, term)));
-        if most > u32::MAX.into() || outer.is_empty() || inner.is_empty() {
+    fn scalar_base(&mut self, site: &Site, address: Value) -> Option<Base> {
+        if !matches!(site.space, Space::Global | Space::Scalar) {
             return None;
         }
-        outer.sort_by_cached_key(|term| self.rank(term));
-        inner.sort_by_cached_key(|term| self.rank(term));
-        let offset = self.total(&inner, Type::B32)?;
-        let (outer, inner) = (self.total(&outer, Type::B64), Some(self.builder.pack(offset, 0)));
-        Some(Base { outer, inner, is_scalar: true, ..Base::new(site, sum.constant) })
-    }
-
-    /// The sum of terms that are in the order of their ranks. Equal scales are applied once.
-    fn total(&mut self, terms: &[Term], ty: Type) -> Option<Value> {
-        let mut total = None;
-        let mut rest: Terms = terms.iter().filter(|term| term.scale != 0).copied().collect();
-        while let Some(&first) = rest.first() {
-            let depth = self.rank(&first).0;
-            let mut group = None;
-            rest.retain(|term| {
-                let belongs = term.scale == first.scale && self.rank(term).0 == depth;
-                if belongs {
-                    let value = match term.extension {
-                        Extension::Sign => self.builder.resize_signed(term.value, ty),
-                        _ => self.builder.resize(term.value, ty),
-                    };
-                    group = self.plus(group, Some(value));
-                }
-                !belongs
-            });
-            let (group, builder) = (group?, &mut *self.builder);
-            let is_subtracted = first.scale < 0 && total.is_some();
-            let scale = if is_subtracted { first.scale.unsigned_abs() } else { first.scale as u64 }
-                & ty.mask();
-            let scaled = if scale.is_power_of_two() {
-                builder.shl(group, scale.ilog2())
-            } else {
-                builder.mul(group, scale)
-            };
-            total = match total {
-                Some(total) if is_subtracted => Some(builder.sub(total, scaled)),
-                _ => self.plus(total, Some(scaled)),
-            };
-        }
-        total
-    }
-
-    fn plus(&mut self, a: Option<Value>, b: Option<Value>) -> Option<Value> {
-        a.into_iter().chain(b).reduce(|a, b| self.builder.add(a, b))
+        let Adder { builder, variation, .. } = &mut self.adder;
+        let mut is_uniform = |builder: &Builder, terms: &[Term]| {
+            site.space == Space::Global
+                && terms.iter().map(|term| variation.depth(builder.function, term.value)).all_equal()
+                && !terms.iter().any(|term| variation.is_divergent(builder.function, term.value))
+        };
+        let Sum { mut terms, constant } = Sum::of(builder, address, Reading::address(site.space), &mut is_uniform);
+        terms.sort_by_cached_key(|term| self.adder.rank(term.value));
+        let largest = |builder: &Builder, term: &Term| match (term.extension, u64::try_from(term.scale)) {
+            (Extension::Zero | Extension::None, Ok(scale)) => builder.maximum(term.value).saturating_mul(scale),
+            _ => u64::MAX,
+        };
+        let is_divergent = terms.iter().any(|term| self.adder.rank(term.value).1);
+        let (inner, outer): (Terms, Terms) = terms.into_iter().partition(|term| match is_divergent {
+            true => self.adder.rank(term.value).1,
+            false => largest(self.adder.builder, term) <= u32::MAX.into(),
+        });
+        let most = inner.iter().fold(0u64, |most, term| most.saturating_add(largest(self.adder.builder, term)));
+        let (offset, bias) = match inner[..] {
+            _ if outer.is_empty() => return None,
+            _ if most <= u32::MAX.into() => (self.adder.total(&inner, Type::B32)?, 0),
+            // A signed index of bytes is an unsigned one from 2 GiB before the base.
+            [Term { value, extension: Extension::Sign, scale: 1 }] => {
+                let index = self.adder.index(value);
+                (self.adder.builder.add(index, i32::MIN), i32::MIN)
+            }
+            _ => return None,
+        };
+        let outer = self.adder.total(&outer, Type::B64)?;
+        let builder = &mut *self.adder.builder;
+        let biased = builder.add(outer, bias);
+        let outer = Some(if bias == 0 { outer } else { builder.freeze(biased) });
+        Some(Base { outer, inner: Some(builder.pack(offset, 0)), is_scalar: true, ..Base::new(site, constant) })
     }
 
     fn set_address(&mut self, site: &Site, base: Base, has_many_anchors: bool) {
-        let space = self.space(site);
+        let space = site.space;
         let (ty, constant) = (space.address_type(), site.anchor.wrapping_sub(base.excess));
         if adds_exactly(space) && constant < 0 {
             return;
         }
-        let constant = Some(self.builder.constant(ty, constant as u64)).filter(|_| constant != 0);
+        let constant = Some(self.adder.builder.constant(ty, constant as u64)).filter(|_| constant != 0);
         // Several anchors are each one addition from a shared sum, unless that sum is not needed.
         let register = if has_many_anchors {
-            let shared = self.plus(base.outer, base.inner);
-            self.plus(shared, constant)
+            let shared = self.adder.plus(base.outer, base.inner);
+            self.adder.plus(shared, constant)
         } else {
-            let outer = self.plus(base.outer, constant);
-            self.plus(outer, base.inner)
+            let outer = self.adder.plus(base.outer, constant);
+            self.adder.plus(outer, base.inner)
         };
-        let mut register = register.unwrap_or_else(|| self.builder.constant(ty, 0));
+        let mut register = register.unwrap_or_else(|| self.adder.builder.constant(ty, 0));
         let immediate = site.offset.wrapping_sub(site.anchor) as u64;
         // The rules would add the two constants up again. They may, if a register can hold the sum.
         let has_free_offset =
-            space == Space::Global && !self.variation.is_divergent(self.builder.function, register);
+            space == Space::Global && !self.adder.rank(register).1;
         if immediate != 0
             && !has_free_offset
-            && self.builder.matches_constant(Generic::Add, register).is_some()
+            && self.adder.builder.matches_constant(Generic::Add, register).is_some()
         {
-            register = self.builder.freeze(register);
+            register = self.adder.builder.freeze(register);
         }
         if let Some(pointer) = base.stack_pointer {
-            self.builder.function.effects[site.id].operands[Access::SOFFSET] = pointer;
+            self.adder.builder.function.effects[site.id].operands[Access::SOFFSET] = pointer;
         }
         let flags = if adds_exactly(space) { Flags::NUW } else { Flags::empty() };
-        self.builder.function.effects[site.id].operands[0] =
-            self.builder.flagged(Generic::Add, flags, register, immediate);
+        self.adder.builder.function.effects[site.id].operands[0] =
+            self.adder.builder.flagged(Generic::Add, flags, register, immediate);
     }
 }

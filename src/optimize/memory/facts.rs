@@ -4,6 +4,7 @@ use crate::analysis::Divergence;
 use crate::flat::{EffectKind, Function, Pseudo, Value};
 use crate::graph::{Dominators, Graph, Loops};
 use crate::index::BlockId;
+use crate::semantics::Generic;
 
 /// The control flow, which none of these passes changes.
 pub struct Shape {
@@ -77,4 +78,40 @@ impl Variation {
             self.depths.push(operands.map(|&operand| self.depths[operand]).max().unwrap_or(0));
         }
     }
+}
+
+/// How a value is used.
+#[derive(Clone, Copy, Default)]
+pub struct Uses {
+    pub count: u32,
+    /// The last pure user that does not take its low half.
+    pub user: Option<Value>,
+    pub truncations: u32,
+    /// It is the input of a phi.
+    pub is_merged: bool,
+}
+
+/// The uses of each value by what is live.
+pub fn count_uses(function: &Function) -> Vec<Uses> {
+    let live = function.live_values();
+    let mut uses = vec![Uses::default(); function.values.len()];
+    for value in function.value_ids().filter(|&value| live[value]) {
+        for &input in function.phi_inputs(value) {
+            uses[input].count += 1;
+            uses[input].is_merged = true;
+        }
+        for &operand in function.operands(value) {
+            if function.matches::<1>(Generic::Lo, value).is_some() {
+                uses[operand].truncations += 1;
+            } else {
+                uses[operand].user = Some(value);
+            }
+            uses[operand].count += 1;
+        }
+    }
+    for block in &function.blocks {
+        let operands = block.effects.iter().flat_map(|&id| &function.effects[id].operands);
+        operands.chain(block.exit.operands()).for_each(|&operand| uses[operand].count += 1);
+    }
+    uses
 }

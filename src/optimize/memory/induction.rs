@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::facts::{Uses, count_uses};
 use super::linear::{Extension, is_exact};
 use super::{Shape, Variation, access_of};
 use crate::flat::{Builder, Def, EffectId, Function, Replacements, Value};
@@ -15,8 +16,6 @@ const DEPTH: u32 = 8;
 const COUNTER_DWORDS: u32 = 16;
 /// Costs count quarters of an instruction, since the loop runs several times for each start.
 const INSTRUCTION: u32 = 4;
-/// As so many uses, the input of a phi counts: it is computed whatever becomes of the others.
-const ALWAYS_NEEDED: u32 = 1 << 8;
 
 /// A value that is `start + step * n` in iteration `n`. Without a step it is invariant.
 #[derive(Clone, Copy)]
@@ -41,25 +40,16 @@ struct Reducer<'a, 'f> {
     shape: &'a Shape,
     variation: Variation,
     earliest: Vec<BlockId>,
-    uses: Vec<u32>,
-    /// One of the pure operations that use each value.
-    users: Vec<Option<Value>>,
+    uses: Vec<Uses>,
     counters: FxHashMap<(LoopId, Value, Value), Value>,
     spent: Vec<u32>,
+/// What each address and each part of one, has become.
+addresses: FxHashMap<Value, Value>,
 }
 
 pub fn reduce(builder: &mut Builder, shape: &Shape, replacements: &mut Replacements) {
     let function = &*builder.function;
-    let mut uses = vec![0; function.values.len()];
-    let mut users = vec![None; uses.len()];
-    for value in function.value_ids() {
-        for &operand in function.operands(value) {
-            uses[operand] += 1;
-            users[operand] = Some(value);
-        }
-        function.phi_inputs(value).iter().for_each(|&it| uses[it] += ALWAYS_NEEDED);
-    }
-    function.effects.iter().flat_map(|effect| &effect.operands).for_each(|&it| uses[it] += 1);
+    let uses = count_uses(function);
     let (variation, earliest) =
         (Variation::of(function, shape), function.earliest_blocks(&shape.dominators));
     let products = repeated_products(function, shape, &earliest);
@@ -69,10 +59,7 @@ pub fn reduce(builder: &mut Builder, shape: &Shape, replacements: &mut Replaceme
         shape,
         variation,
         earliest,
-        uses,
-        users,
-        counters: FxHashMap::default(),
-        spent,
+        uses, counters: FxHashMap::default(), addresses: FxHashMap::default(), spent,
     };
     for &block in shape.order.iter().filter(|&&block| shape.loops.depth(block) != 0) {
         for id in reducer.builder.function.blocks[block].effects.clone() {
@@ -112,7 +99,7 @@ fn repeated_products(function: &Function, shape: &Shape, earliest: &[BlockId]) -
 impl Reducer<'_, '_> {
     /// `value` with the invariant terms that are added to it and to nothing else.
     fn with_sums(&self, mut value: Value) -> Value {
-        while let (1, Some(user)) = (self.uses[value], self.users[value])
+        while let Uses { count: 1, user: Some(user), .. } = self.uses[value]
             && let Some([a, b]) = self.builder.matches(Generic::Add, user)
             && let Some(id) = self.shape.loops.innermost(self.earliest[value])
             && self.builder.bits(b).is_none()
@@ -129,33 +116,40 @@ impl Reducer<'_, '_> {
             let (address, has_scalar_base) =
                 (effect.operands[0], matches!(access.space, Space::Global | Space::Scalar));
             self.builder.function.effects[id].operands[0] =
-                self.reduced(address, block, has_scalar_base);
+                self.reduced(address, block, has_scalar_base, DEPTH);
         }
     }
 
-    /// `address` with a counter in it. What the instruction adds by itself stays as it is.
-    fn reduced(&mut self, address: Value, block: BlockId, has_scalar_base: bool) -> Value {
-        let Def::Pure { op, flags, operands } = self.builder.def(address).clone() else {
-            return address;
-        };
-        let ty = self.builder.ty(address);
-        if op == Op::Generic(Generic::Add, ty) {
-            let (base, offset) = (operands[0], operands[1]);
-            let is_offset = has_scalar_base
-                && self
-                    .builder
-                    .matches_constant(Generic::Pack, offset)
-                    .is_some_and(|(_, high)| high == 0)
-                && !self.variation.is_divergent(self.builder.function, base);
-            if self.builder.bits(offset).is_some() || is_offset {
-                let base = self.reduced(base, block, has_scalar_base && !is_offset);
-                let narrow = self.builder.matches::<2>(Generic::Pack, offset).filter(|_| is_offset);
-                let counter = narrow.and_then(|[low, _]| self.counter_for(low, Some(block)));
-                let offset = counter.map_or(offset, |counter| self.builder.pack(counter, 0));
-                return self.builder.flagged(Generic::Add, flags, base, offset);
-            }
+    /// `address` with a counter in it. What the instruction adds by itself stays as it is, and so
+    /// does the step from an earlier address.
+    fn reduced(&mut self, address: Value, block: BlockId, has_scalar_base: bool, depth: u32) -> Value {
+        if let Some(&known) = self.addresses.get(&address) {
+            return known;
         }
-        self.counter_for(address, Some(block)).unwrap_or(address)
+        let reduced = match self.builder.def(address).clone() {
+            Def::Pure { op: Op::Generic(Generic::Freeze, _), operands, .. } if depth != 0 => {
+                let inner = self.reduced(operands[0], block, has_scalar_base, depth - 1);
+                Some(self.builder.freeze(inner))
+            }
+            Def::Pure { op: Op::Generic(generic @ (Generic::Add | Generic::Sub), _), flags, operands } if depth != 0 => {
+                let (base, offset) = (operands[0], operands[1]);
+                let narrow = self.builder.matches_constant(Generic::Pack, offset).filter(|&(_, high)| {
+                    high == 0 && has_scalar_base && !self.variation.is_divergent(self.builder.function, base)
+                });
+                let depths = [offset, base].map(|it| self.variation.depth(self.builder.function, it));
+                let is_step = depths[0] < depths[1] && self.addresses.contains_key(&base);
+                (self.builder.bits(offset).is_some() || narrow.is_some() || is_step).then(|| {
+                    let base = self.reduced(base, block, has_scalar_base && narrow.is_none(), depth - 1);
+                    let counter = narrow.and_then(|(low, _)| self.counter_for(low, Some(block)));
+                    let offset = counter.map_or(offset, |counter| self.builder.pack(counter, 0));
+                    self.builder.flagged(generic, flags, base, offset)
+                })
+            }
+            _ => None,
+        };
+        let reduced = reduced.or_else(|| self.counter_for(address, Some(block))).unwrap_or(address);
+        self.addresses.insert(address, reduced);
+        reduced
     }
 
     /// A phi that has the value of `value`, where that is cheaper. `access` is the block of the
@@ -218,7 +212,10 @@ impl Reducer<'_, '_> {
             _ => ty.bits().div_ceil(32),
         };
         let shares =
-            operands.iter().map(|&it| self.cost(scope, it, depth - 1) / self.uses[it].max(1));
+            operands.iter().map(|&operand| match self.uses[operand] {
+            Uses { is_merged: true, .. } => 0,
+            Uses { count, .. } => self.cost(scope, operand, depth - 1) / count.max(1),
+        });
         instructions * INSTRUCTION + shares.sum::<u32>()
     }
 

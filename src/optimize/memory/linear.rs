@@ -44,12 +44,34 @@ pub fn adds_exactly(space: Space) -> bool {
     matches!(space, Space::ScalarBuffer | Space::Swizzled)
 }
 
-impl Sum {
-    pub fn of(builder: &mut Builder, address: Value, space: Space, keep: &mut Keep) -> Self {
-        let is_narrow = builder.ty(address) == Type::B32 && !adds_exactly(space);
+/// How a value is read as a sum.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    pub extension: Extension,
+    pub trusts_flags: bool,
+}
+
+impl Reading {
+    /// At the value's own width, and true of every use.
+    pub const WRAPPING: Self = Self { extension: Extension::None, trusts_flags: false };
+
+    pub fn address(space: Space) -> Self {
         let extension = if adds_exactly(space) { Extension::Zero } else { Extension::None };
-        let mut reader = Reader { builder, keep, sum: Self::default(), steps: STEPS, is_narrow };
-        reader.read(Term { value: address, extension, scale: 1 });
+        Self { extension, trusts_flags: true }
+    }
+}
+
+impl Sum {
+    /// With as many terms as there can be.
+    pub fn whole(builder: &mut Builder, value: Value, reading: Reading) -> Self {
+        Self::of(builder, value, reading, &mut |_, _| false)
+    }
+
+    pub fn of(builder: &mut Builder, value: Value, reading: Reading, keep: &mut Keep) -> Self {
+        let Reading { extension, trusts_flags } = reading;
+        let is_narrow = builder.ty(value) == Type::B32 && extension == Extension::None;
+        let mut reader = Reader { builder, keep, sum: Self::default(), steps: STEPS, trusts_flags };
+        reader.read(Term { value, extension, scale: 1 });
         let mut sum = reader.sum;
         sum.terms.sort_unstable();
         sum.terms.dedup_by(|next, first| {
@@ -78,8 +100,7 @@ struct Reader<'a, 'f> {
     keep: &'a mut Keep<'a>,
     sum: Sum,
     steps: u32,
-    /// The sum wraps at 32 bits.
-    is_narrow: bool,
+    trusts_flags: bool,
 }
 
 impl Reader<'_, '_> {
@@ -136,10 +157,11 @@ impl Reader<'_, '_> {
         else {
             return false;
         };
-        let (generic, width, flags) = (*generic, *width, *flags);
+        let (generic, width) = (*generic, *width);
+let flags = if self.trusts_flags { *flags } else { Flags::empty() };
         let (a, b) = (operands[0], operands[operands.len() - 1]);
         let scaled = |value, by: i64| Term { value, scale: term.scale.wrapping_mul(by), ..term };
-        let is_wide = width == Type::B64 && !self.is_narrow;
+        let is_wide = width == Type::B64;
         match (generic, self.builder.bits(b)) {
             (Generic::Or, _) if self.is_disjoint(flags, a, b) => {
                 self.read(scaled(a, 1));

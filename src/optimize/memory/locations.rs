@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::access_of;
-use super::linear::{Extension, Sum, Term, Terms};
+use super::linear::{Extension, Reading, Sum, Term, Terms};
 use crate::flat::{Builder, Def, EffectId, Extent, Function, Value};
 use crate::semantics::{Generic, Space};
 
@@ -42,7 +42,7 @@ impl Locations {
             let Some(access) = access_of(effect) else { continue };
             let (space, align, description) = (access.space, access.align, access.description());
             let context = effect.operands[1..access.address_operands()].into();
-            let sum = Sum::of(builder, effect.operands[0], space, &mut |_, _| false);
+            let sum = Sum::whole(builder, effect.operands[0], Reading::address(space));
             let known = 1 << sum.aligned_bits(builder).min(sum.constant.trailing_zeros());
             let space = if space == Space::LocalPair { Space::Local } else { space };
             let base = *bases.entry(Base { space, terms: sum.terms, context }).or_insert_with_key(

@@ -2,12 +2,15 @@
 //!
 //! The passes read divergence, so values that leave a loop must already do so through phis.
 
+mod adder;
 mod addresses;
+mod exit_tests;
 mod facts;
 mod fields;
 mod induction;
 mod linear;
 mod locations;
+mod polynomial;
 mod pressure;
 mod redundancy;
 mod scalar_merge;
@@ -57,6 +60,7 @@ pub fn run(function: &mut Function) {
     });
     if shape.loops.count() != 0 && !shape.has_strict_modes {
         pass(function, |builder, replacements| induction::reduce(builder, &shape, replacements));
+        pass(function, |builder, _| exit_tests::simplify(builder, &shape));
     }
 }
 

@@ -1,6 +1,7 @@
 //! Makes each access move only the bytes that matter, in the form in which they are used.
 
 use super::access_of;
+use super::facts::{Uses, count_uses};
 use super::fields::source_of;
 use super::scalar_merge::displaced;
 use crate::flat::{
@@ -9,36 +10,6 @@ use crate::flat::{
 };
 use crate::isa::{self, Feature, Half, ImageOperation};
 use crate::semantics::{Generic, Op, Space, Type};
-
-/// How a value is used.
-#[derive(Clone, Copy, Default)]
-struct Uses {
-    count: u32,
-    /// The last pure user that is not a truncation to 16 bits.
-    user: Option<Value>,
-    truncations: u32,
-}
-
-fn count_uses(function: &Function) -> Vec<Uses> {
-    let live = function.live_values();
-    let mut uses = vec![Uses::default(); function.values.len()];
-    for value in function.value_ids().filter(|&value| live[value]) {
-        function.phi_inputs(value).iter().for_each(|&input| uses[input].count += 1);
-        for &operand in function.operands(value) {
-            if function.matches::<1>(Generic::Lo, value).is_some() {
-                uses[operand].truncations += 1;
-            } else {
-                uses[operand].user = Some(value);
-            }
-            uses[operand].count += 1;
-        }
-    }
-    for block in &function.blocks {
-        let operands = block.effects.iter().flat_map(|&id| &function.effects[id].operands);
-        operands.chain(block.exit.operands()).for_each(|&operand| uses[operand].count += 1);
-    }
-    uses
-}
 
 struct Trimmer<'a, 'f> {
     builder: &'a mut Builder<'f>,
@@ -174,7 +145,7 @@ impl Trimmer<'_, '_> {
 
     /// Lets a load extend the one byte or half that is taken from its result.
     fn load_field(&mut self, id: EffectId, access: &Access, result: Value) {
-        let Uses { count, user: Some(user), truncations } = self.uses[result] else { return };
+        let Uses { count, user: Some(user), truncations, .. } = self.uses[result] else { return };
         let Some((shift, bits, signed)) = field_of(self.builder.function, user) else { return };
         let (description, memory) =
             (access.description(), self.builder.function.effects[id].memory);
