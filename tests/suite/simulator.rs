@@ -190,6 +190,7 @@ fn waves_meet_at_a_barrier() {
 fn values_move_between_lanes() {
     for (code, expected) in [
         ("v_mov_b32 v4, 9; v_mov_b32_dpp v4, v0 row_shr:1", [9, 0, 1, 2]),
+        ("v_mov_b32 v4, 9; v_swap_b32 v4, v0", [0, 1, 2, 3]),
         ("ds_swizzle_b32 v4, v0 offset:0x801b; s_waitcnt lgkmcnt(0)", [3, 2, 1, 0]),
         ("ds_bpermute_b32 v4, v1, v0 offset:4; s_waitcnt lgkmcnt(0)", [1, 2, 3, 0]),
         ("s_set_gpr_idx_on 1, gpr_idx(SRC0); v_mov_b32 v4, v0; s_set_gpr_idx_off", [0, 4, 8, 12]),

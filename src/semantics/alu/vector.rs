@@ -30,7 +30,8 @@ pub(super) fn compute<D: Domain>(
             let flag = product.add_overflows(signed, c) ^ (D::truth(signed) & (product + c).sign());
             (add(signed, saturate, product, c), flag)
         }
-        v_swap_b32 => (b, a),
+        // Each source is the register of the other def.
+        v_swap_b32 => (a, b),
         _ => return Outputs::plain(result(opcode, [a, b, c], saturate, lane)),
     };
     Outputs { value, flag }

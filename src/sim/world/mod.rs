@@ -71,14 +71,24 @@ impl World {
     /// The buffer that four dwords describe.
     ///
     /// Generated memory does not know which of its dwords are meant as descriptors. So there, one
-    /// that does not point at a [`layout`] address stands for a buffer of its own.
+    /// stands for a buffer of its own, unless it is a plain view of a [`layout`] address or of scratch.
     pub fn descriptor(&self, words: [u32; 4]) -> Descriptor {
         let literal = Descriptor::decode(words);
         match self.memory(Space::Global).content() {
-            Some(content) if !layout::is_placed(literal.base) => {
-                Descriptor::invented(content.hash(words))
-            }
+            Some(content) if !is_literal(&literal) => Descriptor::invented(content.hash(words)),
             _ => literal,
+        }
+    }
+}
+
+/// Whether a descriptor is too regular to be made of random bits.
+fn is_literal(descriptor: &Descriptor) -> bool {
+    match (descriptor.base >> 32 == layout::SCRATCH >> 32, descriptor.index_stride) {
+        (true, index_stride) => {
+            descriptor.add_lane && index_stride == Some(64) && descriptor.stride == 0
+        }
+        (false, index_stride) => {
+            layout::is_placed(descriptor.base) && !descriptor.add_lane && index_stride.is_none()
         }
     }
 }

@@ -42,12 +42,12 @@ pub fn generate(seed: u64) -> Program {
         variables: Vec::new(),
         statements_left: if has_pressure { 60 } else { random.u32(2..20) },
         branchiness: [0, 15, 30, 45][random.usize(..4)],
-        memory: [0, 5, 20][random.usize(..3)],
+        memory: [0, 5, 20, 40][random.usize(..4)],
         assigned: Vec::new(),
         random,
     };
     let mut body = Vec::new();
-    while generator.statements_left > 0 {
+    while generator.statements_left > 0 || generator.assigned.is_empty() {
         body.push(generator.statement(Place { depth: 0, loops: 0, is_uniform: true }));
     }
     let Generator { mut random, mut variables, assigned: mut outputs, .. } = generator;
@@ -113,8 +113,9 @@ impl Generator {
         }
         if ty != Type::BOOL && self.chance(self.memory) {
             let stores = match stage {
-                Stage::Kernel | Stage::Compute if self.chance(40) => LOCAL_STORE,
-                Stage::Compute | Stage::Pixel if is_dwords(ty) && self.chance(50) => BUFFER_STORE,
+                Stage::Compute | Stage::Pixel if is_dwords(ty) && self.chance(40) => BUFFER_STORE,
+                _ if ty == Type::I32 && self.chance(20) => ARRAY_STORE,
+                _ if self.chance(8) => BLOCK_STORE,
                 _ => STORE,
             };
             return Statement::Effect(self.operation(stores, [ty; 2], 2, is_uniform));
@@ -210,9 +211,9 @@ impl Generator {
     fn loads(&mut self, ty: Type) -> Operations {
         let stage = self.stage;
         match stage {
-            Stage::Kernel | Stage::Compute if self.chance(30) => LOCAL_LOAD,
-            Stage::Compute | Stage::Pixel if is_dwords(ty) && self.chance(50) => BUFFER_LOAD,
-            _ => LOAD,
+            Stage::Compute | Stage::Pixel if is_dwords(ty) && self.chance(40) => BUFFER_LOAD,
+            _ if ty == Type::I32 && self.chance(20) => ARRAY_LOAD,
+            _ => self.pick(&[LOAD, LOAD, LOAD_PAIR, SHARED_LOAD]),
         }
     }
 
@@ -258,7 +259,10 @@ impl Generator {
         depth: u32,
         is_uniform: bool,
     ) -> Expression {
-        let mut rest = self.pick(operations).replace("{slot}", "and i32 {i}, 96");
+        let mut rest = self.pick(operations).to_owned();
+        if rest.contains("{align}") {
+            rest = self.place_access(&rest, ty);
+        }
         let (mut code, mut names, mut operands) = (String::new(), Vec::new(), Vec::new());
         while let Some((before, after)) = rest.split_once('{') {
             let (name, after) = after.split_once('}').expect("a placeholder is closed");
@@ -277,6 +281,30 @@ impl Generator {
             rest = after.to_owned();
         }
         Expression::Operation { ty, code: code + &rest, operands }
+    }
+
+    /// Chooses the memory, the alignment and the offset of an access.
+    fn place_access(&mut self, code: &str, ty: Type) -> String {
+        let memories = [("%own", 1), ("%own", 1), ("%private", 5), ("%flat", 0), ("%local", 3)];
+        let (base, space) = match self.stage {
+            Stage::Kernel => self.pick(&memories),
+            Stage::Function => self.pick(&memories[..4]),
+            Stage::Compute => self.pick(&[memories[0], memories[2], memories[4]]),
+            Stage::Pixel => self.pick(&memories[..3]),
+        };
+        let align = self.pick(&[1, 2, 4, 4, 4, 8, 16, 16]);
+        let size = (ty.bits().div_ceil(8) * ty.length).next_power_of_two();
+        let index = if self.chance(40) { "and i32 {i}, 16" } else { "add i32 0, 0" };
+        let offset = align * self.random.u32(..=(48 / align).min(8));
+        let address = format!(
+            "{index}; add {{|nuw}} i32 #0, {offset}; getelementptr {{|inbounds}} i8, {{P}} {base}, i32 #1"
+        );
+        code.replace("{address}", &address)
+            .replace("{P}", &format!("ptr addrspace({space})"))
+            .replace("{space}", &format!("p{space}"))
+            .replace("{offset}", &offset.to_string())
+            .replace("{align}", &align.to_string())
+            .replace("{element_align}", &align.min(size).to_string())
     }
 
     fn fill(&mut self, name: &str, ty: Type, other: Type) -> String {
@@ -298,8 +326,8 @@ impl Generator {
             "divisor" => splat(ty, self.pick(&[2, 3, 4, 5, 7, 10, 13, -3, -8])),
             "index" => self.random.u32(..ty.length).to_string(),
             "length" => ty.length.to_string(),
-            "offset" => (32 * self.random.u32(..4)).to_string(),
-            "align" => self.pick(&[1, 2, 4, 4, 4, 8, 16, 16]).to_string(),
+            "dword_offset" => (4 * self.random.u32(..12)).to_string(),
+            "factor" => splat(ty, self.pick(&["0.5", "2.0", "4.0"])),
             "shuffle" => {
                 let indices =
                     (0..ty.length).map(|_| format!("i32 {}", self.random.u32(..2 * ty.length)));

@@ -11,7 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use eggcn::{Compiler, Effort, Level, Os, Output, Processor, Target, Verdict};
 
 /// The processors and levels that the seeds take in turn.
-const SETTINGS: [(Processor, Level); 7] = [
+const SETTINGS: [(Processor, Level); 11] = [
     (Processor::Gfx900, Level::Normal),
     (Processor::Gfx802, Level::Normal),
     (Processor::Gfx900, Level::Normal),
@@ -19,7 +19,14 @@ const SETTINGS: [(Processor, Level); 7] = [
     (Processor::Gfx810, Level::Normal),
     (Processor::Gfx900, Level::Quick),
     (Processor::Gfx803, Level::Quick),
+    (Processor::Gfx900, Level::Normal),
+    (Processor::Gfx802, Level::Normal),
+    (Processor::Gfx904, Level::Normal),
+    (Processor::Gfx900, Level::Search),
 ];
+
+/// Keeps `-O3` quick.
+const BUDGET: u64 = 100_000;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -41,6 +48,7 @@ impl Fuzzer {
         let compiler = |(processor, level)| {
             let mut compiler = Compiler::new(Target::new(processor, Os::Hsa));
             compiler.options.level = level;
+            compiler.options.budget = Some(BUDGET);
             compiler
         };
         Self { compilers: SETTINGS.map(compiler).into(), inputs }
@@ -64,7 +72,7 @@ impl Fuzzer {
         let (processor, level) = SETTINGS[seed as usize % SETTINGS.len()];
         let (cause, level) = (cause.replace('\n', " "), level as u8 + 1);
         format!(
-            "; {kind}: {cause}\n; --mcpu {} -O{level}\n{}",
+            "; {kind}: {cause}\n; --mcpu {} -O{level} --budget {BUDGET}\n{}",
             processor.name(),
             render::render(&program)
         )

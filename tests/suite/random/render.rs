@@ -110,6 +110,11 @@ fn prologue(stage: Stage, body: &str) -> String {
         ("", "%base = shl i32 %id, 7"),
         ("%lane", "%lane = getelementptr i8, ptr addrspace(1) %in, i32 %base"),
         ("", "%own = getelementptr i8, ptr addrspace(1) %out, i32 %base"),
+        ("%flat", "%flat = addrspacecast ptr addrspace(1) %own to ptr"),
+        (
+            "%array",
+            "%array = alloca [8 x i32], align 4, addrspace(5)\n  store <8 x i32> splat (i32 9), ptr addrspace(5) %array, align 4",
+        ),
         ("%i,", "%i = extractelement <2 x float> %ij, i32 0"),
         ("%j,", "%j = extractelement <2 x float> %ij, i32 1"),
         (
