@@ -42,6 +42,8 @@ pub use info::{Clamp, Condition, Format, Info, Kind, Slot, Type, Unit};
 pub use instruction::Instruction;
 pub use memory::{AtomicOperation, Half, Image, ImageOperation, Memory, MemoryOperation, Space};
 pub use modifiers::{Dpp, Modifiers, Omod, Select, Unused, Wait};
+#[cfg(test)]
+pub use modifiers::Sdwa;
 pub use operand::{Operand, Register, Relocation, SymbolLiteral};
 pub use table::Opcode;
 pub use target::{Feature, Generation, Os, Processor, Setting, Target, TargetError};
