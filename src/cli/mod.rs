@@ -3,6 +3,7 @@
 mod analyze;
 mod compile;
 mod compiler;
+mod explain;
 mod files;
 mod llc;
 mod report;
@@ -47,6 +48,8 @@ enum Command {
     Rules(rules::Command),
     /// Find and prove new rules that make the given programs faster
     Synth(synth::Arguments),
+    /// Show why each instruction was chosen
+    Explain(explain::Arguments),
     /// Compare two objects, or folders of them, from any compiler
     Report(report::Arguments),
     /// Print a script that completes eggcn's command line in a shell
@@ -94,6 +97,7 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => print_completions(shell),
         Command::Analyze(command) => analyze::run(&command),
         Command::Synth(arguments) => synth::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Rules(command) => rules::run(&command),
         Command::Run(arguments) => run::run(&arguments),

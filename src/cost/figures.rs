@@ -41,38 +41,62 @@ pub struct Step<'a> {
     pub target: Option<usize>,
 }
 
+/// What one instruction takes, each time that it runs.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    pub cycles: u32,
+    /// The cycles that a lone wave loses at it.
+    pub stall: u64,
+}
+
+fn steps_of(code: &Code) -> Vec<Step<'_>> {
+    let target = code.interface.target;
+    let mut starts = vec![0];
+    for block in &code.blocks {
+        starts.push(starts[starts.len() - 1] + block.insts.len());
+    }
+    let steps = code.blocks.iter().flat_map(|block| &block.insts).map(|inst| Step {
+        instruction: &inst.instruction,
+        bytes: inst.instruction.encoding(target).map_or(0, |encoding| encoding.size.into()),
+        target: inst.target.map(|block| starts[block]),
+    });
+    steps.collect()
+}
+
+impl Timing {
+    /// In the order of the code.
+    pub fn of_each(code: &Code, model: &Model) -> Vec<Self> {
+        let steps = steps_of(code);
+        Self::of_steps(&steps, &Flow::new(&steps), code.interface.target, model)
+    }
+
+    fn of_steps(steps: &[Step], flow: &Flow, target: Target, model: &Model) -> Vec<Self> {
+        let mut issue: Vec<u32> =
+            steps.iter().map(|it| issue_cycles(it.instruction, model)).collect();
+        let free: Vec<usize> =
+            (0..steps.len()).filter(|&it| is_useful_skip(it, steps, flow, &issue, model)).collect();
+        free.into_iter().for_each(|index| issue[index] = 0);
+        let stalls = stalls(steps, flow, &issue, target, model);
+        issue.into_iter().zip(stalls).map(|(cycles, stall)| Self { cycles, stall }).collect()
+    }
+}
+
 impl Figures {
     pub(crate) fn of(code: &Code, model: &Model) -> Self {
-        let target = code.interface.target;
-        let mut starts = vec![0];
-        for block in &code.blocks {
-            starts.push(starts[starts.len() - 1] + block.insts.len());
-        }
-        let steps = code.blocks.iter().flat_map(|block| &block.insts).map(|inst| Step {
-            instruction: &inst.instruction,
-            bytes: inst.instruction.encoding(target).map_or(0, |encoding| encoding.size.into()),
-            target: inst.target.map(|block| starts[block]),
-        });
         let spills = code.usage.spilled_sgprs + code.usage.spilled_vgprs;
-        Self { spills, ..Self::of_steps(&steps.collect::<Vec<_>>(), target, model) }
+        Self { spills, ..Self::of_steps(&steps_of(code), code.interface.target, model) }
     }
 
     pub(crate) fn of_steps(steps: &[Step], target: Target, model: &Model) -> Self {
         let flow = Flow::new(steps);
-        let mut issue: Vec<u32> =
-            steps.iter().map(|it| issue_cycles(it.instruction, model)).collect();
-        let free: Vec<usize> = (0..steps.len())
-            .filter(|&it| is_useful_skip(it, steps, &flow, &issue, model))
-            .collect();
-        free.into_iter().for_each(|index| issue[index] = 0);
-        let stalls = stalls(steps, &flow, &issue, target, model);
+        let timings = Timing::of_steps(steps, &flow, target, model);
         let mut figures = Self { instructions: steps.len() as u64, ..Self::default() };
         for (index, Step { instruction, bytes, .. }) in steps.iter().enumerate() {
             let weight = model.loop_weight(flow.depths[index]);
-            let cycles = weight * u64::from(issue[index]);
+            let cycles = weight * u64::from(timings[index].cycles);
             figures.cycles += cycles;
             figures.valu += if instruction.info().unit() == Unit::Vector { cycles } else { 0 };
-            figures.latency += cycles + weight * stalls[index];
+            figures.latency += cycles + weight * timings[index].stall;
             figures.bytes += u64::from(*bytes);
             figures.count_registers(instruction);
         }

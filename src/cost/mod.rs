@@ -5,5 +5,5 @@ mod flow;
 mod model;
 
 pub use figures::Figures;
-pub(crate) use figures::Step;
+pub(crate) use figures::{Step, Timing};
 pub use model::{Latency, Model};

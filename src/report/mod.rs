@@ -2,4 +2,5 @@
 
 pub mod compare;
 mod escape;
+pub mod explain;
 pub mod stats;

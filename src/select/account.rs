@@ -2,6 +2,7 @@
 
 use egg::Id;
 use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::Selection;
@@ -10,6 +11,7 @@ use super::extract::{ChoiceId, Extraction, SlotId};
 use super::node::Head;
 use super::rule::RuleId;
 use crate::diagnostic::Span;
+use crate::flat::{Def, Value};
 use crate::isa::Modifiers;
 
 /// How often a rule fired, and how many of the chosen nodes it helped to make.
@@ -36,7 +38,7 @@ pub struct Summary {
 }
 
 /// One way to get a [`Need`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Alternative {
     /// Such as `v_mad_f32 -#4, #7, 0x3f800000`, where `#n` is an entry of the account's needs.
     pub text: String,
@@ -51,11 +53,12 @@ pub struct Alternative {
 }
 
 /// A value in one place, such as a VGPR. `machine::Origin::choice` is the index of one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Need {
     /// Such as `fadd.32 in a VGPR`.
     pub text: String,
     /// The IR instructions whose values are in its class.
+    #[serde(skip)]
     pub spans: Vec<Span>,
     pub alternatives: Vec<Alternative>,
     /// The alternative that the program uses, if it uses this need.
@@ -63,7 +66,7 @@ pub struct Need {
 }
 
 /// The whole extraction problem with its solution.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Account {
     pub needs: Vec<Need>,
     pub roots: Vec<usize>,
@@ -98,10 +101,8 @@ impl Selection<'_> {
     pub fn account(&self, extraction: &Extraction) -> Account {
         let (problem, solution) = (&self.choices.problem, &extraction.solution);
         let changes = super::extract::changes(problem, solution);
-        let classes = self.imported.classes.iter().zip(&self.function.values);
-        let spans = classes
-            .filter_map(|(class, data)| Some((self.graph.egraph.find((*class)?), data.span)))
-            .into_group_map();
+        let live = solution.live_slots(problem);
+        let spans = self.spans_by_class(&live);
         let alternative = |choice: ChoiceId| Alternative {
             text: self.recipe_text(self.choices.recipes[choice]),
             cost: problem.cost(choice),
@@ -109,29 +110,58 @@ impl Selection<'_> {
             rules: self.chain(choice).into_iter().map(|rule| self.graph.rules.name(rule)).collect(),
             change: changes[choice],
         };
+        let is_possible = |&choice: &ChoiceId| {
+            problem.needs(choice).iter().all(|&need| solution.get(need).is_some())
+        };
+        let possible = |slot: SlotId| problem.choices(slot).filter(is_possible);
         let need = |slot: SlotId| {
             let want = self.choices.wants[slot];
             let spans = want.class().and_then(|class| spans.get(&class));
             Need {
                 text: self.want_text(want),
                 spans: spans.into_iter().flatten().copied().sorted().dedup().collect(),
-                alternatives: problem.choices(slot).map(alternative).collect(),
+                alternatives: possible(slot).map(alternative).collect(),
                 chosen: None,
             }
         };
         let mut needs: Vec<Need> = problem.slots().map(need).collect();
-        for slot in solution.live_slots(problem) {
-            needs[slot].chosen =
-                problem.choices(slot).position(|choice| choice == solution.choice(slot));
+        for slot in live { needs[slot].chosen = possible(slot).position(|choice| choice == solution.choice(slot));
         }
         Account { needs, roots: problem.roots.iter().map(|root| root.index()).collect() }
     }
 
+    /// Of each class's values, and of the operands that its instruction has absorbed.
+    fn spans_by_class(&self, live: &[SlotId]) -> FxHashMap<Id, Vec<Span>> {
+        const MOST_ABSORBED: usize = 12;
+        let computed: FxHashSet<Id> = live.iter().filter_map(|&slot| self.choices.wants[slot].class()).collect();
+        let class_of = |value: Value| Some(self.graph.egraph.find(self.imported.classes[value]?));
+        let is_absorbed = |&value: &Value| {
+            matches!(self.function.values[value].def, Def::Pure { .. }) && class_of(value).is_some_and(|class| !computed.contains(&class))
+        };
+        let mut spans: FxHashMap<Id, Vec<Span>> = FxHashMap::default();
+        for value in (0..self.function.values.len()).map(Value::new) {
+            let Some(class) = class_of(value) else { continue };
+            let mut pending = vec![value];
+            for _ in 0..MOST_ABSORBED {
+                let Some(data) = pending.pop().map(|value| &self.function.values[value]) else { break };
+                spans.entry(class).or_default().push(data.span);
+                if let Def::Pure { operands, .. } = &data.def {
+                    pending.extend(operands.iter().copied().filter(is_absorbed));
+                }
+            }
+        }
+        spans
+    }
+
+    /// The rules behind the choice's instruction, and then those behind its result modifier.
     fn chain(&self, choice: ChoiceId) -> Vec<RuleId> {
         let cause = |birth: Option<u32>| self.graph.births[birth? as usize].rule;
-        let causes = std::iter::successors(cause(self.choices.births[choice]), |&(_, matched)| {
-            cause(matched)
-        });
+        let instruction = match self.choices.recipes[choice] {
+            Recipe::Instruction(plan) => self.choices.plans[plan as usize].birth,
+            _ => None,
+        };
+        let ends = [self.choices.births[choice], instruction].into_iter().dedup();
+        let causes = ends.flat_map(|end| std::iter::successors(cause(end), |&(_, matched)| cause(matched)));
         let mut rules: Vec<RuleId> = causes.map(|(rule, _)| rule).collect();
         rules.reverse();
         rules

@@ -18,7 +18,7 @@ mod place;
 pub mod rule;
 mod write;
 
-pub use account::{Account, Alternative, Need, RuleUse, Summary};
+pub use account::{Account, Need, Summary};
 pub use extract::{Extraction, Extractor};
 pub use rule::RuleSet;
 

@@ -23,6 +23,8 @@ pub struct Plan {
     pub sources: SmallVec<[Source; 3]>,
     /// The slot's value is the second result.
     pub flag: bool,
+ /// Of the node that names the instruction.
+ pub birth: Option<u32>,
 }
 
 impl Plan {
@@ -31,7 +33,7 @@ impl Plan {
             opcode,
             modifiers: Modifiers::default(),
             sources: SmallVec::from_slice(sources),
-            flag: false,
+            flag: false, birth: None,
         }
     }
 

@@ -17,10 +17,16 @@ struct Flow<'a> {
 }
 
 /// `earlier` is a solution whose users make a better estimate than the problem's shape alone.
-pub fn solve(problem: &Problem, components: &Components, earlier: Option<&Solution>) -> Result<Solution, SlotId> {
+pub fn solve(
+    problem: &Problem,
+    components: &Components,
+    earlier: Option<&Solution>,
+) -> Result<Solution, SlotId> {
     let count = problem.slot_count();
     let mut users = possible_users(problem);
-    for (users, found) in users.iter_mut().zip(earlier.into_iter().flat_map(|earlier| earlier.references(problem))) {
+    for (users, found) in
+        users.iter_mut().zip(earlier.into_iter().flat_map(|earlier| earlier.references(problem)))
+    {
         *users = if found > 0 { found.into() } else { users.midpoint(1.0) };
     }
     let solution = Solution { chosen: vec![None; count] };

@@ -1,0 +1,84 @@
+//! Rules, cost models and extractors decide the code.
+
+use serde_json::Value;
+
+use crate::support::Folder;
+
+const TIMES_TEN: &str = "target triple = \"amdgcn-amd-amdpal\"
+define amdgpu_ps i32 @f(i32 inreg %x) {
+  %y = mul i32 %x, 10
+  ret i32 %y
+}
+";
+const MODEL: &str = include_str!("../../cost-models/gfx9.toml");
+const TINT: &str = include_str!("../../examples/tint.ll");
+
+fn stats(folder: &Folder, flags: &str) -> Value {
+    let json = folder.run(&format!("eggcn compile a.ll --mcpu gfx900 -o a.s --stats json {flags}"));
+    serde_json::from_str::<Value>(&json.output()).unwrap()["functions"][0].take()
+}
+
+#[test]
+fn editing_a_cost_model_changes_the_code() {
+    let dear = MODEL.replace("instructions = [", "instructions = [ { names = [\"s_mul_*\"], cycles = 40 },");
+    let folder = Folder::with(&[("a.ll", TIMES_TEN), ("same.toml", MODEL), ("dear.toml", &dear)]);
+    let compile = |model| folder.run(&format!("eggcn compile a.ll --mcpu gfx900 --cost-model {model}")).output();
+    assert!(compile("same.toml").contains("s_mul"));
+    let code = compile("dear.toml");
+    assert!(!code.contains("s_mul") && code.contains("s_lshl"), "{code}");
+}
+
+#[test]
+fn a_cost_model_is_read_however_it_was_saved() {
+    let saved = format!("\u{feff}# модель\r\n{}", MODEL.trim_end().replace('\n', "\r\n").replace("    ", "\t"));
+    let folder = Folder::with(&[("a.ll", TINT), ("saved.toml", &saved)]);
+    let code = folder.run("eggcn compile a.ll --mcpu gfx900 --cost-model saved.toml").output();
+    assert_eq!(code, folder.run("eggcn compile a.ll --mcpu gfx900").output());
+}
+
+#[test]
+fn a_faulty_cost_model_is_refused_with_its_line() {
+    let faults = [
+        ("version = 1", "version = 2", "model.toml:2:11"),
+        ("v_swap_b32", "v_swop_b32", "did you mean `v_swap_b32`?"),
+        ("export = 16", "export = -1", "model.toml:25:10"),
+        ("loop_trips", "loop_trip", "unknown field `loop_trip`"),
+    ];
+    for (good, bad, message) in faults {
+        let folder = Folder::with(&[("a.ll", TIMES_TEN), ("model.toml", &MODEL.replace(good, bad))]);
+        folder.run("eggcn compile a.ll --mcpu gfx900 --cost-model model.toml").fails_with(1, message);
+    }
+}
+
+#[test]
+fn a_value_without_rules_is_refused_with_its_line() {
+    let run = Folder::with(&[("a.ll", TIMES_TEN)]).run("eggcn compile a.ll --mcpu gfx900 --disable-rule *");
+    run.fails_with(1, "no enabled rule gives instructions for mul.32 on gfx900");
+    run.fails_with(1, "a.ll:3:");
+}
+
+#[test]
+fn a_rule_that_never_ends_is_named() {
+    let rules = "version 1\nrule grow: (mul.32 x C) = (mul (xor (xor (mul x 1) (shl x 1)) (shl x 1)) C)\n\
+                 rule more: (mul.32 x C) = (add (mul x {C + 7}) (mul x -7))\n";
+    let folder = Folder::with(&[("a.ll", TIMES_TEN), ("endless.rules", rules)]);
+    let run = folder.run("eggcn compile a.ll --mcpu gfx900 --rules endless.rules");
+    run.fails_with(1, "the rules do not come to an end");
+}
+
+#[test]
+fn dearer_extractors_are_never_worse() {
+    let folder = Folder::with(&[("a.ll", TINT)]);
+    let cost = |name| stats(&folder, &format!("--extractor {name}"))["cost"].as_u64().unwrap();
+    assert!(cost("greedy") >= cost("local") && cost("local") >= cost("exact"));
+}
+
+#[test]
+fn the_highest_level_reports_its_bound() {
+    let folder = Folder::with(&[("a.ll", TINT)]);
+    let (normal, search) = (stats(&folder, "-O2"), stats(&folder, "-O3"));
+    assert_eq!((&normal["optimal"], &normal["lower_bound"]), (&Value::Bool(false), &Value::Null));
+    assert_eq!((&search["optimal"], &search["lower_bound"]), (&Value::Bool(true), &search["cost"]));
+    assert!(search["cycles"].as_u64() <= normal["cycles"].as_u64());
+    assert!(stats(&folder, "-O3 --budget 0")["cycles"].as_u64() <= normal["cycles"].as_u64());
+}
