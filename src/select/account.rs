@@ -125,7 +125,8 @@ impl Selection<'_> {
             }
         };
         let mut needs: Vec<Need> = problem.slots().map(need).collect();
-        for slot in live { needs[slot].chosen = possible(slot).position(|choice| choice == solution.choice(slot));
+        for slot in live {
+            needs[slot].chosen = possible(slot).position(|choice| choice == solution.choice(slot));
         }
         Account { needs, roots: problem.roots.iter().map(|root| root.index()).collect() }
     }
@@ -133,17 +134,21 @@ impl Selection<'_> {
     /// Of each class's values, and of the operands that its instruction has absorbed.
     fn spans_by_class(&self, live: &[SlotId]) -> FxHashMap<Id, Vec<Span>> {
         const MOST_ABSORBED: usize = 12;
-        let computed: FxHashSet<Id> = live.iter().filter_map(|&slot| self.choices.wants[slot].class()).collect();
+        let computed: FxHashSet<Id> =
+            live.iter().filter_map(|&slot| self.choices.wants[slot].class()).collect();
         let class_of = |value: Value| Some(self.graph.egraph.find(self.imported.classes[value]?));
         let is_absorbed = |&value: &Value| {
-            matches!(self.function.values[value].def, Def::Pure { .. }) && class_of(value).is_some_and(|class| !computed.contains(&class))
+            matches!(self.function.values[value].def, Def::Pure { .. })
+                && class_of(value).is_some_and(|class| !computed.contains(&class))
         };
         let mut spans: FxHashMap<Id, Vec<Span>> = FxHashMap::default();
         for value in (0..self.function.values.len()).map(Value::new) {
             let Some(class) = class_of(value) else { continue };
             let mut pending = vec![value];
             for _ in 0..MOST_ABSORBED {
-                let Some(data) = pending.pop().map(|value| &self.function.values[value]) else { break };
+                let Some(data) = pending.pop().map(|value| &self.function.values[value]) else {
+                    break;
+                };
                 spans.entry(class).or_default().push(data.span);
                 if let Def::Pure { operands, .. } = &data.def {
                     pending.extend(operands.iter().copied().filter(is_absorbed));
@@ -161,7 +166,8 @@ impl Selection<'_> {
             _ => None,
         };
         let ends = [self.choices.births[choice], instruction].into_iter().dedup();
-        let causes = ends.flat_map(|end| std::iter::successors(cause(end), |&(_, matched)| cause(matched)));
+        let causes =
+            ends.flat_map(|end| std::iter::successors(cause(end), |&(_, matched)| cause(matched)));
         let mut rules: Vec<RuleId> = causes.map(|(rule, _)| rule).collect();
         rules.reverse();
         rules

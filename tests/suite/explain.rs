@@ -7,16 +7,24 @@ use crate::support::Folder;
 const TINT: &str = include_str!("../../examples/tint.ll");
 
 fn explain(source: &str, format: &str) -> String {
-    Folder::with(&[("a.ll", source)]).run(&format!("eggcn explain a.ll --mcpu gfx900 --format {format}")).output()
+    Folder::with(&[("a.ll", source)])
+        .run(&format!("eggcn explain a.ll --mcpu gfx900 --format {format}"))
+        .output()
 }
 
 #[test]
 fn text_gives_the_lines_the_rules_and_the_losers() {
     let text = explain(TINT, "text");
     let mad = text.split_once("  v_mad_f32 v").unwrap().1;
-    let details: Vec<_> = mad.lines().skip(1).take_while(|line| line.starts_with("      ")).collect();
-    for wanted in ["%red.tinted = fmul", "%red.lifted = fadd", "by mad/32 > clamp_by_med3", "not v_med3_f32"] {
-        assert!(details.iter().any(|line| line.contains(wanted)), "`{wanted}` is not in {details:#?}");
+    let details: Vec<_> =
+        mad.lines().skip(1).take_while(|line| line.starts_with("      ")).collect();
+    for wanted in
+        ["%red.tinted = fmul", "%red.lifted = fadd", "by mad/32 > clamp_by_med3", "not v_med3_f32"]
+    {
+        assert!(
+            details.iter().any(|line| line.contains(wanted)),
+            "`{wanted}` is not in {details:#?}"
+        );
     }
 }
 
@@ -31,7 +39,8 @@ fn json_is_a_closed_problem_whose_chosen_nodes_cost_what_stats_say() {
     for root in graph["root_eclasses"].as_array().unwrap() {
         assert!(chosen.iter().any(|each| each["eclass"] == *root));
     }
-    let stats = Folder::with(&[("a.ll", TINT)]).run("eggcn compile a.ll --mcpu gfx900 -o a.s --stats json");
+    let stats =
+        Folder::with(&[("a.ll", TINT)]).run("eggcn compile a.ll --mcpu gfx900 -o a.s --stats json");
     let stats: Value = serde_json::from_str(&stats.output()).unwrap();
     let cost: f64 = chosen.iter().map(|each| each["cost"].as_f64().unwrap()).sum();
     assert_eq!(Some(cost), stats["functions"][0]["cost"].as_f64());
@@ -43,6 +52,9 @@ fn names_stay_text_in_pages_and_pictures() {
     let page = explain(&source, "html");
     assert_eq!(page.matches("</script>").count(), 2);
     let data = page.split_once("application/json\">").unwrap().1.split_once("</script>").unwrap().0;
-    assert_eq!(serde_json::from_str::<Value>(data).unwrap()["functions"][0]["name"], "</script><b>&\"");
+    assert_eq!(
+        serde_json::from_str::<Value>(data).unwrap()["functions"][0]["name"],
+        "</script><b>&\""
+    );
     assert!(explain(&source, "dot").contains("label=<&#60;/script&#62;&#60;b&#62;&#38;"));
 }

@@ -2,11 +2,15 @@
 
 mod commands;
 mod divergence;
+mod encoding;
+mod explain;
 mod files;
 mod fuzz;
 mod graphs;
+mod manual;
 mod objects;
 mod random;
 mod report;
+mod selection;
 mod simulator;
 mod support;

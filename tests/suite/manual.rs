@@ -28,12 +28,14 @@ fn check_session(page: &Path, session: &str, folder: &Folder) {
 
 #[test]
 fn every_session_runs_as_shown() {
-    let docs = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs =
+        fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut sessions = 0;
     for page in docs.chain([Path::new(ROOT).join("README.md")]) {
         let folder = Folder::with(&[]);
         for name in ["examples", "cost-models", "rules"] {
-            run_in(Path::new(ROOT), "cp", &["-r", name, folder.path("").to_str().unwrap()], "").output();
+            run_in(Path::new(ROOT), "cp", &["-r", name, folder.path("").to_str().unwrap()], "")
+                .output();
         }
         for block in fs::read_to_string(&page).unwrap().split("```console").skip(1) {
             check_session(&page, block.split_once("```").unwrap().0, &folder);

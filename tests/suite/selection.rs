@@ -20,9 +20,12 @@ fn stats(folder: &Folder, flags: &str) -> Value {
 
 #[test]
 fn editing_a_cost_model_changes_the_code() {
-    let dear = MODEL.replace("instructions = [", "instructions = [ { names = [\"s_mul_*\"], cycles = 40 },");
+    let dear = MODEL
+        .replace("instructions = [", "instructions = [ { names = [\"s_mul_*\"], cycles = 40 },");
     let folder = Folder::with(&[("a.ll", TIMES_TEN), ("same.toml", MODEL), ("dear.toml", &dear)]);
-    let compile = |model| folder.run(&format!("eggcn compile a.ll --mcpu gfx900 --cost-model {model}")).output();
+    let compile = |model| {
+        folder.run(&format!("eggcn compile a.ll --mcpu gfx900 --cost-model {model}")).output()
+    };
     assert!(compile("same.toml").contains("s_mul"));
     let code = compile("dear.toml");
     assert!(!code.contains("s_mul") && code.contains("s_lshl"), "{code}");
@@ -30,7 +33,10 @@ fn editing_a_cost_model_changes_the_code() {
 
 #[test]
 fn a_cost_model_is_read_however_it_was_saved() {
-    let saved = format!("\u{feff}# модель\r\n{}", MODEL.trim_end().replace('\n', "\r\n").replace("    ", "\t"));
+    let saved = format!(
+        "\u{feff}# модель\r\n{}",
+        MODEL.trim_end().replace('\n', "\r\n").replace("    ", "\t")
+    );
     let folder = Folder::with(&[("a.ll", TINT), ("saved.toml", &saved)]);
     let code = folder.run("eggcn compile a.ll --mcpu gfx900 --cost-model saved.toml").output();
     assert_eq!(code, folder.run("eggcn compile a.ll --mcpu gfx900").output());
@@ -45,14 +51,18 @@ fn a_faulty_cost_model_is_refused_with_its_line() {
         ("loop_trips", "loop_trip", "unknown field `loop_trip`"),
     ];
     for (good, bad, message) in faults {
-        let folder = Folder::with(&[("a.ll", TIMES_TEN), ("model.toml", &MODEL.replace(good, bad))]);
-        folder.run("eggcn compile a.ll --mcpu gfx900 --cost-model model.toml").fails_with(1, message);
+        let folder =
+            Folder::with(&[("a.ll", TIMES_TEN), ("model.toml", &MODEL.replace(good, bad))]);
+        folder
+            .run("eggcn compile a.ll --mcpu gfx900 --cost-model model.toml")
+            .fails_with(1, message);
     }
 }
 
 #[test]
 fn a_value_without_rules_is_refused_with_its_line() {
-    let run = Folder::with(&[("a.ll", TIMES_TEN)]).run("eggcn compile a.ll --mcpu gfx900 --disable-rule *");
+    let run = Folder::with(&[("a.ll", TIMES_TEN)])
+        .run("eggcn compile a.ll --mcpu gfx900 --disable-rule *");
     run.fails_with(1, "no enabled rule gives instructions for mul.32 on gfx900");
     run.fails_with(1, "a.ll:3:");
 }

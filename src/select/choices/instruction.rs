@@ -29,7 +29,7 @@ struct Shell {
     modifiers: Modifiers,
     flag: bool,
     old: Option<Id>,
- birth: u32,
+    birth: u32,
 }
 
 /// One legal encoding of a shell with chosen operands.
@@ -94,7 +94,7 @@ impl Builder<'_> {
     }
 
     fn shell(&self, node: &Node, output: Output) -> Option<Shell> {
- let Head::Op(Op::Machine(opcode, variant)) = node.head else { return None };
+        let Head::Op(Op::Machine(opcode, variant)) = node.head else { return None };
         let info = opcode.info();
         let result = info.defs[0].ty;
         let is_packed = result == isa::Type::PackedF16;
@@ -109,7 +109,8 @@ impl Builder<'_> {
         }
         let clamp = variant.clamp || output.clamp.is_some();
         let modifiers = Modifiers { clamp, omod: output.omod, ..Modifiers::default() };
-        let mut shell = Shell { opcode, modifiers, flag: variant.flag, old: None, birth: node.birth };
+        let mut shell =
+            Shell { opcode, modifiers, flag: variant.flag, old: None, birth: node.birth };
         let Some((select, old)) = output.part else { return Some(shell) };
         shell.old = old;
         let is_half = result.bits() == 16;
@@ -137,9 +138,7 @@ impl Builder<'_> {
 
     pub(super) fn offer_instruction(&mut self, node: &Node, output: Output) {
         let Head::Op(Op::Machine(opcode, _)) = node.head else { return };
-        let Some(shell) =
-            self.shell(node, output).filter(|_| opcode.exists_on(self.target))
-        else {
+        let Some(shell) = self.shell(node, output).filter(|_| opcode.exists_on(self.target)) else {
             return;
         };
         let mut candidates: SmallVec<[Candidates; 4]> = SmallVec::new();
@@ -186,7 +185,13 @@ impl Builder<'_> {
             + constraints * self.price(Opcode::s_mov_b32) / 8;
         self.offer_plan(
             price,
-            Plan { opcode: fit.opcode, modifiers: fit.modifiers, sources, flag: shell.flag, birth: Some(shell.birth) },
+            Plan {
+                opcode: fit.opcode,
+                modifiers: fit.modifiers,
+                sources,
+                flag: shell.flag,
+                birth: Some(shell.birth),
+            },
         );
     }
 

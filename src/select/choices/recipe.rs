@@ -23,8 +23,8 @@ pub struct Plan {
     pub sources: SmallVec<[Source; 3]>,
     /// The slot's value is the second result.
     pub flag: bool,
- /// Of the node that names the instruction.
- pub birth: Option<u32>,
+    /// Of the node that names the instruction.
+    pub birth: Option<u32>,
 }
 
 impl Plan {
@@ -33,7 +33,8 @@ impl Plan {
             opcode,
             modifiers: Modifiers::default(),
             sources: SmallVec::from_slice(sources),
-            flag: false, birth: None,
+            flag: false,
+            birth: None,
         }
     }
 

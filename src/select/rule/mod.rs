@@ -9,7 +9,7 @@ mod set;
 
 pub use evaluate::Match;
 pub use expr::{Binary, Expr, Function, Query, Setting};
-pub use set::{RuleFile, RuleSet};
+pub use set::RuleSet;
 
 use smallvec::SmallVec;
 
