@@ -6,6 +6,8 @@ mod library;
 pub mod machine;
 mod proof;
 mod search;
+#[cfg(test)]
+mod tests;
 mod trial;
 mod usage;
 mod values;

@@ -141,8 +141,9 @@ impl<'a> Search<'a> {
         let is_new = blocks.iter().zip(&self.covered).any(|(&ran, &covered)| ran && !covered);
         let is_fruitful = is_new && first.stop.is_none()
             || blocks.iter().zip(&self.reached).any(|(&ran, &reached)| ran && !reached);
-        self.reached.iter_mut().zip(blocks).for_each(|(reached, ran)| *reached |= ran);
-        if is_fruitful {
+
+        if is_fruitful && first.stop != Some(Stop::StepLimit) {
+            self.reached.iter_mut().zip(blocks).for_each(|(reached, ran)| *reached |= ran);
             let last = first.observed.near_misses.iter().rev().take(NEAR_MISSES).rev();
             self.promising = last.map(|&patch| recipe.patched(patch)).collect();
             self.fruitful.push(recipe);

@@ -50,7 +50,7 @@ impl Bench<'_> {
     pub fn interpret(&mut self, inputs: &Inputs, attempt: Attempt) -> Ending {
         let Attempt { computed, number, races, moves_objects } = attempt;
         let guide = Guide::new(&mut self.habits, computed, number);
-        let choices = Choices { guide, races, moves_objects, notes_divergence: false };
+        let choices = Choices { guide, races, moves_objects };
         let ending = self.interpreter.run(&inputs.launch, inputs.world.clone(), choices);
         self.work += ending.observed.steps.min(inputs.launch.step_limit);
         ending

@@ -11,7 +11,7 @@ use super::{Patch, Run, Stop};
 use crate::abi::KernelArgument;
 use crate::ir::{
     Access, AddressSpace, AtomicOperation, AtomicOrdering, BinaryOperation, FloatIntrinsic,
-    Intrinsic, MetadataKinds, Operation, Parameter, TypeId, Value,
+    Function, Instruction, Intrinsic, MetadataKinds, Module, Operation, Parameter, TypeId, Value,
 };
 use crate::semantics::ir::Leaf;
 use crate::sim::world::lanes::{self, LANES};
@@ -151,8 +151,7 @@ impl Run<'_, '_> {
         Manner {
             is_listed: access.volatile || is_atomic && access.ordering != AtomicOrdering::Unordered,
             together: is_atomic.then_some(at.mask),
-            is_invariant: is_promised
-                || matches!(space, AddressSpace::CONSTANT | AddressSpace::CONSTANT_32BIT),
+            is_invariant: is_promised || is_constant(space),
         }
     }
 
@@ -169,8 +168,10 @@ impl Run<'_, '_> {
         bytes: u64,
         alignment: u32,
     ) -> Result<Pointer, Stop> {
-        let pointer = self.pointer(self.space_of(at, operand), &at.operands[operand], lane)?;
-        if !pointer.is_aligned(alignment) {
+        let space = self.space_of(at, operand);
+        let pointer = self.pointer(space, &at.operands[operand], lane)?;
+        // Drivers give constant vectors their natural alignment wherever they lie.
+        if !pointer.is_aligned(if is_constant(space) { alignment.min(4) } else { alignment }) {
             return Err(Stop::Undefined("an access is not as aligned as it says"));
         }
         self.check_bounds(pointer, bytes).and(Ok(pointer))
@@ -205,11 +206,9 @@ impl Run<'_, '_> {
     pub(super) fn near_miss(&mut self, at: &At) -> Option<Patch> {
         let ((function, id), lane) = (at.source?, lanes::first(at.mask));
         let operands = function.operands(&function.instructions[id]);
-        let (side, load) = operands.iter().enumerate().find_map(|(side, &operand)| {
-            let Value::Instruction(id) = operand else { return None };
-            matches!(function.instructions[id].operation, Operation::Load(_))
-                .then(|| (side, &function.instructions[id]))
-        })?;
+        let loaded =
+            |(side, &operand)| Some((side, loaded_element(self.module, function, operand)?));
+        let (side, (load, element)) = operands.iter().enumerate().find_map(loaded)?;
         let pointer = function.operands(load)[0];
         let space = self.module.types.address_space(self.module.type_of(function, pointer))?;
         let pointer = self.value(pointer).ok()?;
@@ -217,7 +216,9 @@ impl Run<'_, '_> {
             return None;
         };
         let value = at.scalar(1 - side).get(lane).known()?;
-        let bytes = self.shape(load.ty).leaves[0].width.div_ceil(8) as usize;
+        let leaf = self.shape(load.ty).leaves.get(element)?;
+        let (address, bytes) =
+            (address.wrapping_add(leaf.offset / 8), leaf.width.div_ceil(8) as usize);
         (at.scalar(side).get(lane).bits != value).then_some(Patch { address, bytes, value })
     }
 
@@ -394,6 +395,28 @@ impl<'a> Run<'a, '_> {
         }
         Ok(())
     }
+}
+
+/// The load that gives a value, and which of its elements the value is.
+fn loaded_element<'f>(
+    module: &Module,
+    function: &'f Function,
+    value: Value,
+) -> Option<(&'f Instruction, usize)> {
+    let Value::Instruction(id) = value else { return None };
+    let instruction = &function.instructions[id];
+    match (instruction.operation, function.operands(instruction)) {
+        (Operation::Load(_), _) => Some((instruction, 0)),
+        (Operation::ExtractElement, &[vector, index]) => Some((
+            loaded_element(module, function, vector)?.0,
+            module.constant_bits(index)? as usize,
+        )),
+        _ => None,
+    }
+}
+
+fn is_constant(space: AddressSpace) -> bool {
+    matches!(space, AddressSpace::CONSTANT | AddressSpace::CONSTANT_32BIT)
 }
 
 fn float_operation(operation: AtomicOperation) -> Option<Operation> {

@@ -267,7 +267,8 @@ impl<'a> Run<'a, '_> {
     }
 
     fn define(&mut self, id: InstructionId, mask: u64, columns: Columns) {
-        if self.choices.notes_divergence && self.wave.frames.len() == 1 {
+        #[cfg(test)]
+        if self.wave.frames.len() == 1 {
             let differs = |column: &Column| {
                 let mut known = lanes::active(mask).filter_map(|lane| column.get(lane).known());
                 known.next().is_some_and(|first| known.any(|other| other != first))

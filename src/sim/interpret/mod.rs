@@ -94,8 +94,6 @@ pub struct Choices<'a> {
     pub races: Option<&'a mut Races>,
     /// Puts allocas and LDS variables at other addresses.
     pub moves_objects: bool,
-    /// Notes in which lanes an instruction's value differs from the other lanes'.
-    pub notes_divergence: bool,
 }
 
 /// What a run did.
@@ -114,6 +112,7 @@ pub struct Observed {
     /// The blocks of the function that a live lane ran.
     pub blocks: Vec<bool>,
     /// The instructions of the function that gave different values in two active lanes.
+    #[cfg(test)]
     pub divergent: Vec<bool>,
     pub steps: u64,
     /// The most results that the guide had to choose from for one operation.
@@ -180,6 +179,7 @@ impl<'a> Interpreter<'a> {
             returned: vec![0; waves],
             live: vec![0; waves],
             blocks: vec![false; function.blocks.len()],
+            #[cfg(test)]
             divergent: vec![false; function.instructions.len()],
             ..Observed::default()
         };

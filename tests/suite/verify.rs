@@ -1,0 +1,178 @@
+//! `eggcn verify` accepts each result that the IR permits, and no other.
+//!
+//! Each case compiles one function, and verifies that code against another.
+
+use crate::support::Folder;
+
+const FLOATS: &str = "define float @f(float %a, float %b, float %c)";
+const INTEGERS: &str = "define i32 @f(i32 %a, i32 %b)";
+const POINTERS: &str = "define void @f(ptr addrspace(1) %p, ptr addrspace(1) %q, i32 %a)";
+const PIXEL: &str =
+    "define amdgpu_ps float @f(<8 x i32> inreg %image, <4 x i32> inreg %sampler, float %u)";
+
+/// The line that verify prints for the code of `compiled` as an implementation of `wanted`.
+fn verdict(head: &str, wanted: &str, compiled: &str) -> String {
+    let module = |body| format!("target triple = \"amdgcn-amd-amdpal\"\n{head} {{\n{body}\n}}\n");
+    let folder =
+        Folder::with(&[("wanted.ll", &module(wanted)), ("compiled.ll", &module(compiled))]);
+    folder.run("eggcn compile compiled.ll --mcpu gfx900 --emit obj -o code.o").output();
+    let run = folder.run("eggcn verify wanted.ll --mcpu gfx900 --no-proof --object code.o");
+    assert_eq!(run.status, Some(run.stdout.starts_with("f: differs").into()), "{}", run.stderr);
+    run.stdout
+}
+
+#[track_caller]
+fn expect(start: &str, head: &str, wanted: &str, compiled: &str) {
+    let line = verdict(head, wanted, compiled);
+    assert!(line.starts_with(&format!("f: {start}")), "{line}{wanted}\n{compiled}");
+}
+
+/// The code is right for `loose` and wrong for `strict`.
+#[track_caller]
+fn only_permitted(head: &str, loose: &str, strict: &str, compiled: &str) {
+    expect("tested", head, loose, compiled);
+    expect("differs", head, strict, compiled);
+}
+
+#[test]
+fn a_product_may_be_fused_only_where_the_ir_says_so() {
+    let fused = "%r = call float @llvm.fma.f32(float %a, float %b, float %c) ret float %r";
+    let apart = "%p = fmul float %a, %b %r = fadd float %p, %c ret float %r";
+    let either = fused.replace("fma", "fmuladd");
+    only_permitted(FLOATS, &either, apart, fused);
+    only_permitted(FLOATS, &either, fused, apart);
+    only_permitted(
+        FLOATS,
+        &apart
+            .replace(" float %a", " contract float %a")
+            .replace(" float %p", " contract float %p"),
+        apart,
+        fused,
+    );
+}
+
+#[test]
+fn a_quotient_may_be_as_inexact_as_its_metadata_says() {
+    let estimate =
+        "%i = call float @llvm.amdgcn.rcp.f32(float %b) %r = fmul float %a, %i ret float %r";
+    only_permitted(
+        FLOATS,
+        "%r = fdiv afn float %a, %b ret float %r",
+        "%r = fdiv float %a, %b ret float %r",
+        estimate,
+    );
+    let rough = "%r = fdiv float %a, %b, !fpmath !{float 2.5} ret float %r";
+    let off = |ulps| {
+        format!(
+            "%q = fdiv float %a, %b %i = bitcast float %q to i32 %j = xor i32 %i, {ulps} %k = bitcast i32 %j to float
+             %n = call i1 @llvm.is.fpclass.f32(float %q, i32 264) %r = select i1 %n, float %k, float %q ret float %r"
+        )
+    };
+    expect("tested", FLOATS, rough, &off(1));
+    expect("differs", FLOATS, rough, &off(8));
+}
+
+#[test]
+fn the_sign_of_a_zero_counts_without_nsz() {
+    let sum = |flags| format!("%r = fadd {flags} float %a, 0.0 ret float %r");
+    only_permitted(FLOATS, &sum("nsz"), &sum(""), "ret float %a");
+}
+
+#[test]
+fn reassoc_permits_another_order_but_no_other_sum() {
+    let sum = |flags| {
+        format!("%s = fadd {flags} float %a, %b %r = fadd {flags} float %s, %c ret float %r")
+    };
+    let reordered = "%s = fadd float %b, %c %r = fadd float %s, %a ret float %r";
+    only_permitted(FLOATS, &sum("reassoc nsz"), &sum(""), reordered);
+    expect("differs", FLOATS, &sum("reassoc nsz"), &reordered.replace("%b", "%a"));
+}
+
+#[test]
+fn poison_permits_anything_and_undef_only_its_own_bits() {
+    let grows = |flags| {
+        format!(
+            "%s = add {flags} i32 %a, 1 %c = icmp sgt i32 %s, %a %r = zext i1 %c to i32 ret i32 %r"
+        )
+    };
+    only_permitted(INTEGERS, &grows("nsw"), &grows(""), "ret i32 1");
+    let masked = |mask| format!("%r = and i32 undef, {mask} ret i32 %r");
+    only_permitted(INTEGERS, &masked(12), &masked(3), "ret i32 4");
+}
+
+#[test]
+fn stores_must_keep_their_order_and_volatile_ones_their_number() {
+    let [first, second] = ["store i32 1, ptr addrspace(1) %p", "store i32 2, ptr addrspace(1) %q"];
+    expect(
+        "differs: the dword",
+        POINTERS,
+        &format!("{first} {second} ret void"),
+        &format!("{second} {first} ret void"),
+    );
+    let twice = format!("{first} {first} ret void");
+    only_permitted(
+        POINTERS,
+        &twice,
+        &twice.replace("store", "store volatile"),
+        &format!("{first} ret void"),
+    );
+}
+
+#[test]
+fn a_sample_shows_what_helper_lanes_computed() {
+    let sample = "%r = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float %x, <8 x i32> %image, <4 x i32> %sampler, i1 0, i32 0, i32 0) ret float %r";
+    let everywhere = format!("%x = fmul float %u, %u {sample}");
+    let only_live = format!(
+        "%y = fmul float %u, %u %l = call i1 @llvm.amdgcn.ps.live() %x = select i1 %l, float %y, float %u {sample}"
+    );
+    expect("tested", PIXEL, &everywhere, &everywhere);
+    expect("differs", PIXEL, &everywhere, &only_live);
+}
+
+#[test]
+fn a_killed_pixel_must_not_be_exported() {
+    let export = "call void @llvm.amdgcn.exp.f32(i32 0, i32 1, float %u, float undef, float undef, float undef, i1 1, i1 1) ret float %u";
+    let killing =
+        format!("%k = fcmp ogt float %u, 1.0 call void @llvm.amdgcn.kill(i1 %k) {export}");
+    expect("tested", PIXEL, &killing, &killing);
+    expect("differs", PIXEL, &killing, export);
+}
+
+#[test]
+fn a_branch_that_needs_one_value_in_memory_is_reached() {
+    let guarded = |value| {
+        format!(
+            "%key = load i32, ptr addrspace(1) %p %hash = mul i32 %a, 2654435761 %secret = xor i32 %hash, 305419896
+             %hit = icmp eq i32 %key, %secret br i1 %hit, label %found, label %done
+             found: store i32 {value}, ptr addrspace(1) %q br label %done
+             done: ret void"
+        )
+    };
+    expect("differs", POINTERS, &guarded(1), &guarded(2));
+}
+
+#[test]
+fn inputs_that_are_undefined_count_for_nothing() {
+    expect(
+        "unchecked: no input counts: the IR is undefined",
+        INTEGERS,
+        "%r = udiv i32 %a, 0 ret i32 %r",
+        "ret i32 0",
+    );
+    expect("unchecked: the IR leaves every output", INTEGERS, "ret i32 poison", "ret i32 0");
+}
+
+#[test]
+fn json_has_a_verdict_for_each_function() {
+    let text = "define i32 @right(i32 %a) { ret i32 %a }\ndefine void @refused(ptr %p) { call void %p() ret void }";
+    let output = Folder::with(&[("two.ll", text)])
+        .run("eggcn verify two.ll --mcpu tonga --no-proof --json")
+        .output();
+    let functions = &serde_json::from_str::<serde_json::Value>(&output).unwrap()["functions"];
+    assert_eq!(
+        (&functions[0]["name"], &functions[0]["verdict"]),
+        (&"right".into(), &"tested".into())
+    );
+    assert_eq!(functions[1]["verdict"], "unchecked");
+    assert!(functions[1]["why"].as_str().unwrap().contains("indirect calls"));
+}
