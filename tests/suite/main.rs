@@ -14,3 +14,4 @@ mod report;
 mod selection;
 mod simulator;
 mod support;
+mod verify;
