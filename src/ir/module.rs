@@ -46,9 +46,8 @@ pub struct Global {
     /// `dso_local`, written or implied by linkage or visibility.
     pub dso_local: bool,
     pub address_space: AddressSpace,
-    /// Declared `constant`, and not `global`.
+    /// Declared `constant`, and not `externally_initialized`.
     pub is_constant: bool,
-    pub externally_initialized: bool,
     /// The type of its contents.
     pub ty: TypeId,
     pub initializer: Option<ConstantId>,

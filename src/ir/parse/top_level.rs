@@ -132,11 +132,13 @@ impl Parser<'_> {
             visibility,
             dso_local,
             address_space: self.address_space()?.unwrap_or_default(),
-            externally_initialized: self.eat_word("externally_initialized"),
-            is_constant: self.eat_word("constant"),
+
             ..Global::default()
         };
-        if !global.is_constant {
+        let may_change = self.eat_word("externally_initialized");
+        if self.eat_word("constant") {
+            global.is_constant = !may_change;
+        } else {
             self.expect_word("global")?;
         }
         global.ty = self.value_type()?;

@@ -24,7 +24,6 @@ pub struct Export {
 }
 
 pub struct Message {
-    pub wave: usize,
     pub message: u16,
     pub m0: Cell,
 }
@@ -84,7 +83,7 @@ impl Run<'_, '_> {
             }
             SendMessage | SendMessageHalt if live != 0 => {
                 let (message, m0) = (at.immediate(0) as u16, at.scalar(1).of_any(live));
-                self.observed.messages.push(Message { wave: self.wave.index, message, m0 });
+                self.observed.messages.push(Message { message, m0 });
             }
             DataShare(which @ (DataShareIntrinsic::Append | DataShareIntrinsic::Consume)) => {
                 return Ok(smallvec![self.count_lanes(at, which == DataShareIntrinsic::Append)?]);
