@@ -11,7 +11,7 @@ use crate::isa::{Feature, Format, Instruction, Opcode, Operand, Target, Unit};
 use crate::machine::{Code, CodeInst};
 
 /// No hazard reaches over more wait states.
-const LONGEST: u8 = 5;
+pub const LONGEST: u8 = 5;
 /// A longer clause is broken, which bounds the work for each instruction.
 const LONGEST_CLAUSE: usize = 256;
 
@@ -68,7 +68,7 @@ impl State for Hazards {
             *since += nops + 1 + own as u8;
             *since < LONGEST
         });
-        self.note(instruction);
+        for_each_event(instruction, |event| self.recent.push((event, 0)));
         (nops > 0).then(|| Instruction::immediate(Opcode::s_nop, u16::from(nops) - 1))
     }
 
@@ -107,31 +107,6 @@ fn unite<T: Copy + PartialEq>(set: &mut Vec<T>, items: &[T]) -> bool {
 }
 
 impl Hazards {
-    fn note(&mut self, instruction: &Instruction) {
-        let mut happened = |event| self.recent.push((event, 0));
-        match instruction.info().unit() {
-            Unit::Vector => {
-                let exec = instruction.info().writes_exec.then_some(&Operand::EXEC);
-                instruction
-                    .defs
-                    .iter()
-                    .chain(exec)
-                    .for_each(|&def| happened(Event::VectorWrite(def)));
-            }
-            Unit::Scalar if instruction.defs.contains(&Operand::M0) => happened(Event::M0Write),
-            Unit::Scalar if instruction.defs.is_empty() => {
-                hardware_register(instruction)
-                    .into_iter()
-                    .map(Event::SetRegister)
-                    .for_each(happened);
-            }
-            Unit::VectorMemory => {
-                wide_data(instruction).into_iter().map(Event::WideStore).for_each(happened)
-            }
-            _ => {}
-        }
-    }
-
     /// Tells whether the clause has to be broken before `inst`.
     fn extend_clause(&mut self, inst: &CodeInst, is_broken: bool) -> bool {
         let unit = inst.instruction.info().unit();
@@ -163,6 +138,29 @@ impl Clause {
                 && !self.written.iter().chain(defs).any(is_read)
                 && !self.loaded.iter().any(|loaded| loaded.conflicts_with(&inst.memory))
     }
+}
+
+fn for_each_event(instruction: &Instruction, mut happened: impl FnMut(Event)) {
+    let event = match instruction.info().unit() {
+        Unit::Vector => {
+            instruction.defs.iter().for_each(|&def| happened(Event::VectorWrite(def)));
+            instruction.info().writes_exec.then_some(Event::VectorWrite(Operand::EXEC))
+        }
+        Unit::Scalar if instruction.defs.contains(&Operand::M0) => Some(Event::M0Write),
+        Unit::Scalar if instruction.defs.is_empty() => {
+            hardware_register(instruction).map(Event::SetRegister)
+        }
+        Unit::VectorMemory => wide_data(instruction).map(Event::WideStore),
+        _ => None,
+    };
+    event.into_iter().for_each(happened);
+}
+
+/// The wait states that must lie between two instructions.
+pub fn distance_between(earlier: &Instruction, later: &Instruction, target: Target) -> u8 {
+    let mut needed = 0;
+    for_each_event(earlier, |event| needed = needed.max(distance(event, later, target)));
+    needed
 }
 
 /// The wait states that `instruction` needs after `event`.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::isa::{Instruction, Opcode};
+use crate::isa::{Instruction, Opcode, Unit};
 use crate::machine::{Code, CodeBlock, CodeInst, Origin};
 
 /// A place between instructions.
@@ -81,6 +81,12 @@ fn offer<S: State>(
     if is_news {
         waiting.insert(block);
     }
+}
+
+/// Whether it only computes, from registers to registers.
+pub fn is_arithmetic(inst: &CodeInst) -> bool {
+    let info = inst.instruction.info();
+    matches!(info.unit(), Unit::Scalar | Unit::Vector) && !info.effect
 }
 
 /// An instruction that touches no memory and is no branch.

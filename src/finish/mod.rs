@@ -18,6 +18,7 @@ mod rounding;
 mod scc;
 mod schedule;
 mod shrink;
+mod spacing;
 mod speculate;
 mod unused;
 mod waits;
@@ -42,6 +43,7 @@ pub fn finish(mut function: Function, model: &Model, options: &Options) -> Resul
     layout::arrange(&mut code);
     rounding::run(&mut code);
     waits::run(&mut code, model);
+    spacing::run(&mut code);
     hazards::run(&mut code);
     reach::run(&mut code.blocks, code.interface.target);
     Ok(code)

@@ -41,9 +41,9 @@ pub use encoding::{Encoding, Form, OperandClass, encoding, offset_range};
 pub use info::{Clamp, Condition, Format, Info, Kind, Slot, Type, Unit};
 pub use instruction::Instruction;
 pub use memory::{AtomicOperation, Half, Image, ImageOperation, Memory, MemoryOperation, Space};
-pub use modifiers::{Dpp, Modifiers, Omod, Select, Unused, Wait};
 #[cfg(test)]
 pub use modifiers::Sdwa;
+pub use modifiers::{Dpp, Modifiers, Omod, Select, Unused, Wait};
 pub use operand::{Operand, Register, Relocation, SymbolLiteral};
 pub use table::Opcode;
 pub use target::{Feature, Generation, Os, Processor, Setting, Target, TargetError};

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Folder;
+use crate::support::{Folder, run_in};
 
 /// 4 + 4 cycles, and 16 + 4 + 8 in a loop that counts four times.
 const LOOP: &str = "v_mov_b32 v30, 0; again: v_rcp_f32 v0, v0; s_cmp_eq_u32 s0, s9; s_cbranch_scc0 again; s_endpgm";
@@ -88,4 +88,20 @@ fn what_cannot_be_compared_is_refused() {
     folder.run("eggcn report old/x/a.o other.o").fails_with(1, "no function in common");
     folder.run("eggcn report old/x/a.o junk.o").fails_with(1, "`g`+0x0");
     folder.run("eggcn report old other.o").fails_with(2, "two folders");
+}
+
+#[test]
+fn a_glsl_shader_goes_through_radv_to_a_report_against_llc() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    for (shader, instruction) in [("lighting.frag", "image_sample"), ("histogram.comp", "ds_add_u32")] {
+        let script = root.join("scripts/shader-to-ir");
+        let ir = run_in(&root.join("examples"), script.to_str().unwrap(), &[shader], "").output();
+        let folder = Folder::with(&[("a.ll", &ir)]);
+        assert!(folder.run("eggcn compile a.ll --mcpu gfx900").output().contains(instruction));
+        assert!(folder.run("eggcn verify a.ll --mcpu gfx900 --no-proof").output().contains("tested"));
+        folder.run("eggcn compile a.ll --mcpu gfx900 --emit obj -o eggcn.o").output();
+        folder.run("llc-22 -mcpu=gfx900 -filetype=obj a.ll -o llc.o").output();
+        let report = folder.run("eggcn report llc.o eggcn.o").output();
+        assert!(report.starts_with("Functions compared: 1\n"), "{report}");
+    }
 }

@@ -5,14 +5,16 @@ mod pending;
 use itertools::Itertools;
 
 use self::pending::{Operation, Pending, Queue};
-use super::insertion::{self, Place, State};
+use super::insertion::{self, Place, State, is_arithmetic};
 use crate::abi::Ending;
 use crate::cost::Model;
-use crate::isa::{Instruction, Opcode, Operand, Target, Unit, Wait};
-use crate::machine::{Code, CodeInst, Origin};
+use crate::isa::{Instruction, Opcode, Operand, Target, Wait};
+use crate::machine::{Code, CodeBlock, CodeInst, Origin};
 
 /// How many instructions of a loop are searched for uses of what is in flight at its entry.
 const LOOP_LOOKAHEAD: usize = 256;
+/// The same for each way from a branch.
+const BRANCH_LOOKAHEAD: usize = 16;
 /// To save a wait, a wave may stall longer by this fraction of a vector load's latency.
 const PATIENCE_DIVISOR: u32 = 8;
 const MESSAGE_GS_DONE: u16 = 3;
@@ -95,11 +97,6 @@ impl State for Waits<'_> {
     }
 }
 
-fn is_arithmetic(inst: &CodeInst) -> bool {
-    let info = inst.instruction.info();
-    matches!(info.unit(), Unit::Scalar | Unit::Vector) && !info.effect
-}
-
 impl Waits<'_> {
     fn demand(&mut self, wait: Wait) {
         let in_flight = self.pending.wait_for(|_| true);
@@ -130,6 +127,7 @@ impl Waits<'_> {
         let Place { blocks, block, rest } = place;
         let successor =
             rest.first().and_then(|inst| inst.target).map_or(block + 1, |it| it.index());
+        let is_jump = rest.first().is_some_and(|inst| !inst.instruction.opcode.falls_through());
         match blocks.get(successor) {
             None if self.rules.ending == Ending::Epilogue => self.pending.wait_for(|_| true),
             Some(header) if header.loop_depth > blocks[block].loop_depth => {
@@ -137,8 +135,25 @@ impl Waits<'_> {
                 let body = body.take_while(|inner| inner.loop_depth >= header.loop_depth);
                 self.needed_before_loop(body.flat_map(|inner| &inner.insts).take(LOOP_LOOKAHEAD))
             }
+            Some(_) if successor > block + 1 && rest.len() == 1 && !is_jump => {
+                let [near, far] =
+                    [block + 1, successor].map(|it| self.needed_at_once(&blocks[it..]));
+                // One wait before the branch does for one on each way.
+                if near == Wait::NOTHING || far == Wait::NOTHING {
+                    Wait::NOTHING
+                } else {
+                    near.and(far)
+                }
+            }
             _ => Wait::NOTHING,
         }
+    }
+
+    /// What the arithmetic at the start of `blocks`, and the instruction after it, wait for.
+    fn needed_at_once(&self, blocks: &[CodeBlock]) -> Wait {
+        let insts = blocks.iter().take(BRANCH_LOOKAHEAD).flat_map(|block| &block.insts);
+        let insts = insts.take(BRANCH_LOOKAHEAD).take_while_inclusive(|inst| is_arithmetic(inst));
+        insts.fold(Wait::NOTHING, |wait, inst| wait.and(self.needed_by(inst)))
     }
 
     /// Waits once for what a loop would otherwise wait for in every trip, unless one of the
