@@ -2,7 +2,7 @@
 
 use super::allocate::{Allocation, AllocationError, allocate, capacity};
 use super::liveness::Liveness;
-use super::schedule::Scheduler;
+use super::schedule::{Schedule, Scheduler};
 use super::wave::Function;
 use super::{moves, prepare, shrink};
 use crate::abi::{Budget, Interface};
@@ -108,23 +108,56 @@ impl<'a> Search<'a> {
                 sgprs: room.sgprs.saturating_sub(2 * SGPR_SLACK),
                 vgprs: room.vgprs.saturating_sub(4),
             };
-            return self.attempt(waves, limit, false);
+            return self.attempt(waves, &self.schedule(limit), false);
         };
-        let wanted = most.saturating_sub(self.options.waves_given_up).max(1);
-        let best = self.strive(wanted, least);
+        let (wanted, schedule) =
+            self.choose_waves(most.saturating_sub(self.options.waves_given_up).max(1));
+        let best = self.strive(wanted, &schedule, least);
         match self.rank(&best) {
             reached if reached == 0 || reached >= wanted => best,
             // The registers of the lower occupancy might as well be used.
-            reached => Some(self.attempt(reached, self.room(reached), true))
+            reached => Some(self.attempt(reached, &self.schedule(self.room(reached)), true))
                 .filter(|it| self.rank(it) >= reached)
                 .unwrap_or(best),
         }
     }
 
+    /// Gives up waves where the registers save much more in waits and stalls.
+    fn choose_waves(&self, most: u32) -> (u32, Schedule) {
+        let mut best = (most, self.schedule(self.room(most)));
+        let merit = |waves: u32, cycles: u64, latency: u64| {
+            let power = |base: u64, exponent: u32| {
+                (0..exponent).fold(1.0, |product, _| product * base.max(1) as f64)
+            };
+            power(waves.into(), 2) / (power(cycles, 6) * power(latency, 2))
+        };
+        for waves in [most * 4 / 5, most / 2] {
+            let is_worth_trying =
+                best.1.is_cramped && waves > 0 && self.room(waves) != self.room(best.0);
+            let bar = merit(best.0, best.1.cycles, best.1.latency);
+            if is_worth_trying && merit(waves, best.1.cycles, best.1.cycles) > bar {
+                let next = self.schedule(self.room(waves));
+                if merit(waves, next.cycles, next.latency) > bar {
+                    best = (waves, next);
+                }
+            }
+        }
+        best
+    }
+
+    fn schedule(&self, limit: Budget) -> Schedule {
+        self.scheduler.schedule(limit, self.options.prefers_lean_order || 0 == 1)
+    }
+
     /// Schedules for ever fewer registers, until the allocation has room for `wanted` waves.
-    fn strive(&self, wanted: u32, least: Budget) -> Result<Allocation<'a>, AllocationError> {
+    fn strive(
+        &self,
+        wanted: u32,
+        first: &Schedule,
+        least: Budget,
+    ) -> Result<Allocation<'a>, AllocationError> {
         let (aim, mut limit) = (aim(&self.function.interface, wanted), self.room(wanted));
-        let mut best = self.attempt(wanted, limit, true);
+        let mut best = self.attempt(wanted, first, true);
         let mut used = best.as_ref().ok().map(|it| it.used);
         for retry in 1..=RETRIES {
             if self.rank(&best) >= wanted {
@@ -146,7 +179,7 @@ impl<'a> Search<'a> {
             if std::mem::replace(&mut limit, lowered) == lowered {
                 break;
             }
-            let next = self.attempt(wanted, limit, false);
+            let next = self.attempt(wanted, &self.schedule(limit), false);
             used = next.as_ref().ok().map(|it| it.used);
             if self.rank(&next) > self.rank(&best) {
                 best = next;
@@ -171,12 +204,11 @@ impl<'a> Search<'a> {
     fn attempt(
         &self,
         waves: u32,
-        limit: Budget,
+        schedule: &Schedule,
         reuses_copies: bool,
     ) -> Result<Allocation<'a>, AllocationError> {
         let aim = aim(&self.function.interface, waves);
-        let schedule = self.scheduler.schedule(limit, self.options.prefers_lean_order);
-        let r = allocate(self.function, self.liveness, &schedule, aim, reuses_copies && 1 == 1);
+        let r = allocate(self.function, self.liveness, schedule, aim, reuses_copies && 1 == 1);
         r
     }
 

@@ -1,6 +1,7 @@
 //! States the allocation problem of a scheduled function.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::problem::{Class, Group, Move, Node, NodeData, Problem, STATES_PER_STEP, Source, Step};
 use super::range::{LiveRange, Segment, State, Value};
@@ -22,8 +23,10 @@ const FIRST_CONSTANT: Value = 1 << 31;
 const CONSTANT_RANK: u8 = 0;
 /// One move on entry can serve many uses, and is out of the way of hazards.
 const INPUT_RANK: u8 = 1;
-/// The moves to a tuple rank higher by its width, since they tend to stand or fall together.
-const ORDINARY_RANK: u8 = 2;
+const LONE_LANE_RANK: u8 = 2;
+const ORDINARY_RANK: u8 = 3;
+/// The tuple that the inputs in VGPRs count as members of.
+const INPUT_TUPLE: u32 = u32::MAX;
 
 pub fn build<'a>(
     function: &'a Function,
@@ -261,6 +264,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         for &(temp, register) in &self.function.inputs {
             if self.home_class(temp) == Class::Vgpr {
                 self.define(temp, 0);
+                self.memberships[temp] = Some((INPUT_TUPLE, register.number() as u8));
                 self.problem.pins.push((Node(temp.0), register));
                 continue;
             }
@@ -463,7 +467,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             start % alignment(class, temps.len()) == 0
                 && temps
                     .iter()
-                    .zip(start..)
+                    .zip(start..=u8::MAX)
                     .all(|(&temp, at)| self.memberships[temp] == Some((tuple, at)))
         })
     }
@@ -479,11 +483,28 @@ impl<'a, 'b> Builder<'a, 'b> {
             }
             port
         });
-        for it in self.problem.moves[first_move..].iter_mut().filter(|it| it.rank == ORDINARY_RANK)
-        {
-            it.rank += count as u8 - 1;
-        }
+        self.rank_runs(first_move);
         self.line_up(ports, class)
+    }
+
+    /// Ranks the moves to one tuple. Joining it to another tuple or to an input ties down all its
+    /// lanes, which is done first if that removes several moves, and last if only one.
+    fn rank_runs(&mut self, first_move: usize) {
+        let moves = &mut self.problem.moves[first_move..];
+        let run = |it: &Move| match it.from {
+            Source::Node(from) if it.rank != CONSTANT_RANK => self.memberships[from.index()]
+                .map(|(tuple, at)| (tuple, it.to.0.wrapping_sub(at.into()))),
+            _ => None,
+        };
+        let runs: SmallVec<[_; 8]> = moves.iter().map(run).collect();
+        for (it, run) in
+            moves.iter_mut().zip(&runs).filter(|(_, run)| run.is_some() && runs.len() > 1)
+        {
+            it.rank = match runs.iter().filter(|&other| other == run).count() {
+                1 => LONE_LANE_RANK,
+                length => ORDINARY_RANK + length as u8,
+            };
+        }
     }
 
     fn tied_ports(&mut self, inst: &Inst, source: &Operand) -> Group {

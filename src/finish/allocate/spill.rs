@@ -9,7 +9,8 @@ use std::collections::BinaryHeap;
 use super::problem::{Class, Node, Problem, STATES_PER_STEP, Source};
 use crate::abi::Bank;
 use crate::finish::wave::Function;
-use crate::machine::Temp;
+use crate::isa::Unit;
+use crate::machine::{Inst, Temp};
 
 /// What a store or a load costs, beside making a constant.
 const MEMORY_COST: u64 = 8;
@@ -95,7 +96,10 @@ fn worth(function: &Function, problem: &Problem, owners: &[Option<Temp>]) -> Vec
     for step in &problem.steps {
         let frequency = u64::from(super::frequency(function.blocks[step.block].loop_depth));
         for temp in step.inst.iter().flat_map(|inst| inst.used().chain(inst.defined())) {
-            costs[temp.index()] += frequency;
+            // The vector memory unit cannot read an SGPR until some time after it is reloaded.
+            let needs_nops = function.temps[temp].bank == Bank::Sgpr
+                && step.inst.and_then(Inst::unit) == Some(Unit::VectorMemory);
+            costs[temp.index()] += if needs_nops { 4 * frequency } else { frequency };
         }
     }
     let is_phi_step = |state| problem.steps[(state / STATES_PER_STEP) as usize].inst.is_none();

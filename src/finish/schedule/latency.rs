@@ -58,9 +58,15 @@ impl Positions {
     }
 }
 
-pub fn order(region: &Region, base: &[u32], limit: Pressure, timeline: &mut Timeline) -> Vec<u32> {
+/// Also tells whether some load was not taken early for want of registers.
+pub fn order(
+    region: &Region,
+    base: &[u32],
+    limit: Pressure,
+    timeline: &mut Timeline,
+) -> (Vec<u32>, bool) {
     if base.is_empty() {
-        return Vec::new();
+        return (Vec::new(), false);
     }
     let mut scheduler = Scheduler::new(region, base, limit, timeline);
     let mut order = Vec::with_capacity(base.len());
@@ -75,7 +81,7 @@ pub fn order(region: &Region, base: &[u32], limit: Pressure, timeline: &mut Time
                 scheduler.slots[scheduler.positions[maker as usize] as usize].arrivals;
         }
     }
-    order
+    (order, scheduler.is_cramped)
 }
 
 struct Scheduler<'a> {
@@ -98,6 +104,7 @@ struct Scheduler<'a> {
     /// Scalar and LDS loads have run out of registers. Each would need a wait of its own if they
     /// were issued as registers come free, so they are held back until one of them is due.
     is_batch_closed: bool,
+    is_cramped: bool,
 }
 
 impl<'a> Scheduler<'a> {
@@ -163,6 +170,7 @@ impl<'a> Scheduler<'a> {
             open_loads,
             timeline,
             is_batch_closed: false,
+            is_cramped: false,
         }
     }
 
@@ -204,16 +212,18 @@ impl<'a> Scheduler<'a> {
 
     /// The first ready task of one of the roles that passes `test` and fits.
     fn first(&mut self, roles: &[Role], test: impl Fn(&Self, usize) -> bool) -> Option<usize> {
-        let mut closes_batch = false;
+        let (mut closes_batch, mut is_cramped) = (false, false);
         let found = roles.iter().find_map(|&role| {
             let ready = self.ready[role as usize].within_window(self.cursor);
             ready.filter(|&at| test(self, at) && !self.is_held_back(at)).take(TRIES).find(|&at| {
                 let fits = self.fits(at);
                 closes_batch |= !fits && self.is_batched(at);
+                is_cramped |= !fits && role == Role::Load;
                 fits
             })
         });
         self.is_batch_closed |= closes_batch && !found.is_some_and(|at| self.is_batched(at));
+        self.is_cramped |= is_cramped;
         found
     }
 

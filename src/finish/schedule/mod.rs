@@ -17,11 +17,19 @@ use crate::cost::Model;
 use crate::index::BlockId;
 
 /// For each block, the indices of its instructions in the order in which they run.
-pub struct Schedule(Vec<Vec<u32>>);
+pub struct Schedule {
+    orders: Vec<Vec<u32>>,
+    /// The modelled cycles in which a wave issues its instructions, weighted by loop depth.
+    pub cycles: u64,
+    /// The same, with the stalls of a lone wave.
+    pub latency: u64,
+    /// Some load could not be taken early, for want of registers.
+    pub is_cramped: bool,
+}
 
 impl Schedule {
     pub fn order(&self, block: BlockId) -> &[u32] {
-        &self.0[block]
+        &self.orders[block]
     }
 }
 
@@ -34,6 +42,8 @@ pub struct Scheduler {
 
 struct Orders {
     region: Region,
+    /// How often the block runs.
+    weight: u64,
     natural: (Vec<u32>, Pressure),
     /// Only if the natural order needs more registers than are free of cost.
     lean: Option<(Vec<u32>, Pressure)>,
@@ -71,7 +81,12 @@ impl Scheduler {
             let peak = pressure::peak(&region, &order);
             let lean =
                 exceeds(peak, free).then(|| pressure::lean_order(&region, &order, peak, excess));
-            Orders { region, natural: (order, peak), lean }
+            Orders {
+                region,
+                weight: model.loop_weight(function.blocks[block].loop_depth),
+                natural: (order, peak),
+                lean,
+            }
         });
         Self { blocks: blocks.collect(), timeline: Timeline::new(model, function.temps.len()) }
     }
@@ -85,12 +100,26 @@ impl Scheduler {
 
     pub fn schedule(&self, limit: Budget, prefers_lean: bool) -> Schedule {
         let (limit, mut timeline) = (pressure_of(limit), self.timeline.clone());
-        let blocks = self.blocks.iter().map(|Orders { region, natural, lean }| {
+        let mut schedule = Schedule {
+            orders: Vec::with_capacity(self.blocks.len()),
+            cycles: 0,
+            latency: 0,
+            is_cramped: false,
+        };
+        for Orders { region, weight, natural, lean } in &self.blocks {
             let lean = lean.as_ref().filter(|_| prefers_lean || exceeds(natural.1, limit));
-            let base = &lean.unwrap_or(natural).0;
-            let order = latency::order(region, base, limit, &mut timeline);
-            order.iter().flat_map(|&task| region.tasks[task as usize].insts.clone()).collect()
-        });
-        Schedule(blocks.collect())
+            let before = timeline.elapsed();
+            let (order, is_cramped) =
+                latency::order(region, &lean.unwrap_or(natural).0, limit, &mut timeline);
+            let [cycles, latency] =
+                [0, 1].map(|index| weight * u64::from(timeline.elapsed()[index] - before[index]));
+            (schedule.cycles, schedule.latency) =
+                (schedule.cycles + cycles, schedule.latency + latency);
+            schedule.is_cramped |= is_cramped;
+            schedule.orders.push(
+                order.iter().flat_map(|&task| region.tasks[task as usize].insts.clone()).collect(),
+            );
+        }
+        schedule
     }
 }

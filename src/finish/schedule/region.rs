@@ -385,9 +385,7 @@ fn is_barrier(inst: &Inst) -> bool {
                 true
             }
             Op::Real(opcode) => opcode.info().effect && !touches_memory(inst),
-            Op::Pseudo(Pseudo::Wait { vector, local }) => {
-                !(vector || local) || !touches_memory(inst)
-            }
+            Op::Pseudo(Pseudo::Wait { .. }) => !touches_memory(inst),
             Op::Pseudo(pseudo) => pseudo == Pseudo::SpillBase,
         }
 }

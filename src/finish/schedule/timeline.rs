@@ -25,6 +25,8 @@ pub struct Timeline {
     clock: u32,
     /// The instructions so far.
     pub issued: u32,
+    /// The cycles so far that were spent in issuing, not in stalls.
+    busy: u32,
     /// The loads that arrive by these times have been waited for.
     awaited: Arrivals,
     last: Arrivals,
@@ -40,12 +42,18 @@ impl Timeline {
             latency,
             beat,
             clock: 0,
+            busy: 0,
             issued: 0,
             awaited: [0; 2],
             last: [0; 2],
             last_scalar: 0,
             carried,
         }
+    }
+
+    /// The cycles spent in issuing, and all cycles.
+    pub fn elapsed(&self) -> [u32; 2] {
+        [self.busy, self.clock]
     }
 
     pub fn carried(&mut self, value: &Value) -> &mut Arrivals {
@@ -85,6 +93,7 @@ impl Timeline {
     pub fn issue(&mut self, task: &Task, needs: Arrivals, earliest: u32) -> Arrivals {
         if let Some(stall) = self.stall(needs) {
             self.clock += stall + self.beat;
+            self.busy += self.beat;
             self.issued += 1;
             for counter in [VM, LGKM] {
                 if needs[counter] > self.awaited[counter] {
@@ -92,7 +101,8 @@ impl Timeline {
                 }
             }
         }
-        self.clock += self.padding(earliest) + task.cycles;
+        let cycles = self.padding(earliest) + task.cycles;
+        (self.clock, self.busy) = (self.clock + cycles, self.busy + cycles);
         self.issued = self.issued.max(earliest) + task.insts.len() as u32;
         let after = |latency: u16| self.clock + u32::from(latency);
         let arrivals = match task.loads_from {
