@@ -43,7 +43,12 @@ impl<'a, 'f> Adder<'a, 'f> {
     }
 
     /// `value` as terms, each of which changes in one loop alone or satisfies `is_wanted`.
-    pub fn by_depth(&mut self, value: Value, reading: Reading, is_wanted: impl Fn(&Function, &Term) -> bool) -> Sum {
+    pub fn by_depth(
+        &mut self,
+        value: Value,
+        reading: Reading,
+        is_wanted: impl Fn(&Function, &Term) -> bool,
+    ) -> Sum {
         let variation = &mut self.variation;
         let mut keep = |builder: &Builder, terms: &[Term]| {
             terms.iter().map(|term| variation.depth(builder.function, term.value)).all_equal()
@@ -82,8 +87,13 @@ impl<'a, 'f> Adder<'a, 'f> {
     fn add_scaled(&mut self, total: Option<Value>, value: Value, scale: i64) -> Value {
         let builder = &mut *self.builder;
         let is_subtracted = scale < 0 && total.is_some();
-        let scale = if is_subtracted { scale.unsigned_abs() } else { scale as u64 } & builder.ty(value).mask();
-        let scaled = if scale.is_power_of_two() { builder.shl(value, scale.ilog2()) } else { builder.mul(value, scale) };
+        let scale = if is_subtracted { scale.unsigned_abs() } else { scale as u64 }
+            & builder.ty(value).mask();
+        let scaled = if scale.is_power_of_two() {
+            builder.shl(value, scale.ilog2())
+        } else {
+            builder.mul(value, scale)
+        };
         match total {
             Some(total) if is_subtracted => builder.sub(total, scaled),
             Some(total) => builder.add(total, scaled),
@@ -115,23 +125,32 @@ impl<'a, 'f> Adder<'a, 'f> {
         if let Some(&known) = self.indices.get(&value) {
             return known;
         }
-        let is_sum = [Generic::Add, Generic::Sub, Generic::Mul].iter().any(|&it| self.builder.matches::<2>(it, value).is_some());
+        let is_sum = [Generic::Add, Generic::Sub, Generic::Mul]
+            .iter()
+            .any(|&it| self.builder.matches::<2>(it, value).is_some());
         let polynomial = Polynomial::of(self.builder, value, Reading::WRAPPING);
         let index = match self.is_data.get(value.index()) {
-            Some(false) if is_sum => self.derive(&polynomial).unwrap_or_else(|| self.reorder(value)),
+            Some(false) if is_sum => {
+                self.derive(&polynomial).unwrap_or_else(|| self.reorder(value))
+            }
             _ => value,
         };
         self.indices.insert(value, index);
-        self.by_monomials.entry(polynomial.monomials.clone()).or_insert((index, polynomial.constant));
+        self.by_monomials
+            .entry(polynomial.monomials.clone())
+            .or_insert((index, polynomial.constant));
         self.latest.push((polynomial, index));
         index
     }
 
     fn derive(&mut self, polynomial: &Polynomial) -> Option<Value> {
         if let Some(&(first, constant)) = self.by_monomials.get(&polynomial.monomials) {
-            return Some(self.builder.add(first, polynomial.constant.wrapping_sub(constant) as u64));
+            return Some(
+                self.builder.add(first, polynomial.constant.wrapping_sub(constant) as u64),
+            );
         }
-        let mut neighbours = self.latest.iter().rev().take(NEIGHBOURS).filter(|it| it.0.has_product());
+        let mut neighbours =
+            self.latest.iter().rev().take(NEIGHBOURS).filter(|it| it.0.has_product());
         let (step, earlier, constant) = neighbours.find_map(|(earlier, value)| {
             let step = polynomial.step_from(earlier)?;
             Some((step, *value, polynomial.constant.wrapping_sub(earlier.constant)))
@@ -147,11 +166,14 @@ impl<'a, 'f> Adder<'a, 'f> {
     fn reorder(&mut self, value: Value) -> Value {
         let sum = self.by_depth(value, Reading::WRAPPING, |_, _| false);
         let innermost = sum.terms.last().map(|term| self.rank(term.value).0);
-        let (outer, inner) = sum.terms.split_at(sum.terms.partition_point(|it| Some(self.rank(it.value).0) < innermost));
+        let (outer, inner) = sum
+            .terms
+            .split_at(sum.terms.partition_point(|it| Some(self.rank(it.value).0) < innermost));
         if outer.len() + usize::from(sum.constant != 0) < 2 {
             return value;
         }
-        let (outer, constant) = (self.total(outer, Type::B32), self.builder.dword(sum.constant as u32));
+        let (outer, constant) =
+            (self.total(outer, Type::B32), self.builder.dword(sum.constant as u32));
         let outer = self.plus(outer, Some(constant)).unwrap_or(constant);
         inner.iter().fold(outer, |total, term| self.add_term(total, term))
     }

@@ -98,7 +98,9 @@ pub fn rebuild(builder: &mut Builder, shape: &Shape) {
                 let (field, unit) = offset_field(target, access);
                 sites.push(Site {
                     base: location.base,
-                    offset: location.offset, id, space: access.space,
+                    offset: location.offset,
+                    id,
+                    space: access.space,
                     block,
                     field,
                     unit,
@@ -108,7 +110,7 @@ pub fn rebuild(builder: &mut Builder, shape: &Shape) {
         }
     }
     sites.sort_by_key(|site| site.base);
-    
+
     for family in sites.chunk_by_mut(|a, b| a.base == b.base) {
         choose_anchors(family);
         let has_many_anchors = !family.iter().map(|site| site.anchor).all_equal();
@@ -181,7 +183,8 @@ impl Rebuilder<'_, '_> {
             .stepped_base(site, &polynomial)
             .or_else(|| self.scalar_base(site, address))
             .unwrap_or_else(|| self.plain_base(site, address, false));
-        polynomial.constant = polynomial.constant.wrapping_sub(site.offset).wrapping_add(base.excess);
+        polynomial.constant =
+            polynomial.constant.wrapping_sub(site.offset).wrapping_add(base.excess);
         self.latest.push((polynomial, base));
         base
     }
@@ -192,7 +195,11 @@ impl Rebuilder<'_, '_> {
             earlier.has_product() && self.shape.reaches(base.block, site.block)
         });
         let (step, constant, earlier) = neighbours.find_map(|(earlier, base)| {
-            Some((polynomial.step_from(earlier)?, polynomial.constant.wrapping_sub(earlier.constant), *base))
+            Some((
+                polynomial.step_from(earlier)?,
+                polynomial.constant.wrapping_sub(earlier.constant),
+                *base,
+            ))
         })?;
         let is_divergent = self.adder.rank(step.value).1;
         let is_scalar = earlier.is_scalar && site.space == Space::Global && !is_divergent;
@@ -208,8 +215,11 @@ impl Rebuilder<'_, '_> {
     }
 
     fn plain_base(&mut self, site: &Site, address: Value, is_private: bool) -> Base {
-        let is_frame = |function: &Function, term: &Term| is_private && stack_pointer(function, term).is_some();
-        let Sum { mut terms, constant } = self.adder.by_depth(address, Reading::address(site.space), is_frame);
+        let is_frame = |function: &Function, term: &Term| {
+            is_private && stack_pointer(function, term).is_some()
+        };
+        let Sum { mut terms, constant } =
+            self.adder.by_depth(address, Reading::address(site.space), is_frame);
         // The base of an exact sum has to be a number of its own.
         if adds_exactly(site.space) && (constant < 0 || terms.iter().any(|term| term.scale < 0)) {
             return Base { outer: Some(address), ..Base::new(site, 0) };
@@ -217,10 +227,13 @@ impl Rebuilder<'_, '_> {
         let function = &*self.adder.builder.function;
         let frame = terms.iter().position(|term| is_frame(function, term));
         let stack_pointer = frame.and_then(|index| stack_pointer(function, &terms.remove(index)));
-        let ranks: SmallVec<[(u32, bool); 4]> = terms.iter().map(|term| self.adder.rank(term.value)).collect();
-        let split = ranks.partition_point(|rank| *rank == ranks[0] || rank.0 < ranks[ranks.len() - 1].0);
+        let ranks: SmallVec<[(u32, bool); 4]> =
+            terms.iter().map(|term| self.adder.rank(term.value)).collect();
+        let split =
+            ranks.partition_point(|rank| *rank == ranks[0] || rank.0 < ranks[ranks.len() - 1].0);
         let ty = site.space.address_type();
-        let (outer, inner) = (self.adder.total(&terms[..split], ty), self.adder.total(&terms[split..], ty));
+        let (outer, inner) =
+            (self.adder.total(&terms[..split], ty), self.adder.total(&terms[split..], ty));
         Base { outer, inner, stack_pointer, ..Base::new(site, constant) }
     }
 
@@ -232,21 +245,31 @@ impl Rebuilder<'_, '_> {
         let Adder { builder, variation, .. } = &mut self.adder;
         let mut is_uniform = |builder: &Builder, terms: &[Term]| {
             site.space == Space::Global
-                && terms.iter().map(|term| variation.depth(builder.function, term.value)).all_equal()
+                && terms
+                    .iter()
+                    .map(|term| variation.depth(builder.function, term.value))
+                    .all_equal()
                 && !terms.iter().any(|term| variation.is_divergent(builder.function, term.value))
         };
-        let Sum { mut terms, constant } = Sum::of(builder, address, Reading::address(site.space), &mut is_uniform);
+        let Sum { mut terms, constant } =
+            Sum::of(builder, address, Reading::address(site.space), &mut is_uniform);
         terms.sort_by_cached_key(|term| self.adder.rank(term.value));
-        let largest = |builder: &Builder, term: &Term| match (term.extension, u64::try_from(term.scale)) {
-            (Extension::Zero | Extension::None, Ok(scale)) => builder.maximum(term.value).saturating_mul(scale),
-            _ => u64::MAX,
-        };
+        let largest =
+            |builder: &Builder, term: &Term| match (term.extension, u64::try_from(term.scale)) {
+                (Extension::Zero | Extension::None, Ok(scale)) => {
+                    builder.maximum(term.value).saturating_mul(scale)
+                }
+                _ => u64::MAX,
+            };
         let is_divergent = terms.iter().any(|term| self.adder.rank(term.value).1);
-        let (inner, outer): (Terms, Terms) = terms.into_iter().partition(|term| match is_divergent {
-            true => self.adder.rank(term.value).1,
-            false => largest(self.adder.builder, term) <= u32::MAX.into(),
-        });
-        let most = inner.iter().fold(0u64, |most, term| most.saturating_add(largest(self.adder.builder, term)));
+        let (inner, outer): (Terms, Terms) =
+            terms.into_iter().partition(|term| match is_divergent {
+                true => self.adder.rank(term.value).1,
+                false => largest(self.adder.builder, term) <= u32::MAX.into(),
+            });
+        let most = inner
+            .iter()
+            .fold(0u64, |most, term| most.saturating_add(largest(self.adder.builder, term)));
         let (offset, bias) = match inner[..] {
             _ if outer.is_empty() => return None,
             _ if most <= u32::MAX.into() => (self.adder.total(&inner, Type::B32)?, 0),
@@ -261,7 +284,12 @@ impl Rebuilder<'_, '_> {
         let builder = &mut *self.adder.builder;
         let biased = builder.add(outer, bias);
         let outer = Some(if bias == 0 { outer } else { builder.freeze(biased) });
-        Some(Base { outer, inner: Some(builder.pack(offset, 0)), is_scalar: true, ..Base::new(site, constant) })
+        Some(Base {
+            outer,
+            inner: Some(builder.pack(offset, 0)),
+            is_scalar: true,
+            ..Base::new(site, constant)
+        })
     }
 
     fn set_address(&mut self, site: &Site, base: Base, has_many_anchors: bool) {
@@ -270,7 +298,8 @@ impl Rebuilder<'_, '_> {
         if adds_exactly(space) && constant < 0 {
             return;
         }
-        let constant = Some(self.adder.builder.constant(ty, constant as u64)).filter(|_| constant != 0);
+        let constant =
+            Some(self.adder.builder.constant(ty, constant as u64)).filter(|_| constant != 0);
         // Several anchors are each one addition from a shared sum, unless that sum is not needed.
         let register = if has_many_anchors {
             let shared = self.adder.plus(base.outer, base.inner);
@@ -282,8 +311,7 @@ impl Rebuilder<'_, '_> {
         let mut register = register.unwrap_or_else(|| self.adder.builder.constant(ty, 0));
         let immediate = site.offset.wrapping_sub(site.anchor) as u64;
         // The rules would add the two constants up again. They may, if a register can hold the sum.
-        let has_free_offset =
-            space == Space::Global && !self.adder.rank(register).1;
+        let has_free_offset = space == Space::Global && !self.adder.rank(register).1;
         if immediate != 0
             && !has_free_offset
             && self.adder.builder.matches_constant(Generic::Add, register).is_some()

@@ -22,13 +22,17 @@ struct Test {
 pub fn simplify(builder: &mut Builder, shape: &Shape) {
     let earliest = builder.function.earliest_blocks(&shape.dominators);
     let uses = count_uses(builder.function);
-    let tests = shape.loops.ids().filter_map(|id| Some((id, find_test(builder.function, shape, &earliest, id)?)));
+    let tests = shape
+        .loops
+        .ids()
+        .filter_map(|id| Some((id, find_test(builder.function, shape, &earliest, id)?)));
     for (id, test) in tests.collect::<Vec<_>>() {
         let Test { tested, phi, next, step, .. } = test;
         builder.span = builder.function.blocks[test.block].span;
         let limit = if tested == phi { builder.add(test.limit, step) } else { test.limit };
         let only_counts = uses[phi].count + uses[next].count == 3;
-        let carry = only_counts.then(|| count_up_to_zero(builder, &test, limit, shape.loops[id].header));
+        let carry =
+            only_counts.then(|| count_up_to_zero(builder, &test, limit, shape.loops[id].header));
         // Testing the old value would keep it alive beside the new one.
         let is_done = carry.flatten().unwrap_or_else(|| builder.equal(next, limit));
         let replacement = if test.is_negated { builder.not(is_done) } else { is_done };
@@ -42,7 +46,9 @@ fn find_test(function: &Function, shape: &Shape, earliest: &[BlockId], id: LoopI
     let header = shape.loops[id].header;
     let &[first, second] = &function.blocks[header].predecessors[..] else { return None };
     let (latch, mut block) = if shape.loops.contains(id, first) { (0, first) } else { (1, second) };
-    if let (Exit::Jump(_), &[only]) = (&function.blocks[block].exit, &function.blocks[block].predecessors[..]) {
+    if let (Exit::Jump(_), &[only]) =
+        (&function.blocks[block].exit, &function.blocks[block].predecessors[..])
+    {
         block = only;
     }
     let Exit::Branch { condition, .. } = function.blocks[block].exit else { return None };
@@ -54,15 +60,22 @@ fn find_test(function: &Function, shape: &Shape, earliest: &[BlockId], id: LoopI
         let next = function.phi_inputs(phi)[latch];
         let [own, step] = function.matches(Generic::Add, next)?;
         let is_counter = own == phi && is_invariant(step) && (tested == phi || tested == next);
-        (is_counter && is_invariant(limit) && shape.loops.innermost(block) == Some(id))
-            .then_some(Test { block, is_negated: opposite.is_some(), tested, limit, phi, next, step, latch })
+        (is_counter && is_invariant(limit) && shape.loops.innermost(block) == Some(id)).then_some(
+            Test { block, is_negated: opposite.is_some(), tested, limit, phi, next, step, latch },
+        )
     })
 }
 
 /// A new counter that reaches zero when the old one reaches `limit`, and the carry that says so.
-fn count_up_to_zero(builder: &mut Builder, test: &Test, limit: Value, header: BlockId) -> Option<Value> {
+fn count_up_to_zero(
+    builder: &mut Builder,
+    test: &Test,
+    limit: Value,
+    header: BlockId,
+) -> Option<Value> {
     let step = builder.bits(test.step).filter(|_| builder.ty(test.phi) == Type::B32)? as i32;
-    let (start, stride) = (builder.function.phi_inputs(test.phi)[1 - test.latch], step.unsigned_abs());
+    let (start, stride) =
+        (builder.function.phi_inputs(test.phi)[1 - test.latch], step.unsigned_abs());
     let is_aligned = |value| builder.maximum(value) & u64::from(stride.wrapping_sub(1)) == 0;
     if !stride.is_power_of_two() || !is_aligned(start) || !is_aligned(limit) {
         return None;

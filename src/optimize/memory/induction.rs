@@ -43,8 +43,8 @@ struct Reducer<'a, 'f> {
     uses: Vec<Uses>,
     counters: FxHashMap<(LoopId, Value, Value), Value>,
     spent: Vec<u32>,
-/// What each address and each part of one, has become.
-addresses: FxHashMap<Value, Value>,
+    /// What each address and each part of one, has become.
+    addresses: FxHashMap<Value, Value>,
 }
 
 pub fn reduce(builder: &mut Builder, shape: &Shape, replacements: &mut Replacements) {
@@ -59,7 +59,10 @@ pub fn reduce(builder: &mut Builder, shape: &Shape, replacements: &mut Replaceme
         shape,
         variation,
         earliest,
-        uses, counters: FxHashMap::default(), addresses: FxHashMap::default(), spent,
+        uses,
+        counters: FxHashMap::default(),
+        addresses: FxHashMap::default(),
+        spent,
     };
     for &block in shape.order.iter().filter(|&&block| shape.loops.depth(block) != 0) {
         for id in reducer.builder.function.blocks[block].effects.clone() {
@@ -122,7 +125,13 @@ impl Reducer<'_, '_> {
 
     /// `address` with a counter in it. What the instruction adds by itself stays as it is, and so
     /// does the step from an earlier address.
-    fn reduced(&mut self, address: Value, block: BlockId, has_scalar_base: bool, depth: u32) -> Value {
+    fn reduced(
+        &mut self,
+        address: Value,
+        block: BlockId,
+        has_scalar_base: bool,
+        depth: u32,
+    ) -> Value {
         if let Some(&known) = self.addresses.get(&address) {
             return known;
         }
@@ -131,15 +140,24 @@ impl Reducer<'_, '_> {
                 let inner = self.reduced(operands[0], block, has_scalar_base, depth - 1);
                 Some(self.builder.freeze(inner))
             }
-            Def::Pure { op: Op::Generic(generic @ (Generic::Add | Generic::Sub), _), flags, operands } if depth != 0 => {
+            Def::Pure {
+                op: Op::Generic(generic @ (Generic::Add | Generic::Sub), _),
+                flags,
+                operands,
+            } if depth != 0 => {
                 let (base, offset) = (operands[0], operands[1]);
-                let narrow = self.builder.matches_constant(Generic::Pack, offset).filter(|&(_, high)| {
-                    high == 0 && has_scalar_base && !self.variation.is_divergent(self.builder.function, base)
-                });
-                let depths = [offset, base].map(|it| self.variation.depth(self.builder.function, it));
+                let narrow =
+                    self.builder.matches_constant(Generic::Pack, offset).filter(|&(_, high)| {
+                        high == 0
+                            && has_scalar_base
+                            && !self.variation.is_divergent(self.builder.function, base)
+                    });
+                let depths =
+                    [offset, base].map(|it| self.variation.depth(self.builder.function, it));
                 let is_step = depths[0] < depths[1] && self.addresses.contains_key(&base);
                 (self.builder.bits(offset).is_some() || narrow.is_some() || is_step).then(|| {
-                    let base = self.reduced(base, block, has_scalar_base && narrow.is_none(), depth - 1);
+                    let base =
+                        self.reduced(base, block, has_scalar_base && narrow.is_none(), depth - 1);
                     let counter = narrow.and_then(|(low, _)| self.counter_for(low, Some(block)));
                     let offset = counter.map_or(offset, |counter| self.builder.pack(counter, 0));
                     self.builder.flagged(generic, flags, base, offset)
@@ -211,8 +229,7 @@ impl Reducer<'_, '_> {
             (Generic::Shl, Type::B64, false) => 1,
             _ => ty.bits().div_ceil(32),
         };
-        let shares =
-            operands.iter().map(|&operand| match self.uses[operand] {
+        let shares = operands.iter().map(|&operand| match self.uses[operand] {
             Uses { is_merged: true, .. } => 0,
             Uses { count, .. } => self.cost(scope, operand, depth - 1) / count.max(1),
         });

@@ -158,7 +158,7 @@ impl Reader<'_, '_> {
             return false;
         };
         let (generic, width) = (*generic, *width);
-let flags = if self.trusts_flags { *flags } else { Flags::empty() };
+        let flags = if self.trusts_flags { *flags } else { Flags::empty() };
         let (a, b) = (operands[0], operands[operands.len() - 1]);
         let scaled = |value, by: i64| Term { value, scale: term.scale.wrapping_mul(by), ..term };
         let is_wide = width == Type::B64;

@@ -39,7 +39,9 @@ impl Polynomial {
     }
 
     fn add_product(&mut self, builder: &mut Builder, term: Term, reading: Reading) -> Option<()> {
-        let Def::Pure { op: Op::Generic(Generic::Mul, _), flags, operands } = builder.def(term.value) else {
+        let Def::Pure { op: Op::Generic(Generic::Mul, _), flags, operands } =
+            builder.def(term.value)
+        else {
             return None;
         };
         let operands = [operands[0], operands[1]];
@@ -48,7 +50,8 @@ impl Polynomial {
         let extensions = [Some(term.extension), is_positive.then_some(Extension::Sign)];
         let is_usable = |&it: &Extension| is_exact(builder, it, Generic::Mul, *flags, operands);
         let extension = extensions.into_iter().flatten().find(is_usable)?;
-        let [left, right] = operands.map(|it| Sum::whole(builder, it, Reading { extension, ..reading }));
+        let [left, right] =
+            operands.map(|it| Sum::whole(builder, it, Reading { extension, ..reading }));
         if (left.terms.len() + 1) * (right.terms.len() + 1) > PRODUCT_TERMS {
             return None;
         }
@@ -83,7 +86,9 @@ impl Polynomial {
             let scale = scale_in(self, factors).wrapping_sub(scale_in(earlier, factors));
             let is_mine = |factor| self.monomials.iter().any(|it| it.0.contains(&factor));
             match factors {
-                [first, second] if !is_mine(second) || !(first.is_none() || is_mine(first)) => return None,
+                [first, second] if !is_mine(second) || !(first.is_none() || is_mine(first)) => {
+                    return None;
+                }
                 _ if scale == 0 => {}
                 [None, Some((value, extension))] => {
                     let term = Term { value, extension, scale };
