@@ -44,9 +44,6 @@ pub struct Settings {
     pub global_table_high_bits: Option<u32>,
     /// `amdgpu-ps-wqm-outputs`: the results are needed in helper lanes.
     pub whole_quad_results: bool,
-    /// A pixel shader's early exit has to export: it does so to the colour or the depth target.
-    pub color_export: bool,
-    pub depth_export: bool,
     requested_sgprs: Option<u32>,
     requested_vgprs: Option<u32>,
 }
@@ -83,9 +80,6 @@ impl Settings {
             global_table_high_bits: number(function, "amdgpu-git-ptr-high")?
                 .filter(|&bits| bits != u32::MAX),
             whole_quad_results: function.attributes.has("amdgpu-ps-wqm-outputs"),
-            color_export: number(function, "amdgpu-color-export")?
-                .map_or(convention == Convention::Pixel, |value| value != 0),
-            depth_export: number(function, "amdgpu-depth-export")?.is_some_and(|value| value != 0),
             requested_sgprs: number(function, "amdgpu-num-sgpr")?.filter(|&count| count != 0),
             requested_vgprs: number(function, "amdgpu-num-vgpr")?.filter(|&count| count != 0),
         })

@@ -13,10 +13,10 @@ mod signature;
 mod tests;
 
 pub use attributes::{Budget, DenormalMode, Settings};
-pub use data::{DataObject, DataRelocation, Symbol, data_objects};
-pub use inputs::{Input, PixelInputs, Source, SystemValue, SystemValues};
+pub use data::{DataObject, Symbol, data_objects};
+pub use inputs::{Input, Source, SystemValue, SystemValues};
 pub use interface::{Ending, Interface, Role};
-pub use kernel::{Kernel, KernelArgument, ValueKind};
+pub use kernel::{Kernel, KernelArgument};
 pub use lds::{LdsLayout, absolute_address};
 pub use signature::{Extension, Location, Piece, Signature};
 

@@ -1,5 +1,6 @@
 //! Layouts that were compared with those of llc-22.
 
+use super::data::DataRelocation;
 use super::*;
 use crate::ir::{self, Module};
 use crate::isa::{Os, Processor, Register, Target};

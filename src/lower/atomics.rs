@@ -13,7 +13,7 @@ use crate::ir::{
     IntegerIntrinsic, IntegerPredicate, MetadataKinds, TypeId,
 };
 use crate::isa::{self, MemoryOperation};
-use crate::semantics::{Space, Type};
+use crate::semantics::{Generic, Space, Type};
 
 /// The hardware's name for an operation.
 pub fn machine_atomic(operation: AtomicOperation) -> Option<isa::AtomicOperation> {
@@ -279,9 +279,13 @@ impl Lowering<'_> {
         let (address, shift) = if place.align >= 4 {
             (place.address, self.dword(0))
         } else {
-            let low = self.resize(place.address, Type::B32);
+            // Whole dwords of a constant offset can still go into the instruction.
+            let split = self.matches_constant(Generic::Add, place.address);
+            let (base, offset) =
+                split.filter(|(_, offset)| offset % 4 == 0).unwrap_or((place.address, 0));
+            let (low, aligned) = (self.resize(base, Type::B32), self.and(base, -4));
             let byte = self.and(low, 3);
-            (self.and(place.address, -4), self.shl(byte, 3))
+            (self.add(aligned, offset), self.shl(byte, 3))
         };
         let mask = self.shl((1u32 << (8 * bytes)) - 1, shift);
         (Place { address, align: 4, ..place.clone() }, Field { shift, mask })

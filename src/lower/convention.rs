@@ -74,6 +74,9 @@ impl Lowering<'_> {
         if self.types()[parameter.ty] == ir::Type::Pointer(AddressSpace::BUFFER_FAT_POINTER) {
             dwords.rotate_right(1);
         }
+        if let Some(&low) = dwords.first() {
+            self.note_alignment(parameter, low);
+        }
         let parts = self.split_dwords(parameter.ty, &dwords);
         if self.types()[parameter.ty] == ir::Type::Pointer(AddressSpace::LOCAL) {
             self.assume_zero(parts[0], !u64::from(Target::LDS_BYTES - 1));
@@ -124,9 +127,18 @@ impl Lowering<'_> {
         }
         if let (Some(&first), true) = (pieces.first(), scalars.len() == 1) {
             self.note_readable(parameter, first, dwords[0][0]);
+            self.note_alignment(parameter, dwords[0][0]);
         }
         let scalars = scalars.into_iter().zip(dwords);
         Ok(scalars.flat_map(|(ty, dwords)| self.split_dwords(ty, &dwords)).collect())
+    }
+
+    /// `low` is the low dword of the parameter.
+    fn note_alignment(&mut self, parameter: &ir::Parameter, low: Value) {
+        let is_address = matches!(self.types()[parameter.ty], ir::Type::Pointer(space) if space.pointer_bits() <= 64);
+        if let Some(alignment) = parameter.attributes.alignment.filter(|_| is_address) {
+            self.assume_zero(low, u64::from(alignment - 1));
+        }
     }
 
     fn note_readable(&mut self, parameter: &ir::Parameter, piece: Piece, low: Value) {

@@ -191,15 +191,15 @@ impl Rebuilder<'_, '_> {
 
     /// An earlier base plus one term, such as the stride of a row.
     fn stepped_base(&mut self, site: &Site, polynomial: &Polynomial) -> Option<Base> {
-        let mut neighbours = self.latest.iter().rev().take(NEIGHBOURS).filter(|(earlier, base)| {
-            earlier.has_product() && self.shape.reaches(base.block, site.block)
-        });
+        let Self { adder, shape, latest } = self;
+        let highest = polynomial.factors().map(|factor| adder.rank(factor)).max()?;
+        let neighbours = latest.iter().rev().take(NEIGHBOURS);
+        let mut neighbours = neighbours.filter(|(_, base)| shape.reaches(base.block, site.block));
         let (step, constant, earlier) = neighbours.find_map(|(earlier, base)| {
-            Some((
-                polynomial.step_from(earlier)?,
-                polynomial.constant.wrapping_sub(earlier.constant),
-                *base,
-            ))
+            let step = polynomial.step_from(earlier)?;
+            let constant = polynomial.constant.wrapping_sub(earlier.constant);
+            (earlier.has_product() || adder.rank(step.value) < highest)
+                .then_some((step, constant, *base))
         })?;
         let is_divergent = self.adder.rank(step.value).1;
         let is_scalar = earlier.is_scalar && site.space == Space::Global && !is_divergent;

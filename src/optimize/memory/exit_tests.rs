@@ -15,6 +15,8 @@ struct Test {
     phi: Value,
     next: Value,
     step: Value,
+    /// The step is subtracted.
+    counts_down: bool,
     /// The latch's place among the header's two predecessors.
     latch: usize,
 }
@@ -26,7 +28,10 @@ pub fn simplify(builder: &mut Builder, shape: &Shape) {
         .loops
         .ids()
         .filter_map(|id| Some((id, find_test(builder.function, shape, &earliest, id)?)));
-    for (id, test) in tests.collect::<Vec<_>>() {
+    for (id, mut test) in tests.collect::<Vec<_>>() {
+        if test.counts_down {
+            test.step = builder.sub(0, test.step);
+        }
         let Test { tested, phi, next, step, .. } = test;
         builder.span = builder.function.blocks[test.block].span;
         let limit = if tested == phi { builder.add(test.limit, step) } else { test.limit };
@@ -34,7 +39,13 @@ pub fn simplify(builder: &mut Builder, shape: &Shape) {
         let carry =
             only_counts.then(|| count_up_to_zero(builder, &test, limit, shape.loops[id].header));
         // Testing the old value would keep it alive beside the new one.
-        let is_done = carry.flatten().unwrap_or_else(|| builder.equal(next, limit));
+        let is_done = carry.flatten().unwrap_or_else(|| {
+            // The rules would move a constant step back into a constant limit.
+            let is_constant = builder.bits(step).and(builder.bits(limit)).is_some();
+            let next = if is_constant { builder.freeze(next) } else { next };
+            builder.function.phi_inputs_mut(phi)[test.latch] = next;
+            builder.equal(next, limit)
+        });
         let replacement = if test.is_negated { builder.not(is_done) } else { is_done };
         if let Exit::Branch { condition, .. } = &mut builder.function.blocks[test.block].exit {
             *condition = replacement;
@@ -58,10 +69,21 @@ fn find_test(function: &Function, shape: &Shape, earliest: &[BlockId], id: LoopI
     let (tested, limit) = if is_invariant(b) { (a, b) } else { (b, a) };
     function.blocks[header].phis.iter().find_map(|&phi| {
         let next = function.phi_inputs(phi)[latch];
-        let [own, step] = function.matches(Generic::Add, next)?;
+        let difference = function.matches(Generic::Sub, next);
+        let [own, step] = function.matches(Generic::Add, next).or(difference)?;
         let is_counter = own == phi && is_invariant(step) && (tested == phi || tested == next);
         (is_counter && is_invariant(limit) && shape.loops.innermost(block) == Some(id)).then_some(
-            Test { block, is_negated: opposite.is_some(), tested, limit, phi, next, step, latch },
+            Test {
+                block,
+                is_negated: opposite.is_some(),
+                tested,
+                limit,
+                phi,
+                next,
+                step,
+                counts_down: difference.is_some(),
+                latch,
+            },
         )
     })
 }

@@ -43,6 +43,7 @@ struct Reducer<'a, 'f> {
     uses: Vec<Uses>,
     counters: FxHashMap<(LoopId, Value, Value), Value>,
     spent: Vec<u32>,
+    has_inner_loops: Vec<bool>,
     /// What each address and each part of one, has become.
     addresses: FxHashMap<Value, Value>,
 }
@@ -54,6 +55,12 @@ pub fn reduce(builder: &mut Builder, shape: &Shape, replacements: &mut Replaceme
         (Variation::of(function, shape), function.earliest_blocks(&shape.dominators));
     let products = repeated_products(function, shape, &earliest);
     let spent = vec![0; shape.loops.count()];
+    let mut has_inner_loops = vec![false; spent.len()];
+    shape
+        .loops
+        .ids()
+        .filter_map(|id| shape.loops[id].parent)
+        .for_each(|id| has_inner_loops[id] = true);
     let mut reducer = Reducer {
         builder,
         shape,
@@ -62,6 +69,7 @@ pub fn reduce(builder: &mut Builder, shape: &Shape, replacements: &mut Replaceme
         uses,
         counters: FxHashMap::default(),
         addresses: FxHashMap::default(),
+        has_inner_loops,
         spent,
     };
     for &block in shape.order.iter().filter(|&&block| shape.loops.depth(block) != 0) {
@@ -185,6 +193,11 @@ impl Reducer<'_, '_> {
         let scope = Scope { id, header, latch, is_used_first };
         let ty = self.builder.ty(value);
         let dwords = ty.bits() / 32;
+        // A pair of VGPRs is not worth holding through inner loops, or for an access that may not run.
+        let is_brief = is_used_first && !self.has_inner_loops[id];
+        if dwords == 2 && !is_brief && self.variation.is_divergent(self.builder.function, value) {
+            return None;
+        }
         // The start costs about what the value did, and runs a quarter as often.
         if dwords == 0 || 3 * self.cost(scope, value, DEPTH) <= 4 * dwords * INSTRUCTION {
             return None;

@@ -9,7 +9,7 @@ use crate::flat::{Builder, Def, Value};
 use crate::semantics::{Flags, Generic, Op, Space, Type};
 
 /// The most operations that one address is read through.
-const STEPS: u32 = 24;
+const STEPS: u32 = 48;
 
 /// How a 32-bit value becomes a 64-bit one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -126,6 +126,7 @@ impl Reader<'_, '_> {
         self.steps = steps;
         let (start, constant) = (self.sum.terms.len(), self.sum.constant);
         if !self.split(term) {
+            self.steps += 1;
             return false;
         }
         let is_extension = term.extension == Extension::None

@@ -22,6 +22,7 @@ mod waits;
 use self::facts::{Shape, Variation};
 use self::locations::Locations;
 use crate::flat::{Access, Builder, Effect, EffectKind, Function, Replacements};
+use crate::semantics::Space;
 
 /// Chooses the unit of each load, removes and merges accesses, and rebuilds their addresses.
 pub fn run(function: &mut Function) {
@@ -45,10 +46,20 @@ pub fn run(function: &mut Function) {
         redundancy::remove(builder.function, &shape, replacements);
     });
     if has_accesses {
+        let mut spaces: &[Space] = &[Space::Scalar, Space::ScalarBuffer];
+        // Loads of one descriptor in different branches have to be one before its users can merge.
+        let is_in =
+            |space| function.effects.iter().filter_map(access_of).any(|it| it.space == space);
+        if function.blocks.len() > 1 && is_in(Space::Scalar) && is_in(Space::ScalarBuffer) {
+            pass(function, |builder, replacements| {
+                let locations = Locations::of(builder);
+                scalar_merge::run(builder, &shape, &locations, &[Space::Scalar], replacements);
+            });
+            spaces = &[Space::ScalarBuffer];
+        }
         pass(function, |builder, replacements| {
             let locations = Locations::of(builder);
-            let live = builder.function.live_values();
-            scalar_merge::run(builder, &shape, &locations, &live, replacements);
+            scalar_merge::run(builder, &shape, &locations, spaces, replacements);
             vector_merge::run(builder, &locations, replacements);
         });
     }

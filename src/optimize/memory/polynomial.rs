@@ -71,6 +71,10 @@ impl Polynomial {
         Some(())
     }
 
+    pub fn factors(&self) -> impl Iterator<Item = Value> + '_ {
+        self.monomials.iter().flat_map(|(factors, _)| factors).flatten().map(|&(value, _)| value)
+    }
+
     pub fn has_product(&self) -> bool {
         self.monomials.iter().any(|([first, _], _)| first.is_some())
     }

@@ -8,7 +8,7 @@ use super::locations::Locations;
 use super::pressure::Pressure;
 use super::{Shape, access_of};
 use crate::flat::{
-    Access, Builder, EffectId, EffectKind, Exit, Function, Memory, Replacements, Value,
+    Access, Builder, Effect, EffectId, EffectKind, Exit, Function, Memory, Replacements, Value,
 };
 use crate::index::BlockId;
 use crate::isa::MemoryOperation;
@@ -64,22 +64,24 @@ struct Planner<'a> {
     earliest: Vec<BlockId>,
 }
 
+/// Merges the loads of `spaces`, which are scalar ones.
 pub fn run(
     builder: &mut Builder,
     shape: &Shape,
     locations: &Locations,
-    live: &[bool],
+    spaces: &[Space],
     replacements: &mut Replacements,
 ) {
     let function = &*builder.function;
-    let is_scalar = |effect| access_of(effect).is_some_and(is_scalar_load);
+    let is_scalar =
+        |effect: &Effect| access_of(effect).is_some_and(|it| spaces.contains(&it.space));
     if !function.effects.iter().any(is_scalar) {
         return;
     }
     let (pressure, earliest) =
         (Pressure::of(function, shape), function.earliest_blocks(&shape.dominators));
     let mut planner = Planner { function, shape, locations, pressure, earliest };
-    let pieces = planner.pieces(live);
+    let pieces = planner.pieces(spaces);
     let mut loads = Vec::new();
     // A descriptor's family comes before those of the loads that use it.
     for family in pieces.chunk_by(|a, b| a.family == b.family) {
@@ -96,21 +98,16 @@ pub fn run(
             while let Some(load) = loads.next_if(|load| load.time == time) {
                 effects.push(issue(builder, load, locations, replacements));
             }
-            effects.extend(id.filter(|&id| {
-                !access_of(&builder.function.effects[id]).is_some_and(is_scalar_load)
-            }));
+            effects.extend(id.filter(|&id| !is_scalar(&builder.function.effects[id])));
         }
         builder.function.blocks[block].effects = effects;
     }
 }
 
-fn is_scalar_load(access: &Access) -> bool {
-    matches!(access.space, Space::Scalar | Space::ScalarBuffer)
-}
-
 impl Planner<'_> {
     /// The live pieces, sorted by family and offset.
-    fn pieces(&self, live: &[bool]) -> Vec<Piece> {
+    fn pieces(&self, spaces: &[Space]) -> Vec<Piece> {
+        let live = self.function.live_values();
         let mut pieces = Vec::new();
         for &block in &self.shape.order {
             for &id in &self.function.blocks[block].effects {
@@ -119,7 +116,7 @@ impl Planner<'_> {
                 else {
                     continue;
                 };
-                if !is_scalar_load(access) {
+                if !spaces.contains(&access.space) {
                     continue;
                 }
                 let (count, base) = (effect.results.len(), location.base);
