@@ -92,6 +92,8 @@ pub(super) fn conditions(constants: &[Named], all: u64) -> Vec<String> {
             (format!("{x} <= {y}"), a <= b),
         ]
     };
-    let all = pairs(constants).flat_map(of_two).chain(constants.iter().flat_map(of_one));
+    let relations = pairs(constants).flat_map(|pair| of_two(pair).into_iter().enumerate());
+    let relations = relations.sorted_by_key(|&(rank, _)| rank).map(|(_, relation)| relation);
+    let all = relations.chain(constants.iter().flat_map(of_one));
     all.filter(|(_, holds)| *holds).map(|(text, _)| text).collect()
 }

@@ -9,6 +9,7 @@ mod fuzz;
 mod graphs;
 mod manual;
 mod objects;
+mod proofs;
 mod random;
 mod report;
 mod selection;
