@@ -1,6 +1,6 @@
 //! The domain of a whole wave's values, in which a meaning is looked up once for all lanes.
 
-use super::{Arithmetic, Binary, Bits, Domain, domain_operators};
+use super::{Arithmetic, Binary, Bits, Domain, domain_operators, ieee};
 
 const LANES: usize = 64;
 
@@ -28,24 +28,35 @@ impl Column {
     pub fn values(&self) -> &[u64; LANES] {
         &self.values
     }
+}
 
-    /// Applies a function of [`Bits`] in each lane. The common width gets a loop of its own.
-    #[inline(always)]
-    fn lanewise<const COUNT: usize>(
-        width: u32,
-        operands: [&Self; COUNT],
-        function: impl Fn([Bits; COUNT]) -> Bits,
-    ) -> Self {
-        if operands.iter().all(|operand| operand.width == 32) {
-            Self::from_fn(width, |lane| {
-                function(operands.map(|x| Bits::new(32, x.values[lane]))).u64()
+/// A column from each lane's bits. It is a macro so that even a debug build makes one plain loop.
+macro_rules! each_lane {
+    ($width:expr, |$lane:ident| $bits:expr) => {{
+        let (mut column, mut $lane) = (Column { values: [0; LANES], width: $width }, 0);
+        while $lane < LANES {
+            column.values[$lane] = $bits;
+            $lane += 1;
+        }
+        column
+    }};
+}
+
+/// Computes a [`Bits`] from those of each lane. The common width gets a loop of its own.
+macro_rules! lanewise {
+    ($width:expr, $($name:ident = $column:expr),* => $result:expr) => {
+        if $($column.width == 32)&&* {
+            each_lane!($width, |lane| {
+                $(let $name = Bits::new(32, $column.values[lane]);)*
+                $result.u64()
             })
         } else {
-            Self::from_fn(width, |lane| {
-                function(operands.map(|x| Bits::new(x.width, x.values[lane]))).u64()
+            each_lane!($width, |lane| {
+                $(let $name = Bits::new($column.width, $column.values[lane]);)*
+                $result.u64()
             })
         }
-    }
+    };
 }
 
 domain_operators!(Column);
@@ -66,14 +77,16 @@ impl Domain for Column {
     }
 
     fn known(self) -> Option<u128> {
-        self.values.iter().all(|&value| value == self.values[0]).then_some(self.values[0].into())
+        (self.values == [self.values[0]; LANES]).then_some(self.values[0].into())
     }
 
     fn binary(self, op: Binary, other: Self) -> Self {
         macro_rules! loops {
             ($($width:expr => $($op:ident)*;)*) => {
                 match op {
-                    $($(Binary::$op => Self::lanewise($width, [&self, &other], |[a, b]| a.binary(Binary::$op, b)),)*)*
+                    $($(Binary::$op => {
+                        lanewise!($width, a = self, b = other => a.binary(Binary::$op, b))
+                    })*)*
                 }
             };
         }
@@ -84,13 +97,13 @@ impl Domain for Column {
     }
 
     fn extract(self, low: u32, width: u32) -> Self {
-        Self::from_fn(width, |lane| self.values[lane] >> low)
+        let mask = u64::MAX >> (64 - width);
+        each_lane!(width, |lane| self.values[lane] >> low & mask)
     }
 
     fn concat(self, high: Self) -> Self {
-        Self::from_fn(self.width + high.width, |lane| {
-            self.values[lane] | high.values[lane] << self.width
-        })
+        let width = self.width + high.width;
+        each_lane!(width, |lane| self.values[lane] | high.values[lane] << self.width)
     }
 
     #[inline]
@@ -99,48 +112,46 @@ impl Domain for Column {
     }
 
     fn sext(self, width: u32) -> Self {
-        let sign = 1 << (self.width - 1);
-        Self::from_fn(width, |lane| (self.values[lane] ^ sign).wrapping_sub(sign))
+        let (sign, mask) = (1 << (self.width - 1), u64::MAX >> (64 - width));
+        each_lane!(width, |lane| (self.values[lane] ^ sign).wrapping_sub(sign) & mask)
     }
 
     fn select(self, then: Self, otherwise: Self) -> Self {
-        Self::from_fn(then.width, |lane| {
+        each_lane!(then.width, |lane| {
             let taken = self.values[lane].wrapping_neg();
             (then.values[lane] & taken) | (otherwise.values[lane] & !taken)
         })
     }
 
     fn arithmetic(op: Arithmetic, operands: &[Self]) -> Self {
-        let width = op.result_width(operands[0].width);
-        match (op, operands) {
-            (Arithmetic::Add, [a, b]) => {
-                Self::lanewise(width, [a, b], |x| Bits::arithmetic(Arithmetic::Add, &x))
-            }
-            (Arithmetic::Mul, [a, b]) => {
-                Self::lanewise(width, [a, b], |x| Bits::arithmetic(Arithmetic::Mul, &x))
-            }
-            _ => {
-                let all = std::array::from_fn::<_, 3, _>(|index| {
-                    &operands[index.min(operands.len() - 1)]
-                });
-                Self::lanewise(width, all, |x| Bits::arithmetic(op, &x))
-            }
+        let (first, last) = (&operands[0], &operands[operands.len() - 1]);
+        let (second, width) = (operands.get(1).unwrap_or(first), op.result_width(first.width));
+        macro_rules! apply {
+            ($op:expr) => {
+                lanewise!(width, a = first, b = second, c = last => ieee::evaluate($op, [a, b, c]))
+            };
+        }
+        match op {
+            Arithmetic::Add => apply!(Arithmetic::Add),
+            Arithmetic::Mul => apply!(Arithmetic::Mul),
+            Arithmetic::Fma => apply!(Arithmetic::Fma),
+            _ => apply!(op),
         }
     }
 
     fn flush(self) -> Self {
-        Self::lanewise(self.width, [&self], |[x]| x.flush())
+        lanewise!(self.width, x = self => x.flush())
     }
 
     fn count_ones(self) -> Self {
-        Self::lanewise(self.width, [&self], |[x]| x.count_ones())
+        lanewise!(self.width, x = self => x.count_ones())
     }
 
     fn leading_zeros(self) -> Self {
-        Self::lanewise(self.width, [&self], |[x]| x.leading_zeros())
+        lanewise!(self.width, x = self => x.leading_zeros())
     }
 
     fn reverse_bits(self) -> Self {
-        Self::lanewise(self.width, [&self], |[x]| x.reverse_bits())
+        lanewise!(self.width, x = self => x.reverse_bits())
     }
 }

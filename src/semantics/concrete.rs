@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::alu::padded;
 use super::{Arithmetic, Binary, Domain, domain_operators, ieee};
 
 /// A concrete bit vector.
@@ -49,7 +50,7 @@ impl Bits {
     }
 
     /// The number that a float of 16, 32 or 64 bits stands for.
-    #[inline]
+    #[inline(always)]
     pub fn f64(self) -> f64 {
         ieee::to_f64(self.u64(), self.width)
     }
@@ -137,9 +138,8 @@ impl Domain for Bits {
         Self { value: if self.is_true() { then.value } else { otherwise.value }, ..then }
     }
 
-    #[inline]
     fn arithmetic(op: Arithmetic, operands: &[Self]) -> Self {
-        Self { value: ieee::evaluate(op, operands), width: op.result_width(operands[0].width) }
+        ieee::evaluate(op, padded(operands))
     }
 
     #[inline]

@@ -139,9 +139,9 @@ pub trait Domain:
     fn arithmetic(op: Arithmetic, operands: &[Self]) -> Self;
 
     /// A denormal float becomes the zero of its sign.
-    #[inline]
+    #[inline(always)]
     fn flush(self) -> Self {
-        self.exponent().is(0).select(self.like(0).copysign(self), self)
+        self.exponent().is(0).select(self & self.signed_least(), self)
     }
 
     /// The number of set bits, at this value's width.

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use super::{Approximation, Arithmetic, Bits, Domain, Format, Rounding};
 
-#[inline]
+#[inline(always)]
 pub(super) fn to_f64(bits: u64, width: u32) -> f64 {
     match width {
         16 => half::f16::from_bits(bits as u16).to_f64(),
@@ -14,7 +14,7 @@ pub(super) fn to_f64(bits: u64, width: u32) -> f64 {
 }
 
 /// The nearest float of `width` bits. Every NaN becomes the same one, whatever the host does.
-#[inline]
+#[inline(always)]
 pub(super) fn from_f64(value: f64, width: u32) -> u64 {
     match width {
         _ if value.is_nan() => Format::of(width).nan(),
@@ -28,35 +28,38 @@ pub(super) fn from_f64(value: f64, width: u32) -> u64 {
 /// The narrow formats are computed in f64, which is wide enough that rounding twice does no harm,
 /// except for the fma of f32.
 #[inline(always)]
-pub(super) fn evaluate(op: Arithmetic, operands: &[Bits]) -> u128 {
-    let width = operands[0].width();
-    let number = |index: usize| operands[index].f64();
+pub(super) fn evaluate(op: Arithmetic, [a, b, c]: [Bits; 3]) -> Bits {
+    let width = op.result_width(a.width());
     let value = match op {
-        Arithmetic::Add => number(0) + number(1),
-        Arithmetic::Mul => number(0) * number(1),
-        Arithmetic::Div => number(0) / number(1),
-        Arithmetic::Rem => number(0) % number(1),
+        Arithmetic::Add => a.f64() + b.f64(),
+        Arithmetic::Mul => a.f64() * b.f64(),
+        Arithmetic::Div => a.f64() / b.f64(),
+        Arithmetic::Rem => a.f64() % b.f64(),
         Arithmetic::Fma if width == 32 => {
-            (number(0) as f32).mul_add(number(1) as f32, number(2) as f32).into()
+            (a.f64() as f32).mul_add(b.f64() as f32, c.f64() as f32).into()
         }
-        Arithmetic::Fma => number(0).mul_add(number(1), number(2)),
-        Arithmetic::Sqrt => number(0).sqrt(),
-        Arithmetic::Quiet => number(0),
-        Arithmetic::Integral(rounding) => integral(number(0), rounding),
-        Arithmetic::Approximate(function) => approximate(function, number(0)),
+        Arithmetic::Fma => a.f64().mul_add(b.f64(), c.f64()),
+        Arithmetic::Sqrt => a.f64().sqrt(),
+        Arithmetic::Quiet => a.f64(),
+        Arithmetic::Integral(rounding) => integral(a.f64(), rounding),
+        Arithmetic::Approximate(function) => approximate(function, a.f64()),
         Arithmetic::Scale => {
-            let power = operands[1].signed().clamp(-5000, 5000) as i32;
-            return scale(number(0), power, width, Rounding::NearestEven).into();
+            let power = b.signed().clamp(-5000, 5000) as i32;
+            return Bits::new(width, scale(a.f64(), power, width, Rounding::NearestEven));
         }
-        Arithmetic::Convert(to, rounding) => return scale(number(0), 0, to, rounding).into(),
+        Arithmetic::Convert(_, Rounding::NearestEven) => a.f64(),
+        Arithmetic::Convert(_, way) => return Bits::new(width, scale(a.f64(), 0, width, way)),
         Arithmetic::FromInteger { signed, width } => {
-            let negative = signed && operands[0].signed() < 0;
-            let size = if negative { -operands[0] } else { operands[0] };
-            return round(negative, size.value(), 0, width, Rounding::NearestEven).into();
+            let negative = signed && a.signed() < 0;
+            let size = if negative { -a } else { a };
+            return Bits::new(
+                width,
+                round(negative, size.value(), 0, width, Rounding::NearestEven),
+            );
         }
-        Arithmetic::ToInteger { signed, width } => return to_integer(number(0), signed, width),
+        Arithmetic::ToInteger { signed, width } => return to_integer(a.f64(), signed, width),
     };
-    from_f64(value, width).into()
+    Bits::new(width, from_f64(value, width))
 }
 
 fn integral(value: f64, rounding: Rounding) -> f64 {
@@ -69,12 +72,12 @@ fn integral(value: f64, rounding: Rounding) -> f64 {
     }
 }
 
-fn to_integer(value: f64, signed: bool, width: u32) -> u128 {
+fn to_integer(value: f64, signed: bool, width: u32) -> Bits {
     if signed {
         let most = i128::MAX >> (128 - width);
-        Bits::new(width, (value as i128).clamp(!most, most) as u128).value()
+        Bits::new(width, (value as i128).clamp(!most, most) as u128)
     } else {
-        (value as u128).min(u128::MAX >> (128 - width))
+        Bits::new(width, (value as u128).min(u128::MAX >> (128 - width)))
     }
 }
 

@@ -7,7 +7,7 @@ use super::tree::{NAMES, Tree};
 use crate::analysis::Divergence;
 use crate::cost::Model;
 use crate::flat::{Def, Function, Value};
-use crate::semantics::{Facts, FloatMode, Generic, Op, Type};
+use crate::semantics::{Facts, FloatMode, Generic, Op, Type, is_approximate};
 
 const MOST_OPERATIONS: usize = 5;
 const MOST_CONSTANTS: usize = 3;
@@ -116,13 +116,16 @@ struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
-    /// The operation of a value, if its operands alone decide it.
+    /// The operation of a value, if another may compute the same.
     fn operation(&self, value: Value) -> Option<(Op, &[Value])> {
-        use Generic::{Fmuladd, Freeze, Widen};
+        use Generic::{Fadd, Fma, Fmul, Fmuladd, Freeze, Widen};
         match &self.function.values[value].def {
             Def::Pure {
                 op: Op::Address(..) | Op::Generic(Fmuladd | Freeze | Widen, _), ..
             } => None,
+            // What rounds has no exact equal but itself.
+            Def::Pure { op: Op::Generic(Fadd | Fmul | Fma, _), .. } => None,
+            Def::Pure { op: Op::Machine(opcode, _), .. } if is_approximate(*opcode) => None,
             Def::Pure { op, operands, .. } => Some((*op, operands)),
             _ => None,
         }

@@ -87,11 +87,10 @@ impl Synthesis<'_> {
         mut report: impl FnMut(Progress) -> Result<(), E>,
     ) -> Result<Vec<Discovery>, E> {
         let (probe, mut found) = (Probe::new(self.model, self.target), Vec::new());
-        // One ordinary instruction cannot be beaten.
+        // An ordinary instruction joins three values at best.
         let has_room = |Harvested { fragment, .. }: &Harvested| {
-            probe
-                .cycles(fragment, &fragment.tree, self.rules)
-                .is_some_and(|cycles| cycles > self.model.default_cycles())
+            let least = self.model.default_cycles() * (fragment.variables.len() as u32 / 2).max(1);
+            probe.cycles(fragment, &fragment.tree, self.rules).is_some_and(|cycles| cycles > least)
         };
         let harvested = harvest::harvest(self.functions, self.model).into_iter().filter(has_room);
         let harvested = harvested.take(self.limits.fragments).collect_vec();

@@ -70,7 +70,8 @@ pub(super) fn instructions(fragment: &Fragment, target: Target, model: &Model) -
         }
     };
     let all = Opcode::ALL.iter().cartesian_product(variants).filter(fits).map(instruction);
-    all.sorted_by_key(|instruction| (instruction.operands.len(), instruction.info.defs.len())).collect()
+    all.sorted_by_key(|instruction| (instruction.operands.len(), instruction.info.defs.len()))
+        .collect()
 }
 
 pub(super) fn reads_or_makes_floats(op: Op) -> bool {

@@ -59,8 +59,11 @@ end:
         let (right, wrong) = (KERNEL.replace("VALUE", "5"), KERNEL.replace("VALUE", "6"));
         let folder = Folder::with(&[("right.ll", &right), ("wrong.ll", &wrong)]);
         for processor in ["tonga", "gfx900"] {
-            folder.run(&format!("eggcn compile right.ll --mcpu {processor} --emit obj -o k.o")).output();
-            let verify = |file| folder.run(&format!("eggcn verify {file} --mcpu {processor} --object k.o"));
+            folder
+                .run(&format!("eggcn compile right.ll --mcpu {processor} --emit obj -o k.o"))
+                .output();
+            let verify =
+                |file| folder.run(&format!("eggcn verify {file} --mcpu {processor} --object k.o"));
             assert!(verify("right.ll").output().starts_with("k: proved"));
             assert!(!verify("wrong.ll").stdout.contains("proved"));
         }
@@ -73,7 +76,9 @@ end:
         let flags = format!("f.ll --mcpu gfx900 --disable-rule {disabled}");
         assert!(!folder.run(&format!("eggcn compile {flags}")).output().contains(instruction));
         folder.run(&format!("eggcn synth {flags} --instructions 1 -o new.rules")).output();
-        assert!(folder.run("eggcn rules check new.rules").output().contains(" 0 tested, 0 unknown"));
+        assert!(
+            folder.run("eggcn rules check new.rules").output().contains(" 0 tested, 0 unknown")
+        );
         let code = folder.run(&format!("eggcn compile {flags} --rules new.rules")).output();
         assert!(code.contains(instruction), "{code}");
     }
@@ -81,8 +86,13 @@ end:
     #[test]
     fn synth_finds_disabled_rules_again() {
         assert_found_again("v_add3_u32", "*add3*", "%s = add i32 %a, %b\n%r = add i32 %s, %c");
-        assert_found_again("v_bfi_b32", "*bfi*", "%x = xor i32 %b, %c\n%y = and i32 %x, %a\n%r = xor i32 %y, %c");
-        let clamp = "%x = call i32 @llvm.smax(i32 %a, i32 3)\n%r = call i32 @llvm.smin(i32 %x, i32 40)";
+        assert_found_again(
+            "v_bfi_b32",
+            "*bfi*",
+            "%x = xor i32 %b, %c\n%y = and i32 %x, %a\n%r = xor i32 %y, %c",
+        );
+        let clamp =
+            "%x = call i32 @llvm.smax(i32 %a, i32 3)\n%r = call i32 @llvm.smin(i32 %x, i32 40)";
         assert_found_again("v_med3_i32", "*med3*", clamp);
     }
 }
