@@ -65,7 +65,8 @@ impl Claim {
         if let Some(outcome) = self.solve(effort)? {
             return Ok(outcome);
         }
-        if let Some(bits) = circuit.input_bits().filter(|&bits| bits <= effort.exhaustive_bits) {
+        let bits = circuit.input_bits();
+        if bits <= effort.exhaustive_bits {
             let outcome = test(&mut circuit, 1 << bits, |circuit, number| {
                 circuit.enumerate(number);
                 circuit.run(None);

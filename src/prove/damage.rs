@@ -54,6 +54,12 @@ fn a_dropped_flag_is_refuted() {
 }
 
 #[test]
+fn only_what_has_reassoc_may_be_regrouped() {
+    assert_damage_is_refuted("common_factor", "p@(fmul[reassoc nsz]", "p@(fmul");
+    assert_damage_is_refuted("common_factor", "(fadd b c)", "(fadd b a)");
+}
+
+#[test]
 fn an_equality_may_not_choose() {
     let rule = |arrow| format!("version 1\nrule r: (fmuladd.32 a b c) {arrow} (fma a b c)");
     assert!(verdict(&rule("~>"), "r") <= Verdict::Tested);

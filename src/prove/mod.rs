@@ -9,6 +9,7 @@ mod licence;
 mod nan;
 mod obligation;
 mod protocol;
+mod reals;
 mod rule;
 mod sample;
 mod simplify;

@@ -6,7 +6,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::{Assignment, Claim, Effort, Outcome, Precision, SolverError, Term, scope, value_of};
+use super::reals::Identity;
+use super::{
+    Assignment, Claim, Effort, Outcome, Precision, Script, SolverError, Term, scope, value_of,
+};
 use crate::isa::{Os, Processor, Target};
 use crate::semantics::{Domain, FloatMode, Machine};
 
@@ -17,6 +20,11 @@ pub trait Obligation: Sync {
     /// Of the processors with one key, only one is checked.
     fn key(&self, _machine: Machine) -> Vec<bool> {
         Vec::new()
+    }
+
+    /// An identity over the real numbers that is enough to justify it.
+    fn identity(&self) -> Option<Identity> {
+        None
     }
 
     /// What it says on this machine, if it applies there, or why it cannot be checked.
@@ -49,7 +57,7 @@ impl fmt::Display for Verdict {
 pub struct Finding {
     pub name: String,
     pub verdict: Verdict,
-    /// The counterexample, or what kept it from being proved.
+    /// The counterexample, what kept it from being proved, or in what sense it is.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub why: String,
 }
@@ -86,6 +94,12 @@ fn each_instance<E>(
 }
 
 pub fn check(obligation: &dyn Obligation, effort: Effort) -> Result<Finding, SolverError> {
+    if let Some(identity) = obligation.identity()
+        && let Some(verdict) = identity.verdict(effort)?
+    {
+        let why = "over the real numbers, as `reassoc` allows".to_owned();
+        return Ok(Finding { name: obligation.name(), verdict, why });
+    }
     let (mut worst, mut may_apply) = ((Verdict::Proved, String::new()), false);
     each_instance(obligation, |machine, instance| {
         let found = match instance {
@@ -156,14 +170,16 @@ pub fn mode_settings(mode: FloatMode) -> [String; 4] {
 
 /// The obligation's queries as SMT-LIB files. It holds if one of each list is unsatisfiable.
 pub fn queries(obligation: &dyn Obligation) -> Vec<Vec<(Precision, String)>> {
+    let wrap = |script: Script| format!("(set-logic ALL)\n{}(check-sat)\n", script.text);
+    if let Some(identity) = obligation.identity() {
+        return vec![vec![(Precision::Exact, wrap(identity.script()))]];
+    }
     let mut queries = Vec::new();
     let Ok(()) = each_instance(obligation, |machine, instance| {
         queries.extend(instance.map(|Instance { claim, .. }| {
             let heading = format!("; {} {}", obligation.name().escape_default(), place(machine));
-            let file = |precision| {
-                let script = claim.script(precision).text;
-                (precision, format!("{heading}\n(set-logic ALL)\n{script}(check-sat)\n"))
-            };
+            let file =
+                |precision| (precision, format!("{heading}\n{}", wrap(claim.script(precision))));
             claim.precisions().iter().copied().map(file).collect()
         }));
         Ok::<_, std::convert::Infallible>(true)

@@ -8,13 +8,18 @@ use rustc_hash::FxHashMap;
 use super::analysis::some_knowledge;
 use super::licence::{Choices, is_poison};
 use super::obligation::{Instance, Obligation};
+use super::reals::Identity;
 use super::{Claim, Term, refines};
 use crate::select::rule::{Expr, Match, Pattern, Query, Rule, Setting, VariableId};
-use crate::semantics::{Domain, Generic, Knowledge, Machine, Op};
+use crate::semantics::{Domain, Float, Generic, Knowledge, Machine, Op};
 
 impl Obligation for Rule {
     fn name(&self) -> String {
         self.name.clone()
+    }
+
+    fn identity(&self) -> Option<Identity> {
+        Identity::of(self)
     }
 
     fn key(&self, machine: Machine) -> Vec<bool> {
@@ -58,10 +63,24 @@ impl Obligation for Rule {
             )
         };
         let goal = match self.left.unnamed() {
- _ if let Some((_, read)) = found.demanded => covers(left.value & read, &old, right & read)?,
+            _ if let Some((_, read)) = found.demanded => {
+                covers(left.value & read, &old, right & read)?
+            }
             // The rule chooses the high half.
             Pattern::Apply { op: Op::Generic(Generic::Widen, _), .. } if self.one_way => {
                 covers(left.value.low_half(), &old, right.low_half())?
+            }
+            // LLVM lets arithmetic give a NaN operand back without quieting it.
+            Pattern::Apply {
+                op: Op::Generic(Generic::Fadd | Generic::Fmul, _), operands, ..
+            } if self.one_way => {
+                let operands = operands.iter().filter_map(|operand| match operand {
+                    Pattern::Variable(id) => Some(found.values[id.index()]),
+                    _ => None,
+                });
+                let passes_on =
+                    operands.map(|x| x.is_nan() & x.magnitude().equals(right.magnitude()));
+                passes_on.fold(covers(left.value, &old, right)?, |any, passes| any | passes)
             }
             _ if self.one_way => covers(left.value, &old, right)?,
             _ => covers(left.value, &old, right)? & covers(right, &new, left.value)?,
@@ -77,7 +96,9 @@ fn demanding_root(rule: &Rule) -> Option<VariableId> {
     let Pattern::Named(root, _) = rule.left else { return None };
     let mut asks = false;
     for guard in rule.guards.iter().filter(|_| rule.one_way) {
-        guard.walk(&mut |part| asks |= matches!(part, Expr::Query(Query::Demanded, id) if *id == root));
+        guard.walk(&mut |part| {
+            asks |= matches!(part, Expr::Query(Query::Demanded, id) if *id == root)
+        });
     }
     asks.then_some(root)
 }
@@ -111,8 +132,8 @@ pub(super) struct Side {
 struct Found {
     machine: Machine,
     values: Vec<Term>,
- /// The root of a one-way rule that asks which of its bits are read, and those bits.
- demanded: Option<(VariableId, Term)>,
+    /// The root of a one-way rule that asks which of its bits are read, and those bits.
+    demanded: Option<(VariableId, Term)>,
     knowledge: RefCell<FxHashMap<VariableId, (Knowledge<Term>, [Term; 3])>>,
     /// The values that a guard has asked to be canonical, each with the answer.
     canonical: RefCell<Vec<(Term, Term)>>,
@@ -125,7 +146,9 @@ impl Found {
         Self {
             machine,
             values: values.collect(),
- demanded: demanding_root(rule).map(|root| (root, Term::input("demanded", rule.variables[root.index()].ty.bits()))),
+            demanded: demanding_root(rule).map(|root| {
+                (root, Term::input("demanded", rule.variables[root.index()].ty.bits()))
+            }),
             knowledge: RefCell::default(),
             canonical: RefCell::default(),
         }
@@ -182,10 +205,10 @@ impl Match<Term> for Found {
                 facts.canonical
             }
             Query::Demanded => match self.demanded {
- Some((root, demanded)) if root == variable => demanded,
- _ => self.values[variable.index()].like(-1),
- },
- Query::Uniform => uniform,
+                Some((root, demanded)) if root == variable => demanded,
+                _ => self.values[variable.index()].like(-1),
+            },
+            Query::Uniform => uniform,
             Query::IsConstant => constant,
             Query::Shared => shared,
         };

@@ -1,17 +1,15 @@
 //! Tests a claim on concrete inputs.
 
-use std::hash::BuildHasher;
-
 use fastrand::Rng;
 use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Term;
 use super::term::Operator;
 use crate::semantics::{Bits, Domain, Float};
 
-/// A value for each input, and perhaps for unknown functions and open NaNs.
+/// A value for each input, and perhaps for approximations and open NaNs.
 pub type Assignment = FxHashMap<Term, Bits>;
 
 /// Terms laid out for quick evaluation.
@@ -21,8 +19,6 @@ pub(super) struct Circuit {
     values: Vec<Bits>,
     inputs: Vec<usize>,
     roots: Vec<usize>,
-    /// Chooses the unknown functions.
-    salt: u64,
 }
 
 impl Circuit {
@@ -44,7 +40,6 @@ impl Circuit {
                 .collect(),
             roots: roots.iter().map(|root| places[root] as usize).collect(),
             gates,
-            salt: 0,
         }
     }
 
@@ -61,10 +56,8 @@ impl Circuit {
         self.gates.len()
     }
 
-    /// How many bits choose a test, unless unknown functions take part.
-    pub fn input_bits(&self) -> Option<u32> {
-        let closed = !self.gates.iter().any(|gate| matches!(gate.1, Operator::Function(_)));
-        closed.then(|| self.inputs.iter().map(|&place| self.values[place].width()).sum())
+    pub fn input_bits(&self) -> u32 {
+        self.inputs.iter().map(|&place| self.values[place].width()).sum()
     }
 
     pub fn root(&self, index: usize) -> Bits {
@@ -73,26 +66,22 @@ impl Circuit {
 
     /// Evaluates every gate but those that `given` has a value for.
     pub fn run(&mut self, given: Option<&Assignment>) {
+        let mut values = [Bits::truth(false); 3];
         for (place, (term, operator, operands)) in self.gates.iter().enumerate() {
-            let operands: SmallVec<[Bits; 3]> =
-                operands.iter().map(|&at| self.values[at as usize]).collect();
-            self.values[place] = match (given.and_then(|given| given.get(term)), *operator) {
-                (Some(&value), _) => value,
-                (None, Operator::Function(name)) => {
-                    let seed = FxBuildHasher.hash_one((self.salt, name, &operands));
-                    Bits::new(term.width(), Rng::with_seed(seed).u128(..))
-                }
-                (None, operator) => {
-                    operator.apply(term.width(), &operands).unwrap_or(self.values[place])
-                }
-            };
+            for (value, &operand) in values.iter_mut().zip(operands) {
+                *value = self.values[operand as usize];
+            }
+            let given = given.and_then(|given| given.get(term).copied());
+            if let Some(value) =
+                given.or_else(|| operator.apply(term.width(), &values[..operands.len()]))
+            {
+                self.values[place] = value;
+            }
         }
     }
 
     pub fn assignment(&self) -> Assignment {
-        let is_open = |operator| matches!(operator, Operator::Input(_) | Operator::Function(_));
-        let gates = self.gates.iter().zip(&self.values);
-        gates.filter(|(gate, _)| is_open(gate.1)).map(|(gate, &value)| (gate.0, value)).collect()
+        self.inputs.iter().map(|&place| (self.gates[place].0, self.values[place])).collect()
     }
 
     /// Sets the inputs to the bits of `number`.
@@ -147,7 +136,6 @@ impl Sampler {
             }
         }
         circuit.inputs.iter().zip(values).for_each(|(&place, value)| circuit.values[place] = value);
-        circuit.salt = self.random.u64(..);
         circuit.run(None);
         let passes = circuit.root(0).is_true();
         if passes {

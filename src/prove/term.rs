@@ -21,8 +21,6 @@ pub(super) enum Operator {
     Constant(Bits),
     /// An entry of the store's names.
     Input(u32),
-    /// A function of which nothing is known, such as memory, with its name.
-    Function(u32),
     Binary(Binary),
     /// The high half of the unsigned product of two 32-bit values.
     MulHigh,
@@ -91,22 +89,9 @@ impl Term {
         Self::new(Operator::Input(index as u32), width, &[])
     }
 
-    /// The unknown function of this name, on up to three operands.
-    pub fn function(name: &str, width: u32, operands: &[Self]) -> Self {
-        let index = STORE.with_borrow_mut(|store| {
-            store.names.iter().position(|known| known == name).unwrap_or_else(|| {
-                store.names.push(name.to_owned());
-                store.names.len() - 1
-            })
-        });
-        Self::new(Operator::Function(index as u32), width, operands)
-    }
-
-    /// The name of an input or of an unknown function.
+    /// The name of an input.
     pub fn name(self) -> Option<String> {
-        let (Operator::Input(index) | Operator::Function(index)) = self.node().operator else {
-            return None;
-        };
+        let Operator::Input(index) = self.node().operator else { return None };
         Some(STORE.with_borrow(|store| store.names[index as usize].clone()))
     }
 
@@ -233,11 +218,11 @@ impl Domain for Term {
 }
 
 impl Operator {
-    /// The result on concrete operands. An input or unknown function has none.
+    /// The result on concrete operands. An input has none.
     pub fn apply(self, width: u32, operands: &[Bits]) -> Option<Bits> {
         Some(match self {
             Self::Constant(bits) => bits,
-            Self::Input(_) | Self::Function(_) => return None,
+            Self::Input(_) => return None,
             Self::Binary(op) => operands[0].binary(op, operands[1]),
             Self::MulHigh => (operands[0].zext(64) * operands[1].zext(64)).high_half(),
             Self::Extract(low) => operands[0].extract(low, width),

@@ -20,7 +20,7 @@ mod tests;
 mod transfer;
 mod typing;
 
-pub use alu::{Outputs, computes, execute};
+pub use alu::{computes, execute};
 pub use column::Column;
 pub use concrete::Bits;
 pub(crate) use domain::domain_operators;
@@ -30,5 +30,5 @@ pub use facts::Facts;
 pub use float::{Float, Format};
 pub use generic::fmuladd;
 pub use machine::Machine;
-pub use op::{Flags, FloatMode, Generic, Mode, Op, Shape, Signature, Space, Type, Variant};
+pub use op::{Flags, FloatMode, Generic, Mode, Op, Shape, Space, Type, Variant};
 pub use transfer::Knowledge;

@@ -135,9 +135,6 @@ impl Space {
 }
 
 impl Mode {
-    pub const ALL: [Self; 6] =
-        [Self::At, Self::Imm, Self::Vgpr, Self::Sgpr, Self::SgprVgpr, Self::SgprSgpr];
-
     pub const fn name(self) -> &'static str {
         ["at", "imm", "vgpr", "sgpr", "sgpr_vgpr", "sgpr_sgpr"][self as usize]
     }

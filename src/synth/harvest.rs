@@ -78,7 +78,9 @@ fn fragments(function: &Function) -> Vec<(Fragment, u32)> {
     let mut fragments = Vec::new();
     for root in function.value_ids().filter(|value| live[value.index()]) {
         let depth = divergence.loops().depth(divergence.home(root));
-        for inner in cutter.cuts(root, MOST_OPERATIONS) {
+        for inner in
+            cutter.cuts(root, MOST_OPERATIONS).into_iter().filter(|cut| cutter.is_private(cut))
+        {
             let mut leaves = Vec::new();
             let tree = cutter.tree(root, &inner, &mut leaves);
             if (1..=NAMES.len()).contains(&leaves.len()) && tree.constants().len() <= MOST_CONSTANTS
@@ -131,19 +133,27 @@ impl Cutter<'_> {
         }
     }
 
-    /// The sets of at most `room` values from `root` down, of which only the root is needed
-    /// elsewhere. Taking a half is free, so that may be shared.
+    /// Whether only the first value of a cut is needed elsewhere. Taking a half is free, so that
+    /// may be shared.
+    fn is_private(&self, cut: &[Value]) -> bool {
+        let reads = cut.iter().unique().flat_map(|&user| self.function.operands(user)).counts();
+        cut[1..]
+            .iter()
+            .all(|value| self.is_half(*value) || self.uses[value.index()] as usize <= reads[value])
+    }
+
+    fn is_half(&self, value: Value) -> bool {
+        matches!(self.operation(value), Some((Op::Generic(Generic::Lo | Generic::Hi, _), _)))
+    }
+
+    /// The sets of at most `room` values from `root` down.
     fn cuts(&self, root: Value, room: usize) -> Vec<Vec<Value>> {
         let Some((_, operands)) = self.operation(root).filter(|_| room > 0) else {
             return Vec::new();
         };
         let mut cuts = vec![vec![root]];
         for &operand in operands.iter().unique() {
-            let is_half = matches!(
-                self.operation(operand),
-                Some((Op::Generic(Generic::Lo | Generic::Hi, _), _))
-            );
-            if self.uses[operand.index()] > 2 && !is_half {
+            if self.uses[operand.index()] > 2 && !self.is_half(operand) {
                 continue;
             }
             let deeper = cuts.iter().flat_map(|cut| {

@@ -36,6 +36,7 @@ const BUILT_IN: &[(&str, &str)] = built_in![
     "bytes",
     "address",
     "licences",
+    "fast_math",
     "unread",
 ];
 
