@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::{Def, Effect, EffectId, EffectKind, Function, Memory, Value, ValueData};
 use crate::diagnostic::Span;
 use crate::index::BlockId;
-use crate::semantics::{self, Facts, Flags, Machine, Op, Type};
+use crate::semantics::{self, Facts, Flags, Generic, Machine, Op, Type};
 
 /// The operands of a pure operation, the inputs of a phi or the results of an effect.
 pub type Values = SmallVec<[Value; 4]>;
@@ -16,7 +16,7 @@ pub struct Builder<'f> {
     pub function: &'f mut Function,
     /// The place in the source that new values and effects come from.
     pub span: Span,
-    shared: FxHashMap<Key, Value>,
+    shared: Option<FxHashMap<Key, Value>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -44,16 +44,19 @@ impl Key {
 }
 
 impl<'f> Builder<'f> {
-    /// Takes time in proportion to the values that the function has already.
     pub fn new(function: &'f mut Function) -> Self {
-        let capacity = function.values.capacity();
-        let mut shared = FxHashMap::with_capacity_and_hasher(capacity, Default::default());
-        for (index, data) in function.values.iter().enumerate().rev() {
-            if let Some(key) = Key::of(data.ty, &data.def) {
-                shared.insert(key, Value::new(index));
-            }
-        }
-        Self { span: function.span, function, shared }
+        Self { span: function.span, function, shared: None }
+    }
+
+    /// The table of shared values, which a pass that makes none never pays for.
+    fn shared(&mut self) -> &mut FxHashMap<Key, Value> {
+        let values = &self.function.values;
+        self.shared.get_or_insert_with(|| {
+            let mut shared = FxHashMap::with_capacity_and_hasher(values.capacity(), Default::default());
+            let keys = values.iter().map(|data| Key::of(data.ty, &data.def)).enumerate().rev();
+            shared.extend(keys.filter_map(|(index, key)| Some((key?, Value::new(index)))));
+            shared
+        })
     }
 
     pub fn ty(&self, value: Value) -> Type {
@@ -91,7 +94,7 @@ impl<'f> Builder<'f> {
     /// A constant, cut to the type's width.
     pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
         let bits = bits & ty.mask();
-        self.leaf(Key::Const(ty, bits), ty, Def::Const(bits), !bits & ty.mask())
+        self.intern(Key::Const(ty, bits), ty, Def::Const(bits), !bits & ty.mask())
     }
 
     pub fn dword(&mut self, bits: u32) -> Value {
@@ -103,20 +106,26 @@ impl<'f> Builder<'f> {
     }
 
     pub fn undef(&mut self, ty: Type) -> Value {
-        self.leaf(Key::Undef(ty), ty, Def::Undef, 0)
+        self.intern(Key::Undef(ty), ty, Def::Undef, 0)
     }
 
     /// The entry of the interface's inputs at `index`.
     pub fn input(&mut self, index: u32) -> Value {
-        self.leaf(Key::Input(index), Type::B32, Def::Input(index), 0)
+        self.intern(Key::Input(index), Type::B32, Def::Input(index), 0)
     }
 
-    fn leaf(&mut self, key: Key, ty: Type, def: Def, known_zero: u64) -> Value {
-        let values = &mut self.function.values;
-        *self.shared.entry(key).or_insert_with(|| {
-            values.push(ValueData { ty, def, known_zero, span: self.span });
-            Value::new(values.len() - 1)
-        })
+    fn intern(&mut self, key: Key, ty: Type, def: Def, known_zero: u64) -> Value {
+        let next = Value::new(self.function.values.len());
+        let value = *self.shared().entry(key).or_insert(next);
+        if value == next { self.push(ty, def, known_zero) } else { value }
+    }
+
+    /// Adds a value that is known not to fold, unless a newer one has come to equal it.
+    pub(super) fn adopt(&mut self, ty: Type, def: Def, known_zero: u64) -> Value {
+        match self.shared.as_ref().and_then(|_| Key::of(ty, &def)) {
+            Some(key) => self.intern(key, ty, def, known_zero),
+            None => self.push(ty, def, known_zero),
+        }
     }
 
     pub(super) fn push(&mut self, ty: Type, def: Def, known_zero: u64) -> Value {
@@ -130,11 +139,11 @@ impl<'f> Builder<'f> {
         if let Some(value) = self.resolve_undef(op, ty, &mut operands) {
             return value;
         }
-        let constants: Option<SmallVec<[u64; 4]>> =
-            operands.iter().map(|&operand| self.bits(operand)).collect();
-        let machine = self.function.machine();
-        if let Some(bits) = constants.and_then(|bits| semantics::fold(op, &bits, machine)) {
-            return self.constant(ty, bits);
+        if operands.iter().all(|&operand| self.bits(operand).is_some()) {
+            let constants: SmallVec<[u64; 4]> = operands.iter().flat_map(|&x| self.bits(x)).collect();
+            if let Some(bits) = semantics::fold(op, &constants, self.function.machine()) {
+                return self.constant(ty, bits);
+            }
         }
         if let Op::Generic(generic, width) = op {
             if generic.signature().commutative && self.bits(operands[0]).is_some() {
@@ -145,7 +154,7 @@ impl<'f> Builder<'f> {
             }
         }
         let key = Key::pure(op, flags, &operands);
-        if let Some(&value) = self.shared.get(&key) {
+        if let Some(&value) = self.shared().get(&key) {
             return value;
         }
         let known_zero = self.function.derive_known_zero(op, &operands) & ty.mask();
@@ -153,7 +162,7 @@ impl<'f> Builder<'f> {
             return self.constant(ty, 0);
         }
         let value = self.push(ty, Def::Pure { op, flags, operands }, known_zero);
-        self.shared.insert(key, value);
+        self.shared().insert(key, value);
         value
     }
 
@@ -215,7 +224,9 @@ impl Function {
 
     /// The bits of an operation's result that its operands' known bits make zero.
     pub fn derive_known_zero(&self, op: Op, operands: &[Value]) -> u64 {
-        if op.float_result().is_some() || !op.has_meaning() {
+        let bounds_itself = matches!(op, Op::Generic(Generic::Ctpop | Generic::Fabs, _));
+        let has_facts = operands.iter().any(|&operand| self.values[operand].known_zero != 0);
+        if !(has_facts || bounds_itself) || op.float_result().is_some() || !op.has_meaning() {
             return 0;
         }
         let facts: SmallVec<[Facts; 4]> = operands.iter().map(|&value| self.facts(value)).collect();

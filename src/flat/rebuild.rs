@@ -47,15 +47,31 @@ impl Function {
     ///
     /// Folding may leave an unused value behind, which the next call drops.
     pub fn rebuild(&mut self, mut replacements: Replacements) {
+        let mut is_changed = vec![false; self.values.len()];
         if !replacements.is_empty() {
-            self.for_each_use(|value| *value = replacements.resolve(*value));
+            self.for_each_use(|value| {
+                let old = mem::replace(value, replacements.resolve(*value));
+                is_changed[*value] |= old != *value;
+            });
         }
+        self.copy_values(is_changed);
+    }
+
+    /// As [`Self::rebuild`], after more has become known of the `changed` values.
+    pub fn refold(&mut self, changed: &[Value]) {
+        let mut is_changed = vec![false; self.values.len()];
+        changed.iter().for_each(|&value| is_changed[value] = true);
+        self.copy_values(is_changed);
+    }
+
+    fn copy_values(&mut self, is_changed: Vec<bool>) {
         let live = self.live_values();
         let effect_numbers = self.compact_effects(&live);
         let old = mem::replace(&mut self.values, Vec::with_capacity(live.len()));
         let mut copier = Copier {
             copies: vec![None; old.len()],
             old: &old,
+            is_changed,
             effect_numbers,
             builder: Builder::new(self),
             pending: Vec::new(),
@@ -160,6 +176,8 @@ impl Function {
 struct Copier<'a> {
     old: &'a [ValueData],
     copies: Vec<Option<Value>>,
+    /// The old values whose users may now fold. The others are copied as they are.
+    is_changed: Vec<bool>,
     effect_numbers: Vec<EffectId>,
     builder: Builder<'a>,
     pending: Vec<Value>,
@@ -186,19 +204,20 @@ impl Copier<'_> {
     fn make(&mut self, value: Value) -> Value {
         let &ValueData { ty, ref def, known_zero, span } = &self.old[value];
         self.builder.span = span;
-        let copy = match def {
-            &Def::Const(bits) => self.builder.constant(ty, bits),
-            Def::Undef => self.builder.undef(ty),
-            &Def::Input(index) => self.builder.input(index),
-            Def::Pure { op, flags, operands } => {
-                let operands: Values = operands.iter().flat_map(|&old| self.copies[old]).collect();
-                return self.builder.pure(*op, ty, *flags, &operands);
+        let def = match def {
+            &Def::Pure { op, flags, operands: ref old } => {
+                let mut operands = old.clone();
+                operands.iter_mut().for_each(|used| *used = self.copies[*used].unwrap_or(*used));
+                if old.iter().any(|&used| self.is_changed[used]) {
+                    self.is_changed[value] = true;
+                    return self.builder.pure(op, ty, flags, &operands);
+                }
+                Def::Pure { op, flags, operands }
             }
-            &Def::Result(id) => self.builder.push(ty, Def::Result(self.effect_numbers[id]), 0),
-            Def::Phi { .. } => self.builder.push(ty, def.clone(), 0),
+            &Def::Result(id) => Def::Result(self.effect_numbers[id]),
+            _ => def.clone(),
         };
-        self.builder.assume_zero(copy, known_zero);
-        copy
+        self.builder.adopt(ty, def, known_zero)
     }
 
     /// Renames the values that effects, phis and exits hold.

@@ -29,6 +29,9 @@ const KEPT_FLAGS: [(ir::Flags, Flags); 11] = [
 ];
 
 fn flat_flags(flags: ir::Flags) -> Flags {
+    if flags.is_empty() {
+        return Flags::empty();
+    }
     KEPT_FLAGS.iter().filter(|(flag, _)| flags.contains(*flag)).map(|&(_, flat)| flat).collect()
 }
 

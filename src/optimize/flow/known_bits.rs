@@ -11,11 +11,11 @@ use crate::semantics::{Flags, Generic, Type};
 const PATIENCE: u32 = 4;
 const MOST_SWEEPS: u32 = 12;
 
-/// Sets `known_zero` on phis, and says whether any is new. The caller rebuilds what uses them.
-pub fn propagate(function: &mut Function) -> bool {
-    let phis: Vec<Value> = function.blocks.iter().flat_map(|block| &block.phis).copied().collect();
+/// Sets `known_zero` on phis, and folds what uses them.
+pub fn propagate(function: &mut Function) {
+    let mut phis: Vec<Value> = function.blocks.iter().flat_map(|block| &block.phis).copied().collect();
     if phis.is_empty() {
-        return false;
+        return;
     }
     let before: Vec<u64> = function.values.iter().map(|data| data.known_zero).collect();
     let mut is_stale = vec![false; before.len()];
@@ -43,7 +43,10 @@ pub fn propagate(function: &mut Function) -> bool {
     if !is_settled {
         function.values.iter_mut().zip(&before).for_each(|(data, &old)| data.known_zero = old);
     }
-    phis.iter().any(|&phi| function.values[phi].known_zero != before[phi])
+    phis.retain(|&phi| function.values[phi].known_zero != before[phi]);
+    if !phis.is_empty() {
+        function.refold(&phis);
+    }
 }
 
 /// A sum that loses one high bit in each sweep would take too long.

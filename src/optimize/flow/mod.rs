@@ -25,29 +25,36 @@ pub fn run(function: &mut Function, model: &Model) {
     unify_returns(&mut Builder::new(function));
     simplify(function, model);
     if function.blocks.len() > 1 && threading::run(function) {
+        clean_up(function, Replacements::default());
         simplify(function, model);
     }
-    if known_bits::propagate(function) {
-        function.remove_dead_code();
-    }
+    known_bits::propagate(function);
 }
 
 fn simplify(function: &mut Function, model: &Model) {
-    let mut replacements = Replacements::default();
-    for round in 0..ROUNDS {
-        function.sort_blocks();
+    function.sort_blocks();
+    for _ in 0..ROUNDS {
+        let mut replacements = Replacements::default();
         let dominators = Dominators::of(&function.graph());
         phis::find_redundant(function, &dominators, &mut replacements);
         let mut changed = conditions::fold_branches(function, &dominators);
-        changed |= blocks::merge_all(function, &mut replacements);
-        if !changed && replacements.is_empty() {
-            changed = flatten::run(function, model, &mut replacements);
+        if changed {
+            function.sort_blocks();
         }
-        if !changed && replacements.is_empty() && round > 0 {
+        if blocks::merge_all(function, &mut replacements) {
+            function.sort_blocks();
+            changed = true;
+        }
+        changed |= flatten::run(function, model, &mut replacements);
+        if !changed && replacements.is_empty() {
             return;
         }
-        function.sort_blocks();
-        function.find_trivial_phis(&mut replacements);
-        function.rebuild(std::mem::take(&mut replacements));
+        clean_up(function, replacements);
     }
+}
+
+fn clean_up(function: &mut Function, mut replacements: Replacements) {
+    function.sort_blocks();
+    function.find_trivial_phis(&mut replacements);
+    function.rebuild(replacements);
 }
