@@ -7,7 +7,7 @@ use crate::abi::Interface;
 use crate::diagnostic::Span;
 use crate::graph::Graph;
 use crate::index::BlockId;
-use crate::semantics::{Generic, Op};
+use crate::semantics::{Generic, Op, Type};
 
 impl Exit {
     pub fn successors_mut(&mut self) -> SmallVec<[&mut BlockId; 2]> {
@@ -70,6 +70,16 @@ impl Function {
     pub fn matches_constant(&self, generic: Generic, value: Value) -> Option<(Value, u64)> {
         let [first, second] = self.matches(generic, value)?;
         Some((first, self.constant(second)?))
+    }
+
+    /// The number that a float constant stands for.
+    pub fn float_constant(&self, value: Value) -> Option<f64> {
+        let bits = self.constant(value)?;
+        Some(match self.values[value].ty {
+            Type::B64 => f64::from_bits(bits),
+            Type::B32 => f32::from_bits(bits as u32).into(),
+            _ => half::f16::from_bits(bits as u16).into(),
+        })
     }
 
     /// The inputs of a phi; none for any other value.
@@ -146,16 +156,6 @@ impl Function {
                 *successor = new;
             }
         }
-    }
-
-    /// Puts a new empty block on an edge.
-    pub fn split_edge(&mut self, from: BlockId, to: BlockId) -> BlockId {
-        let middle = self.add_block(self.blocks[from].span);
-        self.blocks[middle].predecessors.push(from);
-        self.blocks[middle].exit = Exit::Jump(to);
-        self.replace_successor(from, to, middle);
-        self.replace_predecessor(to, from, middle);
-        middle
     }
 
     /// Drops the blocks that the entry does not reach, and numbers the rest in reverse postorder.

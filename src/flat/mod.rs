@@ -20,5 +20,5 @@ pub use builder::{Builder, Values};
 pub use effect::{Access, AccessKind, Effect, EffectKind, Native, Pseudo};
 pub use function::{Block, Def, EffectId, Exit, Function, Value, ValueData};
 pub use memory::{Extent, Memory, Regions};
-pub use operations::Operand;
+pub use operations::{Operand, is_moderate};
 pub use rebuild::Replacements;

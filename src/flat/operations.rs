@@ -12,6 +12,16 @@ pub enum Operand {
     Float(f64),
 }
 
+/// Whether a number and its reciprocal are both normal floats of the width of `ty`.
+pub fn is_moderate(ty: Type, number: f64) -> bool {
+    let least = match ty {
+        Type::B16 => half::f16::MIN_POSITIVE.into(),
+        Type::B32 => f32::MIN_POSITIVE.into(),
+        _ => f64::MIN_POSITIVE,
+    };
+    (least..=least.recip()).contains(&number.abs())
+}
+
 macro_rules! operand_from {
     ($($ty:ty => $make:expr;)*) => {$(
         impl From<$ty> for Operand {
@@ -47,7 +57,7 @@ impl Builder<'_> {
         shl Shl (a amount); lshr Lshr (a amount); ashr Ashr (a amount); fshr Fshr (high low amount);
         smin Smin (a b); smax Smax (a b); umin Umin (a b); umax Umax (a b);
         ubfe Ubfe (a offset width); sbfe Sbfe (a offset width);
-        carry Carry (a b carry); borrow Borrow (a b borrow);
+        carry Carry (a b carry);
         select Select (condition a b); equal Eq (a b); ult Ult (a b); slt Slt (a b);
         lo Lo (a); hi Hi (a); pack Pack (low high); widen Widen (a); freeze Freeze (a);
         fadd Fadd (a b); fmul Fmul (a b); fma Fma (a b c); fneg Fneg (a); fabs Fabs (a);

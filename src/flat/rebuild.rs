@@ -147,6 +147,19 @@ impl Function {
         live
     }
 
+    /// How often each value is an operand of a live value, an effect or an exit.
+    pub fn use_counts(&self) -> Vec<u32> {
+        let live = self.live_values();
+        let mut counts = vec![0; self.values.len()];
+        let values = self.value_ids().filter(|&value| live[value]);
+        let by_values = values
+            .flat_map(|value| self.operands(value).iter().chain(self.phi_inputs(value)));
+        let by_effects = self.effects.iter().flat_map(|effect| &effect.operands);
+        let by_exits = self.blocks.iter().flat_map(|block| block.exit.operands());
+        by_values.chain(by_effects).chain(by_exits).for_each(|&value| counts[value] += 1);
+        counts
+    }
+
     /// Whether the effect is needed even if its results are not.
     pub fn must_happen(&self, id: EffectId) -> bool {
         self.effects[id].memory.has_side_effects() || self.effects[id].results.is_empty()

@@ -24,7 +24,7 @@ impl Function {
         earliest
     }
 
-    /// Says which promise of the flat form is broken, if any is. It is slow, and meant for tests.
+    /// Says which promise of the flat form is broken, if any is. Debug builds run it.
     pub fn validate(&self) -> Result<(), String> {
         self.validate_edges()?;
         let live = self.live_values();

@@ -29,6 +29,8 @@ pub(super) struct Frame<'a> {
     pub promotions: Promotions,
     /// The flags of every float operation.
     pub granted_flags: Flags,
+    /// The last load from memory, its block, and the number of effects just after it.
+    pub latest_load: Option<(InstructionId, BlockId, usize)>,
     /// Where each IR block begins, once an edge leads to it.
     joins: Vec<Option<Join>>,
     /// Where the returns of an inlined function meet.
@@ -45,6 +47,7 @@ impl<'a> Frame<'a> {
             promotions: Promotions::default(),
             joins: vec![None; function.blocks.len()],
             continuation: None,
+            latest_load: None,
         }
     }
 }

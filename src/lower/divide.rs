@@ -74,31 +74,33 @@ impl Lowering<'_> {
             (None, Sign::Signed) if bits == 32 && self.signed_width(x) <= EXACT_BITS + 1 => {
                 self.divide_short(sign, x, y)
             }
-            (None, Sign::Signed) => self.divide_signed(x, y),
+            (None, Sign::Signed) if bits == 32 => self.divide_32(sign, x, y),
+            (None, Sign::Signed) => self.divide_signed_64(x, y),
         }
     }
 
-    fn divide_signed(&mut self, x: Value, y: Value) -> Division {
-        let bits = self.ty(x).bits();
-        let [x_magnitude, y_magnitude] = [x, y].map(|value| {
-            let width = self.signed_width(value);
-            if self.unsigned_width(value) < bits {
-                return value;
-            }
-            let magnitude = self.abs(value);
-            if width <= 32 && bits == 64 {
-                let low = self.lo(value);
-                let low = self.abs(low);
-                return self.pack(low, 0);
-            }
-            self.assume_zero(magnitude, u64::MAX.unbounded_shl(width));
-            magnitude
-        });
+    fn divide_signed_64(&mut self, x: Value, y: Value) -> Division {
+        let [x_magnitude, y_magnitude] = [x, y].map(|value| self.magnitude(value));
         let (quotient, remainder) = self.divide_unsigned(x_magnitude, y_magnitude);
         let [x, y, quotient, remainder] =
-            [x, y, quotient, remainder].map(|v| Integer::new(bits, &[v]));
+            [x, y, quotient, remainder].map(|v| Integer::new(64, &[v]));
         let (quotient, remainder) = self.restore_signs(&x, &y, (quotient, remainder));
         (quotient.low(), remainder.low())
+    }
+
+    /// The absolute value, with its leading zeros known.
+    fn magnitude(&mut self, x: Value) -> Value {
+        let (width, bits) = (self.signed_width(x), self.ty(x).bits());
+        if self.unsigned_width(x) < bits {
+            return x;
+        } else if width <= 32 && bits == 64 {
+            let low = self.lo(x);
+            let low = self.abs(low);
+            return self.pack(low, 0);
+        }
+        let magnitude = self.abs(x);
+        self.assume_zero(magnitude, u64::MAX.unbounded_shl(width));
+        magnitude
     }
 
     fn restore_signs(
@@ -128,7 +130,7 @@ impl Lowering<'_> {
             }
             Type::B64 => self.divide_64(x, y),
             _ if self.unsigned_width(x) <= EXACT_BITS => self.divide_short(Sign::Unsigned, x, y),
-            _ => self.divide_32(x, y),
+            _ => self.divide_32(Sign::Unsigned, x, y),
         }
     }
 
@@ -175,23 +177,29 @@ impl Lowering<'_> {
         (quotient, self.take_away(x, quotient, y, x))
     }
 
-    /// The first estimate leaves less than `y + 2^13`. If that is `2^20` or more, the second
-    /// quotient is 0 or 1, and the comparison decides.
-    fn divide_32(&mut self, x: Value, y: Value) -> Division {
-        let [lowered, raised] =
-            [LOWER, RAISE].map(|f| self.scaled_reciprocal(y, Sign::Unsigned, f));
-        let first = self.estimate(x, lowered, Sign::Unsigned);
+    /// The first estimate leaves less than `|y| + 2^13`. If that is `2^20` or more, the second
+    /// quotient is 0 or 1 in magnitude, and a comparison decides.
+    fn divide_32(&mut self, sign: Sign, x: Value, y: Value) -> Division {
+        let [lowered, raised] = [LOWER, RAISE].map(|factor| self.scaled_reciprocal(y, sign, factor));
+        let first = self.estimate(x, lowered, sign);
         let rest = self.take_away(x, first, y, x);
-        let second = self.estimate(rest, raised, Sign::Unsigned);
-        let is_done = self.ult(rest, y);
+        let second = self.estimate(rest, raised, sign);
+        let (width, magnitudes) = match sign {
+            Sign::Unsigned => (self.unsigned_width(y), [rest, y]),
+            Sign::Signed => (self.signed_width(y), [rest, y].map(|value| self.magnitude(value))),
+        };
+        let is_done = if width < EXACT_BITS { self.boolean(false) } else { self.ult(magnitudes[0], magnitudes[1]) };
         let correction = self.select(is_done, 0, second);
-        let product = if self.unsigned_width(y) <= 24 {
-            self.machine(v_mul_u32_u24, Type::B32, &[correction, y])
-        } else {
-            // A correction above 1 comes only with a divisor far below 2^24.
-            let product = self.machine(v_mul_u32_u24, Type::B32, &[second, y]);
-            let at_least_once = self.umax(product, y);
-            self.select(is_done, 0, at_least_once)
+        let product = match sign {
+            Sign::Signed if width <= 24 => self.machine(v_mul_i32_i24, Type::B32, &[correction, y]),
+            Sign::Signed => self.mul(correction, y),
+            Sign::Unsigned if width <= 24 => self.machine(v_mul_u32_u24, Type::B32, &[correction, y]),
+            Sign::Unsigned => {
+                // A correction above 1 comes only with a divisor far below 2^24.
+                let product = self.machine(v_mul_u32_u24, Type::B32, &[second, y]);
+                let at_least_once = self.umax(product, y);
+                self.select(is_done, 0, at_least_once)
+            }
         };
         (self.add(first, correction), self.sub(rest, product))
     }

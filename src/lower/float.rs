@@ -78,16 +78,6 @@ impl Lowering<'_> {
         self.operand(ty, number)
     }
 
-    /// The number that a float constant stands for.
-    pub fn float_constant(&self, value: Value) -> Option<f64> {
-        let bits = self.bits(value)?;
-        Some(match self.ty(value) {
-            Type::B64 => f64::from_bits(bits),
-            Type::B32 => f32::from_bits(bits as u32).into(),
-            _ => half::f16::from_bits(bits as u16).into(),
-        })
-    }
-
     /// Whether an f32 may be a denormal that counts in this function's mode.
     pub fn may_be_denormal(&self, mut x: Value) -> bool {
         while let Some([inner]) = self.matches(Generic::Fabs, x).or(self.matches(Generic::Fneg, x))
@@ -331,7 +321,7 @@ impl Lowering<'_> {
     fn quiet_under_clamp(&mut self, raised: Value, limit: Value) -> Value {
         match self.matches_constant(Generic::Fmax, raised) {
             Some((x, 0))
-                if self.float_constant(limit) == Some(1.0)
+                if self.function.float_constant(limit) == Some(1.0)
                     && self.function.interface.float_mode.ieee =>
             {
                 let quiet = self.canonicalize(x);

@@ -5,7 +5,7 @@ use super::float::{
     ZEROS, member,
 };
 use super::{Lowered, Lowering, Parts};
-use crate::flat::Value;
+use crate::flat::{Def, Value, is_moderate};
 use crate::isa::Feature;
 use crate::isa::Opcode::*;
 use crate::semantics::{Flags, Generic, Op, Type, Variant};
@@ -21,7 +21,7 @@ impl Lowering<'_> {
         if let Some(reciprocal) = self.constant_reciprocal(b, may_round_twice) {
             return self.flagged(Generic::Fmul, flags, a, reciprocal);
         }
-        let unit = self.float_constant(a).filter(|a| a.abs() == 1.0);
+        let unit = self.function.float_constant(a).filter(|a| a.abs() == 1.0);
         if (unit.is_some() || may_invert)
             && let Some(reciprocal) = self.quick_reciprocal(licence, b)
         {
@@ -48,23 +48,16 @@ impl Lowering<'_> {
 
     /// The reciprocal of a constant, if it is a normal number, and exact unless it `may_round`.
     fn constant_reciprocal(&mut self, divisor: Value, may_round: bool) -> Option<Value> {
-        let (ty, number) = (self.ty(divisor), self.float_constant(divisor)?);
-        let least_exponent = match ty {
-            Type::B16 => -14,
-            Type::B32 => -126,
-            _ => -1022,
-        };
-        let is_in_range =
-            (2f64.powi(least_exponent)..=2f64.powi(-least_exponent)).contains(&number.abs());
+        let (ty, number) = (self.ty(divisor), self.function.float_constant(divisor)?);
         let is_exact = number.to_bits() << 12 == 0;
-        (is_in_range && (is_exact || may_round)).then(|| self.operand(ty, 1.0 / number))
+        (is_moderate(ty, number) && (is_exact || may_round)).then(|| self.operand(ty, 1.0 / number))
     }
 
     /// Puts the sign on the operand of `v_rcp`, where it costs nothing.
     fn negate_reciprocal(&mut self, reciprocal: Value) -> Value {
         let op = Op::from(member(RECIPROCAL, self.ty(reciprocal)));
         match self.def(reciprocal) {
-            crate::flat::Def::Pure { op: found, operands, .. } if *found == op => {
+            Def::Pure { op: found, operands, .. } if *found == op => {
                 let operand = operands[0];
                 let negated = self.fneg(operand);
                 self.by_width(RECIPROCAL, negated)

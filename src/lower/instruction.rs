@@ -63,8 +63,12 @@ impl Lowering<'_> {
             return Ok(parts);
         }
         match instruction.operation {
+            Operation::Load(_) => {
+                let parts = self.memory_instruction(instruction, operands)?;
+                self.frame.latest_load = Some((id, self.block, self.function.effects.len()));
+                Ok(parts)
+            }
             Operation::Alloca { .. }
-            | Operation::Load(_)
             | Operation::Store(_)
             | Operation::AtomicRmw(..)
             | Operation::CmpXchg { .. }
@@ -216,7 +220,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn float_format(&self, operand: ir::Value) -> FloatType {
+    pub fn float_format(&self, operand: ir::Value) -> FloatType {
         self.types().float(self.type_of(operand)).unwrap_or(FloatType::Float)
     }
 

@@ -257,6 +257,7 @@ impl Lowering<'_> {
     fn join_pieces(&mut self, pieces: &[Piece]) -> Value {
         match *pieces {
             [] => self.undef(Type::B32),
+            [Piece { to: 0, half: Some(low), .. }] => self.widen(low),
             [Piece { source, from, to, bits, .. }] if from == to && (to + bits) % 8 == 0 => source,
             [Piece { to: 0, half: Some(low), .. }, Piece { to: 16, half: Some(high), .. }] => {
                 self.pack(low, high)

@@ -27,6 +27,8 @@ impl Lowering<'_> {
         y: Value,
     ) -> Lowered<Value> {
         let is_half = self.ty(x) == Type::B16;
+        // A function's argument is not regrouped with the constant that scales it here.
+        let licence = Licence { flags: licence.flags - Flags::REASSOC, ..licence };
         Ok(match intrinsic {
             _ if self.ty(x) == Type::B64 => {
                 let name = format!("{intrinsic:?}").to_lowercase();

@@ -64,6 +64,9 @@ impl Lowering<'_> {
             let lane = parts.chunks(step).nth(index as usize);
             return Ok(lane.map_or_else(|| self.undefined(ty), Parts::from_slice));
         }
+        if let Some(lane) = self.load_one_lane(operands[0], index)? {
+            return Ok(lane);
+        }
         let is_constant = parts.iter().all(|&part| self.bits(part).is_some());
         if bits >= 32 || !bits.is_power_of_two() || (bits == 1 && !is_constant) {
             return Ok(self.pick(index, &parts, step));
@@ -80,6 +83,26 @@ impl Lowering<'_> {
         let shifted = self.lshr(word, offset);
         let dword = self.resize(shifted, Type::B32);
         Ok(self.split_lanes(bits, 1, &[dword]))
+    }
+
+    /// Loads only the wanted lane of a large vector that has just been loaded.
+    fn load_one_lane(&mut self, vector: ir::Value, index: Value) -> Lowered<Option<Parts>> {
+        let ir::Value::Instruction(id) = vector else { return Ok(None) };
+        let (types, load) = (self.types(), &self.source().instructions[id]);
+        let (ir::Operation::Load(access), bits) = (load.operation, self.lane_bits(load.ty)) else { return Ok(None) };
+        let is_plain = !access.volatile && access.ordering == ir::AtomicOrdering::NotAtomic;
+        let is_unchanged = self.frame.latest_load == Some((id, self.block, self.function.effects.len()));
+        if !(is_plain && is_unchanged && bits >= 8 && bits.is_power_of_two() && types.bits(load.ty) > 64) {
+            return Ok(None);
+        }
+        let (element, last) = (types.scalar(load.ty), types.member_count(load.ty) - 1);
+        let mut place = self.accessed_place(load, access, self.source().operands(load)[0], element)?;
+        let index = if (last + 1).is_power_of_two() { self.and(index, last) } else { self.umin(index, last) };
+        let offset = self.shl(index, bits.ilog2() - 3);
+        let offset = self.resize(offset, place.space.address_type());
+        (place.address, place.align) = (self.add(place.address, offset), place.align.min(bits / 8));
+        let dwords = self.load_bytes(&place, bits / 8);
+        Ok(Some(self.split_dwords(element, &dwords)))
     }
 
     /// The group of `step` parts at `index`, by a tree of selects on the index's bits.
@@ -167,6 +190,9 @@ impl Lowering<'_> {
         let parts = self.parts(vector)?;
         let lanes = parts.chunks(scalar_part_count(bits));
         let mut lanes: Vec<Integer> = lanes.map(|lane| Integer::new(bits, lane)).collect();
+        if matches!(reduction, Reduction::FMaximum | Reduction::FMinimum) && !licence.flags.contains(Flags::NNAN) {
+            return self.reduce_with_nan(reduction, licence, operands, &parts);
+        }
         if start.is_empty() || licence.flags.contains(Flags::REASSOC) {
             lanes = self.fold_packed(reduction, element, licence, lanes)?;
         }
@@ -180,6 +206,19 @@ impl Lowering<'_> {
         Ok(result.parts)
     }
 
+    /// `fmaximum` or `fminimum`: as if no lane were a NaN, and one test for two lanes that none is.
+    fn reduce_with_nan(&mut self, reduction: Reduction, licence: Licence, operands: &[ir::Value], lanes: &[Value]) -> Lowered<Parts> {
+        let plain = if reduction == Reduction::FMaximum { Reduction::FMax } else { Reduction::FMin };
+        let extreme = self.reduce(plain, licence, operands)?[0];
+        let (format, mut is_number) = (self.float_format(operands[0]), self.boolean(true));
+        for pair in lanes.chunks(2).filter(|_| lanes.len() > 1) {
+            let (a, b) = (pair[0], pair[pair.len() - 1]);
+            let are_numbers = self.compare_floats(ir::FloatPredicate::Ord, format, Flags::empty(), a, b);
+            is_number = self.and(is_number, are_numbers);
+        }
+        Ok(Parts::from_slice(&[self.number_or_nan(is_number, extreme)]))
+    }
+
     /// Combines narrow lanes a dword at a time where that is one instruction, and gives the rest.
     fn fold_packed(
         &mut self,
@@ -191,7 +230,8 @@ impl Lowering<'_> {
         let bits = lanes[0].bits;
         let is_bitwise = matches!(reduction, Reduction::And | Reduction::Or | Reduction::Xor);
         let per_dword = (32 / bits) as usize;
-        if !(bits == 16 || (bits == 8 && is_bitwise)) || lanes.len() < 2 * per_dword {
+        let shares_dwords = || self.matches_constant(Generic::Lshr, lanes[1].low()).is_some();
+        if lanes.len() < (2 * per_dword).max(2) || !(bits == 16 || (bits == 8 && is_bitwise && shares_dwords())) {
             return Ok(lanes);
         }
         let rest = lanes.split_off(lanes.len() / per_dword * per_dword);

@@ -2,6 +2,7 @@
 
 mod flow;
 mod freeze;
+mod reassociate;
 pub mod memory;
 pub mod structure;
 
@@ -11,7 +12,9 @@ use crate::flat::Function;
 /// Runs the passes in their order, and leaves the shape that [`structure`] describes.
 pub fn optimize(function: &mut Function, model: &Model) {
     flow::run(function, model);
+    reassociate::run(function);
     freeze::drop_needless(function);
     structure::run(function);
     memory::run(function);
+    debug_assert_eq!(function.validate(), Ok(()));
 }

@@ -91,7 +91,7 @@ fn division_by_a_variable() {
 #[test]
 fn division_of_extended_operands() {
     let widths =
-        [(32, 16), (32, 20), (32, 21), (32, 22), (32, 24), (64, 24), (64, 31), (64, 32), (64, 45)];
+        [(32, 16), (32, 19), (32, 20), (32, 21), (32, 22), (32, 24), (64, 24), (64, 31), (64, 32), (64, 45)];
     for ((bits, narrow), name) in widths.into_iter().cartesian_product(DIVISIONS) {
         let is_signed = name.starts_with('s');
         let extension = if is_signed { "sext" } else { "zext" };
@@ -104,6 +104,8 @@ fn division_of_extended_operands() {
         let body = |divisor| format!("{}%r = {name} T %a2, {divisor}", narrowed.concat());
         check(bits, &body("%b2"), |[a, b, _]| divide(name, bits, extend(a), extend(b)));
         check(bits, &body("%b"), |[a, b, _]| divide(name, bits, extend(a), b));
+        let long = body("%b2").replace("T %a2,", "T %a,");
+        check(bits, &long, |[a, b, _]| divide(name, bits, a, extend(b)));
         check(bits, &body("7"), |[a, ..]| divide(name, bits, extend(a), 7));
     }
 }

@@ -12,15 +12,7 @@ pub struct Uses(Vec<u32>);
 
 impl Uses {
     pub fn of(function: &Function) -> Self {
-        let live = function.live_values();
-        let mut counts = vec![0; function.values.len()];
-        let values = function.value_ids().filter(|&value| live[value]);
-        let by_values = values
-            .flat_map(|value| function.operands(value).iter().chain(function.phi_inputs(value)));
-        let by_effects = function.effects.iter().flat_map(|effect| &effect.operands);
-        let by_exits = function.blocks.iter().flat_map(|block| block.exit.operands());
-        by_values.chain(by_effects).chain(by_exits).for_each(|&value| counts[value] += 1);
-        Self(counts)
+        Self(function.use_counts())
     }
 
     /// A value that is newer than the count has one use.
