@@ -52,7 +52,8 @@ impl<'f> Builder<'f> {
     fn shared(&mut self) -> &mut FxHashMap<Key, Value> {
         let values = &self.function.values;
         self.shared.get_or_insert_with(|| {
-            let mut shared = FxHashMap::with_capacity_and_hasher(values.capacity(), Default::default());
+            let mut shared =
+                FxHashMap::with_capacity_and_hasher(values.capacity(), Default::default());
             let keys = values.iter().map(|data| Key::of(data.ty, &data.def)).enumerate().rev();
             shared.extend(keys.filter_map(|(index, key)| Some((key?, Value::new(index)))));
             shared
@@ -140,7 +141,8 @@ impl<'f> Builder<'f> {
             return value;
         }
         if operands.iter().all(|&operand| self.bits(operand).is_some()) {
-            let constants: SmallVec<[u64; 4]> = operands.iter().flat_map(|&x| self.bits(x)).collect();
+            let constants: SmallVec<[u64; 4]> =
+                operands.iter().flat_map(|&x| self.bits(x)).collect();
             if let Some(bits) = semantics::fold(op, &constants, self.function.machine()) {
                 return self.constant(ty, bits);
             }

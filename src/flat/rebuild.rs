@@ -152,8 +152,8 @@ impl Function {
         let live = self.live_values();
         let mut counts = vec![0; self.values.len()];
         let values = self.value_ids().filter(|&value| live[value]);
-        let by_values = values
-            .flat_map(|value| self.operands(value).iter().chain(self.phi_inputs(value)));
+        let by_values =
+            values.flat_map(|value| self.operands(value).iter().chain(self.phi_inputs(value)));
         let by_effects = self.effects.iter().flat_map(|effect| &effect.operands);
         let by_exits = self.blocks.iter().flat_map(|block| block.exit.operands());
         by_values.chain(by_effects).chain(by_exits).for_each(|&value| counts[value] += 1);

@@ -180,7 +180,8 @@ impl Lowering<'_> {
     /// The first estimate leaves less than `|y| + 2^13`. If that is `2^20` or more, the second
     /// quotient is 0 or 1 in magnitude, and a comparison decides.
     fn divide_32(&mut self, sign: Sign, x: Value, y: Value) -> Division {
-        let [lowered, raised] = [LOWER, RAISE].map(|factor| self.scaled_reciprocal(y, sign, factor));
+        let [lowered, raised] =
+            [LOWER, RAISE].map(|factor| self.scaled_reciprocal(y, sign, factor));
         let first = self.estimate(x, lowered, sign);
         let rest = self.take_away(x, first, y, x);
         let second = self.estimate(rest, raised, sign);
@@ -188,12 +189,18 @@ impl Lowering<'_> {
             Sign::Unsigned => (self.unsigned_width(y), [rest, y]),
             Sign::Signed => (self.signed_width(y), [rest, y].map(|value| self.magnitude(value))),
         };
-        let is_done = if width < EXACT_BITS { self.boolean(false) } else { self.ult(magnitudes[0], magnitudes[1]) };
+        let is_done = if width < EXACT_BITS {
+            self.boolean(false)
+        } else {
+            self.ult(magnitudes[0], magnitudes[1])
+        };
         let correction = self.select(is_done, 0, second);
         let product = match sign {
             Sign::Signed if width <= 24 => self.machine(v_mul_i32_i24, Type::B32, &[correction, y]),
             Sign::Signed => self.mul(correction, y),
-            Sign::Unsigned if width <= 24 => self.machine(v_mul_u32_u24, Type::B32, &[correction, y]),
+            Sign::Unsigned if width <= 24 => {
+                self.machine(v_mul_u32_u24, Type::B32, &[correction, y])
+            }
             Sign::Unsigned => {
                 // A correction above 1 comes only with a divisor far below 2^24.
                 let product = self.machine(v_mul_u32_u24, Type::B32, &[second, y]);

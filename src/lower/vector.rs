@@ -89,15 +89,28 @@ impl Lowering<'_> {
     fn load_one_lane(&mut self, vector: ir::Value, index: Value) -> Lowered<Option<Parts>> {
         let ir::Value::Instruction(id) = vector else { return Ok(None) };
         let (types, load) = (self.types(), &self.source().instructions[id]);
-        let (ir::Operation::Load(access), bits) = (load.operation, self.lane_bits(load.ty)) else { return Ok(None) };
+        let (ir::Operation::Load(access), bits) = (load.operation, self.lane_bits(load.ty)) else {
+            return Ok(None);
+        };
         let is_plain = !access.volatile && access.ordering == ir::AtomicOrdering::NotAtomic;
-        let is_unchanged = self.frame.latest_load == Some((id, self.block, self.function.effects.len()));
-        if !(is_plain && is_unchanged && bits >= 8 && bits.is_power_of_two() && types.bits(load.ty) > 64) {
+        let is_unchanged =
+            self.frame.latest_load == Some((id, self.block, self.function.effects.len()));
+        if !(is_plain
+            && is_unchanged
+            && bits >= 8
+            && bits.is_power_of_two()
+            && types.bits(load.ty) > 64)
+        {
             return Ok(None);
         }
         let (element, last) = (types.scalar(load.ty), types.member_count(load.ty) - 1);
-        let mut place = self.accessed_place(load, access, self.source().operands(load)[0], element)?;
-        let index = if (last + 1).is_power_of_two() { self.and(index, last) } else { self.umin(index, last) };
+        let mut place =
+            self.accessed_place(load, access, self.source().operands(load)[0], element)?;
+        let index = if (last + 1).is_power_of_two() {
+            self.and(index, last)
+        } else {
+            self.umin(index, last)
+        };
         let offset = self.shl(index, bits.ilog2() - 3);
         let offset = self.resize(offset, place.space.address_type());
         (place.address, place.align) = (self.add(place.address, offset), place.align.min(bits / 8));
@@ -190,7 +203,9 @@ impl Lowering<'_> {
         let parts = self.parts(vector)?;
         let lanes = parts.chunks(scalar_part_count(bits));
         let mut lanes: Vec<Integer> = lanes.map(|lane| Integer::new(bits, lane)).collect();
-        if matches!(reduction, Reduction::FMaximum | Reduction::FMinimum) && !licence.flags.contains(Flags::NNAN) {
+        if matches!(reduction, Reduction::FMaximum | Reduction::FMinimum)
+            && !licence.flags.contains(Flags::NNAN)
+        {
             return self.reduce_with_nan(reduction, licence, operands, &parts);
         }
         if start.is_empty() || licence.flags.contains(Flags::REASSOC) {
@@ -207,13 +222,21 @@ impl Lowering<'_> {
     }
 
     /// `fmaximum` or `fminimum`: as if no lane were a NaN, and one test for two lanes that none is.
-    fn reduce_with_nan(&mut self, reduction: Reduction, licence: Licence, operands: &[ir::Value], lanes: &[Value]) -> Lowered<Parts> {
-        let plain = if reduction == Reduction::FMaximum { Reduction::FMax } else { Reduction::FMin };
+    fn reduce_with_nan(
+        &mut self,
+        reduction: Reduction,
+        licence: Licence,
+        operands: &[ir::Value],
+        lanes: &[Value],
+    ) -> Lowered<Parts> {
+        let plain =
+            if reduction == Reduction::FMaximum { Reduction::FMax } else { Reduction::FMin };
         let extreme = self.reduce(plain, licence, operands)?[0];
         let (format, mut is_number) = (self.float_format(operands[0]), self.boolean(true));
         for pair in lanes.chunks(2).filter(|_| lanes.len() > 1) {
             let (a, b) = (pair[0], pair[pair.len() - 1]);
-            let are_numbers = self.compare_floats(ir::FloatPredicate::Ord, format, Flags::empty(), a, b);
+            let are_numbers =
+                self.compare_floats(ir::FloatPredicate::Ord, format, Flags::empty(), a, b);
             is_number = self.and(is_number, are_numbers);
         }
         Ok(Parts::from_slice(&[self.number_or_nan(is_number, extreme)]))
@@ -231,7 +254,9 @@ impl Lowering<'_> {
         let is_bitwise = matches!(reduction, Reduction::And | Reduction::Or | Reduction::Xor);
         let per_dword = (32 / bits) as usize;
         let shares_dwords = || self.matches_constant(Generic::Lshr, lanes[1].low()).is_some();
-        if lanes.len() < (2 * per_dword).max(2) || !(bits == 16 || (bits == 8 && is_bitwise && shares_dwords())) {
+        if lanes.len() < (2 * per_dword).max(2)
+            || !(bits == 16 || (bits == 8 && is_bitwise && shares_dwords()))
+        {
             return Ok(lanes);
         }
         let rest = lanes.split_off(lanes.len() / per_dword * per_dword);

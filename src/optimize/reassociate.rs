@@ -70,9 +70,9 @@ pub fn run(function: &mut Function) {
 fn operation(function: &Function, value: Value) -> Option<(Generic, Flags)> {
     use Generic::{Fadd, Fma, Fmul, Fmuladd};
     match function.values[value].def {
-        Def::Pure { op: Op::Generic(generic @ (Fadd | Fmul | Fma | Fmuladd), _), flags, .. } => {
-            flags.contains(NEEDED).then_some((generic, flags))
-        }
+        Def::Pure {
+            op: Op::Generic(generic @ (Fadd | Fmul | Fma | Fmuladd), _), flags, ..
+        } => flags.contains(NEEDED).then_some((generic, flags)),
         _ => None,
     }
 }
@@ -85,7 +85,8 @@ impl Regrouper<'_> {
             is_own &= self.uses[value] == 1;
             (value, sign) = (inner, -sign);
         }
-        is_own &= value == root || (self.uses[value] == 1 && self.depths[value] == self.depths[root]);
+        is_own &=
+            value == root || (self.uses[value] == 1 && self.depths[value] == self.depths[root]);
         (value, sign, operation(self.builder.function, value).filter(|_| is_own))
     }
 
@@ -110,7 +111,9 @@ impl Regrouper<'_> {
                     self.add_term(&mut sum, root, scale, &[a, b]);
                     sum.instructions += 1;
                 }
-                (Some((Generic::Fmul, _)), &[a, b]) if let Some(factor) = function.float_constant(b) => {
+                (Some((Generic::Fmul, _)), &[a, b])
+                    if let Some(factor) = function.float_constant(b) =>
+                {
                     pending.push((a, scale * factor));
                     sum.instructions += 1;
                 }
@@ -154,17 +157,27 @@ impl Regrouper<'_> {
 
     fn is_worth_regrouping(&self, root: Value, sum: &Sum) -> bool {
         let ty = self.builder.ty(root);
-        let mut constants = sum.terms.iter().map(|term| term.scale).chain((sum.constant != 0.0).then_some(sum.constant));
+        let mut constants = sum
+            .terms
+            .iter()
+            .map(|term| term.scale)
+            .chain((sum.constant != 0.0).then_some(sum.constant));
         if sum.terms.is_empty() || !constants.all(|constant| is_moderate(ty, constant)) {
             return false;
         }
-        let multiplications = |term: &Term| term.factors.len() + usize::from(term.scale.abs() != 1.0) - 1;
-        let plain = sum.terms.iter().filter(|term| !term.is_product()).count() + usize::from(sum.constant != 0.0);
-        let instructions = sum.terms.iter().map(multiplications).sum::<usize>() + plain.saturating_sub(1);
+        let multiplications =
+            |term: &Term| term.factors.len() + usize::from(term.scale.abs() != 1.0) - 1;
+        let plain = sum.terms.iter().filter(|term| !term.is_product()).count()
+            + usize::from(sum.constant != 0.0);
+        let instructions =
+            sum.terms.iter().map(multiplications).sum::<usize>() + plain.saturating_sub(1);
         let is_invariant = |&factor: &Value| self.depths[factor] < self.depths[root];
-        let invariant_terms = sum.terms.iter().filter(|term| term.factors.iter().all(is_invariant)).count();
+        let invariant_terms =
+            sum.terms.iter().filter(|term| term.factors.iter().all(is_invariant)).count();
         let hoists_factors = |term: &Term| {
-            term.factors.iter().filter(|factor| is_invariant(factor)).count() + usize::from(term.scale.abs() != 1.0) > 1
+            term.factors.iter().filter(|factor| is_invariant(factor)).count()
+                + usize::from(term.scale.abs() != 1.0)
+                > 1
                 && !term.factors.iter().all(is_invariant)
         };
         instructions < sum.instructions
@@ -179,7 +192,9 @@ impl Regrouper<'_> {
         let mut total = (sum.constant != 0.0).then(|| self.builder.operand(ty, sum.constant));
         for term in &sum.terms {
             let product = self.multiply_out(term, sum.flags);
-            total = Some(total.map_or(product, |total| self.builder.flagged(Generic::Fadd, sum.flags, product, total)));
+            total = Some(total.map_or(product, |total| {
+                self.builder.flagged(Generic::Fadd, sum.flags, product, total)
+            }));
         }
         total.unwrap_or(root)
     }
@@ -191,6 +206,8 @@ impl Regrouper<'_> {
         } else if term.scale != 1.0 {
             product = self.builder.flagged(Generic::Fmul, flags, product, term.scale);
         }
-        term.factors[1..].iter().fold(product, |product, &factor| self.builder.flagged(Generic::Fmul, flags, product, factor))
+        term.factors[1..].iter().fold(product, |product, &factor| {
+            self.builder.flagged(Generic::Fmul, flags, product, factor)
+        })
     }
 }

@@ -90,8 +90,18 @@ fn division_by_a_variable() {
 
 #[test]
 fn division_of_extended_operands() {
-    let widths =
-        [(32, 16), (32, 19), (32, 20), (32, 21), (32, 22), (32, 24), (64, 24), (64, 31), (64, 32), (64, 45)];
+    let widths = [
+        (32, 16),
+        (32, 19),
+        (32, 20),
+        (32, 21),
+        (32, 22),
+        (32, 24),
+        (64, 24),
+        (64, 31),
+        (64, 32),
+        (64, 45),
+    ];
     for ((bits, narrow), name) in widths.into_iter().cartesian_product(DIVISIONS) {
         let is_signed = name.starts_with('s');
         let extension = if is_signed { "sext" } else { "zext" };

@@ -13,7 +13,8 @@ const MOST_SWEEPS: u32 = 12;
 
 /// Sets `known_zero` on phis, and folds what uses them.
 pub fn propagate(function: &mut Function) {
-    let mut phis: Vec<Value> = function.blocks.iter().flat_map(|block| &block.phis).copied().collect();
+    let mut phis: Vec<Value> =
+        function.blocks.iter().flat_map(|block| &block.phis).copied().collect();
     if phis.is_empty() {
         return;
     }
