@@ -53,13 +53,8 @@ pub struct Unit<'a> {
 
 /// The version that the module's flags ask for; otherwise 6.
 pub fn code_object_version(module: &Module) -> Result<u8, Diagnostic> {
-    let asked = module.named_metadata("llvm.module.flags").iter().find_map(|&flag| {
-        let &[_, name, value] = module.metadata_elements(flag) else { return None };
-        let name = module.metadata_string(name)?;
-        let is_version =
-            matches!(name, "amdhsa_code_object_version" | "amdgpu_code_object_version");
-        module.metadata_bits(value).filter(|_| is_version)
-    });
+    let names = ["amdhsa_code_object_version", "amdgpu_code_object_version"];
+    let asked = names.into_iter().find_map(|name| module.metadata_bits(module.flag(name)?));
     match asked {
         Some(500) => Ok(5),
         Some(600 | 0) | None => Ok(6),

@@ -4,8 +4,8 @@ use super::typing::Class;
 use super::{Parsed, Parser, fault};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{
-    Access, AddressSpace, AtomicOperation, AtomicOrdering, Operation, ScopeLevel, SyncScope, Type,
-    TypeId, limits,
+    Access, AddressSpace, AtomicOperation, AtomicOrdering, Cast, Flags, Operation, ScopeLevel,
+    SyncScope, Type, TypeId, limits,
 };
 
 fn atomic_operation(word: &str) -> Option<AtomicOperation> {
@@ -206,13 +206,19 @@ impl Parser<'_> {
                 self.require_scalar(count, Class::Integer)?;
             }
         }
-        self.body.operands.push(count);
-        if space != AddressSpace::PRIVATE {
-            let message = "an alloca on an AMD GPU must be in `addrspace(5)`";
-            self.refuse(Diagnostic::new(self.since(start), message));
+        let operation = Operation::Alloca { allocated, alignment };
+        let private = self.module.types.intern(Type::Pointer(AddressSpace::PRIVATE));
+        let span = self.since(start);
+        if space == AddressSpace::FLAT {
+            // IR that was made without a data layout asks for a flat pointer.
+            let pointer = self.append((operation, private, Flags::empty()), &[count], span);
+            self.body.operands.push(pointer);
+            return Ok((Operation::Cast(Cast::AddrSpaceCast), TypeId::POINTER));
+        } else if space != AddressSpace::PRIVATE {
+            self.refuse(Diagnostic::new(span, "an alloca on an AMD GPU must be in `addrspace(5)`"));
         }
-        let ty = self.module.types.intern(Type::Pointer(space));
-        Ok((Operation::Alloca { allocated, alignment }, ty))
+        self.body.operands.push(count);
+        Ok((operation, self.module.types.intern(Type::Pointer(space))))
     }
 }
 
