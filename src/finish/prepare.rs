@@ -17,6 +17,7 @@ pub fn prepare(function: &mut Function) {
     for inst in function.blocks.iter_mut().flat_map(|block| block.all_insts_mut()) {
         normalize(inst, &function.temps);
     }
+    spill_base_first(&mut function.blocks[0].insts);
     scc::legalize(function);
     unused::remove(function);
     share_operands(function);
@@ -65,6 +66,22 @@ fn normalize(inst: &mut Inst, temps: &[TempData]) {
         }
         _ => {}
     }
+}
+
+/// No VGPR can be spilled before `Pseudo::SpillBase`, so only what it needs may come before it.
+fn spill_base_first(insts: &mut Vec<Inst>) {
+    let Some(last) = insts.iter().position(|inst| inst.op == Op::Pseudo(Pseudo::SpillBase)) else {
+        return;
+    };
+    let mut needed: SmallVec<[Temp; 16]> = insts[last].used().collect();
+    let mut is_early = vec![true; last + 1];
+    for (inst, is_early) in insts[..last].iter().zip(&mut is_early).rev() {
+        *is_early = inst.defined().any(|def| needed.contains(&def));
+        needed.extend(inst.used().filter(|_| *is_early));
+    }
+    let mut is_early = is_early.into_iter();
+    let early: Vec<_> = insts.extract_if(..=last, |_| is_early.next() == Some(true)).collect();
+    insts.splice(..0, early);
 }
 
 /// A source, by its block, instruction and position.

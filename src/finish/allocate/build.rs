@@ -1,9 +1,12 @@
 //! States the allocation problem of a scheduled function.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::problem::{Class, Group, Move, Node, NodeData, Problem, STATES_PER_STEP, Source, Step};
+use super::problem::{
+    BlockStates, Class, Group, Move, Node, NodeData, Problem, STATES_PER_STEP, Source, Step,
+};
 use super::range::{LiveRange, Segment, State, Value};
 use super::spill::Spills;
 use super::{constraints, shadows};
@@ -50,11 +53,10 @@ struct Builder<'a, 'b> {
     schedule: &'b Schedule,
     spills: &'b Spills,
     problem: Problem<'a>,
-    /// The first state of each block, and one past the last.
-    block_starts: Vec<State>,
     block: BlockId,
     /// The first state of the current step.
     now: State,
+    lanes_since: State,
     /// How often the current block runs, roughly.
     frequency: u32,
     /// Exec may hold lanes that are on another path, so any VGPR written must be a whole-wave one.
@@ -82,12 +84,22 @@ impl<'a, 'b> Builder<'a, 'b> {
         schedule: &'b Schedule,
         spills: &'b Spills,
     ) -> Self {
-        let mut block_starts = vec![0];
         let mut problem = Problem::default();
         for block in &function.blocks {
             let steps = block.head.len() + block.insts.len() + block.tail.len() + EXTRA_STEPS;
-            problem.states += steps as State * STATES_PER_STEP;
-            block_starts.push(problem.states);
+            let (start, end) = (problem.states, problem.states + steps as State * STATES_PER_STEP);
+            let before = BlockId::new(problem.blocks.len().saturating_sub(1));
+            let predecessors = [false, true].map(|by_lane| {
+                block
+                    .predecessors(by_lane)
+                    .iter()
+                    .copied()
+                    .minmax()
+                    .into_option()
+                    .map_or([before; 2], Into::into)
+            });
+            problem.blocks.push(BlockStates { start, end, predecessors });
+            problem.states = end;
         }
         let (count, steps) = (function.temps.len(), (problem.states / STATES_PER_STEP) as usize);
         problem.steps.reserve(steps);
@@ -101,7 +113,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             schedule,
             spills,
             problem,
-            block_starts,
+            lanes_since: 0,
             block: BlockId(0),
             now: 0,
             frequency: 1,
@@ -174,27 +186,18 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     /// Keeps `temp` live in this block until just before `end`.
     fn keep(&mut self, temp: Temp, end: State) {
-        self.occupy(Node(temp.0), self.births[temp].max(self.block_starts[self.block]), end);
+        self.occupy(
+            Node(temp.0),
+            self.births[temp].max(self.problem.blocks[self.block].start),
+            end,
+        );
     }
 
     fn step(&mut self, inst: Option<&'a Inst>, origin: Origin) {
         self.now = self.problem.steps.len() as State * STATES_PER_STEP;
         let first_operand = self.problem.operands.len() as u32;
-        let block_start = self.block_starts[self.block];
-        let exec_since = match self.problem.steps.last() {
-            Some(last) if !last.inst.is_some_and(Inst::writes_exec) => {
-                last.exec_since.max(block_start)
-            }
-            _ => self.now,
-        };
-        self.problem.steps.push(Step {
-            block: self.block,
-            inst,
-            origin,
-            first_operand,
-            block_start,
-            exec_since,
-        });
+        let (block, lanes_since) = (self.block, self.lanes_since);
+        self.problem.steps.push(Step { block, inst, origin, first_operand, lanes_since });
     }
 
     /// Adds a move, and gives `to` the source's value. Returns whether there is a source.
@@ -216,15 +219,23 @@ impl<'a, 'b> Builder<'a, 'b> {
         if data.class != Class::WholeWave {
             (data.value, data.constant) = (value, constant);
         }
+        let value = data.value;
         let rank = if constant.is_some() { CONSTANT_RANK } else { ORDINARY_RANK };
-        self.problem.moves.push(Move { state, to, from, frequency: self.frequency, rank });
+        self.problem.moves.push(Move { state, to, from, value, frequency: self.frequency, rank });
         true
     }
 
     /// Defines `temp` by a move from `port`, after the current step.
     fn take_from(&mut self, temp: Temp, port: Node, rank: u8) {
         let (state, to, from) = (self.now + 2, Node(temp.0), Source::Node(port));
-        self.problem.moves.push(Move { state, to, from, frequency: self.frequency, rank });
+        self.problem.moves.push(Move {
+            state,
+            to,
+            from,
+            value: temp.0,
+            frequency: self.frequency,
+            rank,
+        });
         self.define(temp, state);
     }
 
@@ -246,7 +257,12 @@ impl<'a, 'b> Builder<'a, 'b> {
         {
             let mut defs = run.iter().map(inst).flat_map(Inst::defined);
             self.is_widened = has_whole_wave && defs.any(|def| self.function.temps[def].whole_wave);
-            run.iter().for_each(|index| self.inst(inst(index)));
+            for inst in run.iter().map(inst) {
+                self.inst(inst);
+                if inst.writes_exec() {
+                    self.lanes_since = self.now + STATES_PER_STEP;
+                }
+            }
         }
         self.is_widened = false;
         self.phi_inputs(true);
@@ -298,14 +314,14 @@ impl<'a, 'b> Builder<'a, 'b> {
         for &def in defs.filter(|&&def| function.temps[def].follows_lanes() == by_lane) {
             let port = self.phi_ports[&def];
             self.problem.nodes[port].value = def.0;
-            self.occupy(port, self.block_starts[self.block], self.now + 2);
+            self.occupy(port, self.problem.blocks[self.block].start, self.now + 2);
             self.take_from(def, port, ORDINARY_RANK);
         }
     }
 
     fn phi_inputs(&mut self, by_lane: bool) {
         self.step(None, self.function.blocks[self.block].exit_origin);
-        let end = self.block_starts[self.block.index() + 1];
+        let end = self.problem.blocks[self.block].end;
         for input in self.liveness.phi_inputs(self.block) {
             if self.function.temps[input.def].follows_lanes() == by_lane {
                 let port = self.phi_ports[&input.def];
@@ -384,13 +400,14 @@ impl<'a, 'b> Builder<'a, 'b> {
     fn copies(&mut self, inst: &Inst) {
         for (def, source) in inst.copied() {
             let node = Node(def.0);
-            self.copy(self.now + 1, node, source);
             let bank = |temp: Temp| self.function.temps[temp].bank;
+            let changes_bank = matches!(source, Dword::Temp(source) if bank(source) != bank(def));
+            self.copy(self.now + 1, node, source);
             let data = &mut self.problem.nodes[node];
-            match (data.constant, source) {
+            match (data.constant, self.problem.moves.last_mut()) {
                 (Some(_), _) if self.spills.contains(def) => data.class = Class::Nowhere,
                 // A lane that has left a loop keeps the copy, while the SGPR goes on changing.
-                (None, Dword::Temp(source)) if bank(source) != bank(def) => data.value = def.0,
+                (None, Some(it)) if changes_bank => (data.value, it.value) = (def.0, def.0),
                 _ => {}
             }
             self.define(def, self.now + 1);
@@ -560,10 +577,10 @@ impl<'a, 'b> Builder<'a, 'b> {
             }
             let value = self.problem.nodes[temp.index()].value;
             let segments = runs.iter().map(|run| {
-                let start = self.block_starts[run.first.block()].max(self.births[temp]);
+                let start = self.problem.blocks[run.first.block()].start.max(self.births[temp]);
                 let end = match run.last.is_end() {
-                    true => self.block_starts[run.last.block().index() + 1],
-                    false => self.block_starts[run.last.block()] + 1,
+                    true => self.problem.blocks[run.last.block()].end,
+                    false => self.problem.blocks[run.last.block()].start + 1,
                 };
                 Segment { start, end, value }
             });

@@ -266,11 +266,11 @@ impl<'a> Checker<'a> {
             let home = temp.map(|temp| self.homes[temp]);
             let phi = temp.and_then(|temp| self.phis.get(&temp)).filter(|_| home == Some(id));
             let is_scc = temp.is_some_and(|temp| self.function.temps[temp].bank == Bank::Scc);
-            if phi.is_none() && (home.is_none_or(|home| home >= id) || is_scc) {
+            if phi.is_none() && (home.unwrap_or_default() >= id || is_scc) {
                 return Err(format!("block {}: {value:?} never gets to {location:?}", id.0));
             }
-            let by_lane = location.is_vector()
-                && temp.is_some_and(|it| self.function.temps[it].follows_lanes());
+            let by_lane =
+                location.is_vector() && temp.is_none_or(|it| !self.function.temps[it].whole_wave);
             for (edge, &from) in block.predecessors(by_lane).iter().enumerate() {
                 let value = match phi {
                     Some(&(index, position)) => block.phis[index].inputs[edge].dword(position),

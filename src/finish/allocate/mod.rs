@@ -12,6 +12,7 @@ mod problem;
 #[cfg(test)]
 mod random;
 mod range;
+mod reuse;
 mod rewrite;
 mod shadows;
 mod spill;

@@ -49,6 +49,8 @@ pub struct Move {
     pub state: State,
     pub to: Node,
     pub from: Source,
+    /// What `to` holds afterward.
+    pub value: Value,
     /// How often it runs.
     pub frequency: u32,
     /// Among moves that run equally often, those of a higher rank are removed first.
@@ -72,17 +74,25 @@ pub struct Step<'a> {
     pub origin: Origin,
     /// Where its sources and then its defs begin in [`Problem::operands`]. Copies have none there.
     pub first_operand: u32,
-    pub block_start: State,
-    /// The state from which on exec has not changed.
-    pub exec_since: State,
+    /// From this state on, moves to VGPRs reach every lane that goes on to this step.
+    pub lanes_since: State,
 }
 
 pub const STATES_PER_STEP: State = 3;
+
+#[derive(Clone, Copy, Debug)]
+pub struct BlockStates {
+    pub start: State,
+    pub end: State,
+    /// On the wave's path and on a lane's: the lowest and the highest, or else the block before.
+    pub predecessors: [[BlockId; 2]; 2],
+}
 
 #[derive(Default)]
 pub struct Problem<'a> {
     pub steps: Vec<Step<'a>>,
     pub states: State,
+    pub blocks: Vec<BlockStates>,
     pub nodes: Vec<NodeData>,
     /// By node.
     pub ranges: Vec<LiveRange>,

@@ -1,11 +1,11 @@
 //! Coalescing: nodes that are given registers together, at fixed distances from each other.
 
-use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::file::RegisterFile;
-use super::problem::{Class, Move, Node, NodeData, Problem, STATES_PER_STEP, Source};
-use super::range::{LiveRange, Segment, State, Value};
+use super::problem::{Class, Node, Problem, Source};
+use super::range::{LiveRange, Value};
+use super::reuse;
 use crate::isa::Register;
 
 /// Tuples that overlap at different offsets could chain into a web too wide to place.
@@ -63,7 +63,7 @@ impl<'a> Webs<'a> {
             }
         }
         if reuses_copies {
-            webs.reuse_copies(problem);
+            reuse::reuse_copies(problem, &mut webs);
         }
         problem.wants_vcc.sort_by_key(|&(_, weight)| std::cmp::Reverse(weight));
         for &(node, _) in &problem.wants_vcc {
@@ -94,38 +94,17 @@ impl<'a> Webs<'a> {
         }
     }
 
-    /// Where a value is moved to a port again, tries to keep the earlier port alive for it instead.
-    fn reuse_copies(&mut self, problem: &mut Problem) {
-        let mut earlier = FxHashMap::<(Value, bool), (Node, State)>::default();
-        for index in 0..problem.moves.len() {
-            let Move { state, to, from, .. } = problem.moves[index];
-            let step = problem.steps[(state / STATES_PER_STEP) as usize];
-            let NodeData { class, value, .. } = problem.nodes[to];
-            let is_operand = state % STATES_PER_STEP == 0 && step.inst.is_some();
-            if !is_operand
-                || !matches!(class, Class::Sgpr | Class::Vgpr)
-                || matches!(from, Source::Node(from) if self.are_joined(from, to))
-            {
-                continue;
-            }
-            let same_lanes_from =
-                if class == Class::Vgpr { step.exec_since } else { step.block_start };
-            let last = earlier.insert((value, class == Class::Vgpr), (to, state));
-            if let Some((port, start)) =
-                last.filter(|&(_, start)| start >= same_lanes_from && start < state)
-            {
-                let bridge = LiveRange::from_iter([Segment { start, end: state, value }]);
-                if [port, to].iter().all(|&node| !self.range_of(node).conflicts_with(&bridge))
-                    && self.join(port, to)
-                {
-                    self.range_of(to).absorb(bridge);
-                    problem.moves[index].from = Source::Node(port);
-                }
-            }
+    /// Keeps `earlier` in its register through `bridge`, and gives `node` that register.
+    pub fn bridge(&mut self, earlier: Node, node: Node, bridge: LiveRange) -> bool {
+        let is_clear = [earlier, node].iter().all(|&it| !self.range_of(it).conflicts_with(&bridge));
+        let is_joined = is_clear && self.join(earlier, node);
+        if is_joined {
+            self.range_of(node).absorb(bridge);
         }
+        is_joined
     }
 
-    fn are_joined(&mut self, a: Node, b: Node) -> bool {
+    pub fn are_joined(&mut self, a: Node, b: Node) -> bool {
         let (a, b) = (self.find(a), self.find(b));
         let register =
             |(root, lane): (Node, usize)| self.webs[root].pinned.map(|it| it.offset(lane as u16));

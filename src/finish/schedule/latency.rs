@@ -141,7 +141,8 @@ impl<'a> Scheduler<'a> {
             let needs = region
                 .reads(task)
                 .fold([0; 2], |needs, (_, value)| later(needs, *timeline.carried(value)));
-            slots[position] = Slot { role, feeds_load, blockers, needs, ..blank };
+            let earliest = u32::from(region.tasks[task as usize].avoids_start);
+            slots[position] = Slot { role, feeds_load, blockers, needs, earliest, ..blank };
             if blockers == 0 {
                 ready[role as usize].flip(position);
             }

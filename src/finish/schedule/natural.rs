@@ -11,7 +11,7 @@ use super::region::{Builder, Region, Task};
 use crate::finish::allocate::requires_vcc;
 use crate::finish::wave::{Block, Exit, Function};
 use crate::isa::{Format, Target, Unit};
-use crate::machine::{Dword, Temp};
+use crate::machine::{Dword, Op, Operand, Temp};
 
 /// How many tasks a search for a path looks at.
 const SEARCH_LIMIT: usize = 48;
@@ -50,6 +50,7 @@ impl Successions {
                 }
             }
         }
+        displaced_inputs(function, add);
         for inst in function.blocks.iter().rev().flat_map(|block| block.insts.iter().rev()) {
             let Some(tied) = inst.tied_source() else { continue };
             for (position, new) in inst.defs[0].temps().enumerate() {
@@ -74,6 +75,27 @@ impl Successions {
             }
         }
         wishes
+    }
+}
+
+/// A scalar tuple that holds an input can stay where that is, in place of the inputs beside it.
+fn displaced_inputs(function: &Function, mut add: impl FnMut(Dword, Dword)) {
+    let inputs: SmallVec<[_; 16]> =
+        function.inputs.iter().filter(|(_, register)| register.is_sgpr()).collect();
+    for inst in &function.blocks[0].insts {
+        for (index, source) in inst.sources.iter().enumerate() {
+            let Operand::Temps(temps) = source else { continue };
+            let anchor = inputs.iter().find(|(temp, register)| {
+                temps.len() > 1 && *temp == temps[0] && register.0 % 2 == 0
+            });
+            let Some(&&(_, first)) = anchor else { continue };
+            let tuple = if inst.op == Op::Copy { &inst.defs[index] } else { source };
+            for &&(old, register) in &inputs {
+                if let Some(position @ 1..) = register.index().checked_sub(first.index()) {
+                    add(tuple.dword(position), Dword::Temp(old));
+                }
+            }
+        }
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Task {
     pub loads_from: Option<Unit>,
     pub is_export: bool,
     pub cycles: u32,
+    /// It reads M0, which may have been set on entry, so it had better not be the first instruction.
+    pub avoids_start: bool,
     /// The registers that its results take.
     pub results: Pressure,
 }
@@ -266,6 +268,7 @@ fn tasks(function: &Function, block: &Block, model: &Model) -> (Vec<Task>, [Opti
                 loads_from: None,
                 is_export: false,
                 cycles: 0,
+                avoids_start: false,
                 results: [0; 2],
             });
         }
@@ -276,6 +279,7 @@ fn tasks(function: &Function, block: &Block, model: &Model) -> (Vec<Task>, [Opti
             } else {
                 model.default_cycles()
             };
+            task.avoids_start |= inst.info().is_some_and(|info| info.interpolation);
             task.is_export |= inst.unit() == Some(Unit::Export);
             let is_memory =
                 |unit: &Unit| matches!(unit, Unit::ScalarMemory | Unit::Lds | Unit::VectorMemory);
