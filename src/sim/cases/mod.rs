@@ -4,7 +4,7 @@ mod expectation;
 mod run;
 
 pub use expectation::{ElementType, Expectation, Mismatch};
-pub use run::{CaseError, CaseResult, run_case};
+pub use run::{CaseResult, run_case};
 
 use serde::Deserialize;
 

@@ -73,10 +73,6 @@ pub struct Fault {
 }
 
 impl Fault {
-    pub fn is_step_limit(&self) -> bool {
-        matches!(self.cause, Cause::StepLimit(_))
-    }
-
     /// Whether the simulator is to blame, rather than the code.
     pub fn is_unsupported(&self) -> bool {
         matches!(self.cause, Cause::Unsupported(_))
