@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::exec::moved;
 use super::liveness::for_each_use;
 use super::wave::Function;
 use crate::abi::Bank;
@@ -52,10 +53,8 @@ pub fn fold(function: &mut Function) {
                     inst.sources[1] = constant.clone();
                 }
                 moves.extend(def.filter(|&def| uses[def] == 1).zip(as_move(inst)));
-            } else if let (Op::Copy | Op::Real(Opcode::v_mov_b32), [bits @ Operand::Const(_)]) =
-                (inst.op, &inst.sources[..])
-            {
-                constants.extend(def.map(|def| (def, bits.clone())));
+            } else if let Some((def, bits @ Operand::Const(_))) = moved(inst) {
+                constants.insert(def, bits.clone());
             } else if let Some(folded) = [0, 1].into_iter().find_map(|index| {
                 let shuffle = moves.get(&inst.sources.get(index)?.temps().next()?)?;
                 folded(inst, index, shuffle, &function.temps)

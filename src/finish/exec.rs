@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::isa::{Info, Opcode, Register, Unit};
+use crate::isa::{Info, Modifiers, Opcode, Register, Unit};
 use crate::machine::{Inst, Op, Operand, Origin, Temp};
 
 pub const EXEC: Operand = Operand::Fixed(Register::EXEC, 2);
@@ -27,6 +27,18 @@ pub fn move_mask(def: &Operand, source: &Operand, origin: Origin) -> Inst {
 
 pub fn copy(def: &Operand, source: &Operand, origin: Origin) -> Inst {
     Inst::new(Op::Copy, [def.clone()], [source.clone()], origin)
+}
+
+/// The result and the source of a plain move to a VGPR.
+pub fn moved(inst: &Inst) -> Option<(Temp, &Operand)> {
+    match (inst.op, &inst.sources[..]) {
+        (Op::Copy | Op::Real(Opcode::v_mov_b32), [source])
+            if inst.modifiers == Modifiers::default() =>
+        {
+            Some((inst.defined().next()?, source))
+        }
+        _ => None,
+    }
 }
 
 /// Whether it is arithmetic that leaves nothing behind but the temps that it defines.

@@ -4,7 +4,7 @@ mod dominators;
 mod loops;
 
 pub use dominators::Dominators;
-pub use loops::{Loop, LoopId, Loops};
+pub use loops::{LoopId, Loops};
 
 use crate::index::BlockId;
 

@@ -79,13 +79,17 @@ impl Exit {
         first.into_iter().chain(second)
     }
 
+    pub fn condition(&self) -> Option<&Operand> {
+        match self {
+            Self::Branch { condition, .. } | Self::Kill { keep: condition, .. } => Some(condition),
+            _ => None,
+        }
+    }
+
     pub fn operands(&self) -> &[Operand] {
         match self {
-            Self::Branch { condition, .. } | Self::Kill { keep: condition, .. } => {
-                std::slice::from_ref(condition)
-            }
             Self::Return(results) => results,
-            Self::Jump(_) | Self::Unreachable => &[],
+            _ => self.condition().map_or(&[], std::slice::from_ref),
         }
     }
 }

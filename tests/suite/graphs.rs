@@ -56,7 +56,8 @@ impl Graph {
     fn function(&mut self, name: &str) -> String {
         let convention = if self.is_pixel { "amdgpu_ps" } else { "amdgpu_cs" };
         let mut text = format!(
-            "define {convention} void @{name}({PARAMETERS}) {{\nentry:\n{LANE}  br label %b0\n"
+            "define {convention} void @{name}({PARAMETERS}) {{\nentry:\n{LANE}{}  br label %b0\n",
+            store("%v", 14)
         );
         for block in 0..self.successors.len() {
             writeln!(text, "b{block}:").unwrap();

@@ -49,14 +49,9 @@ impl Divergence {
     }
 
     /// Whether the value may differ between lanes where it is made. Once loops are closed by
-    /// phis, that holds for every use; until then, ask [`Self::is_divergent_at`].
+    /// phis, that holds for every use.
     pub fn is_divergent(&self, value: Value) -> bool {
         self.solution.nodes[value]
-    }
-
-    /// Whether the value may differ between the lanes that use it in `block`.
-    pub fn is_divergent_at(&self, value: Value, block: BlockId) -> bool {
-        self.is_divergent(value) || self.loop_left(self.homes[value], block).is_some()
     }
 
     /// Whether the lanes in `block` may leave it by different edges.

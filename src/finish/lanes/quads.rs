@@ -116,6 +116,13 @@ impl Quads<'_> {
                 Run::Plain(inst) if inst.op == Op::Pseudo(Pseudo::Demote) => {
                     self.demote(&inst, is_together, &mut insts);
                 }
+                Run::Plain(inst)
+                    if inst.op == Op::Pseudo(Pseudo::StrictWqm)
+                        && is_together
+                        && !self.has_kills =>
+                {
+                    insts.push(Inst { op: Op::Pseudo(Pseudo::Wqm), ..inst });
+                }
                 Run::Plain(inst) => {
                     self.has_kills |= inst.op == Op::Pseudo(Pseudo::Kill);
                     insts.push(inst);

@@ -2,8 +2,10 @@
 
 use std::mem::take;
 
+use rustc_hash::FxHashMap;
+
 use crate::abi::Bank;
-use crate::finish::exec::{ALL_LANES, EXEC, compute, copy, move_mask};
+use crate::finish::exec::{ALL_LANES, EXEC, Run, compute, copy, move_mask, moved, runs};
 use crate::flat::Pseudo;
 use crate::isa::{self, Opcode, Unit};
 use crate::machine::{Function, Inst, Op, Operand, Origin, Temp, TempData};
@@ -24,6 +26,7 @@ pub(super) fn switch_modes(function: &mut Function) {
     if !function.blocks.iter().any(|block| block.insts.iter().any(is_strict)) {
         return;
     }
+    inline_constants(function);
     let demands = demands(function);
     for index in 0..function.blocks.len() {
         let old = take(&mut function.blocks[index].insts);
@@ -34,9 +37,50 @@ pub(super) fn switch_modes(function: &mut Function) {
             mode: Mode::Plain,
             saved: Operand::Off,
         };
-        old.into_iter().for_each(|inst| writer.inst(inst));
+        let key = |inst: &Inst| Some(mode_of(inst, &demands)).filter(|&mode| mode != Mode::Plain);
+        for run in runs(delay_results(old), key, |_, _| true) {
+            match run {
+                Run::Plain(inst) => writer.inst(inst),
+                Run::Group(_, group) => group.into_iter().for_each(|inst| writer.inst(inst)),
+            }
+        }
         writer.switch_to(Mode::Plain, writer.function.blocks[index].exit_origin);
         function.blocks[index].insts = writer.insts;
+    }
+}
+
+/// Moves each way out of a strict mode down to its first use, so that the regions before it join.
+fn delay_results(old: Vec<Inst>) -> Vec<Inst> {
+    /// How many may wait at once.
+    const MOST: usize = 16;
+    let (mut insts, mut waiting) = (Vec::with_capacity(old.len()), Vec::<Inst>::new());
+    for inst in old {
+        let is_read =
+            |result: &Inst| result.defined().any(|def| inst.used().any(|temp| temp == def));
+        if inst.writes_exec() || waiting.len() == MOST || waiting.iter().any(is_read) {
+            insts.append(&mut waiting);
+        }
+        match inst.op {
+            Op::Pseudo(Pseudo::StrictWwm | Pseudo::StrictWqm) => waiting.push(inst),
+            _ => insts.push(inst),
+        }
+    }
+    insts.extend(waiting);
+    insts
+}
+
+/// `set.inactive` takes a constant as it is.
+fn inline_constants(function: &mut Function) {
+    let mut constants = FxHashMap::default();
+    for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
+        if let Some((def, &Operand::Const(bits))) = moved(inst) {
+            constants.extend(isa::is_inline(bits, isa::Type::B32).then_some((def, bits)));
+        } else if inst.op == Op::Pseudo(Pseudo::SetInactive) {
+            for source in &mut inst.sources {
+                let bits = source.temps().next().and_then(|temp| constants.get(&temp));
+                *source = bits.map_or(source.clone(), |&bits| Operand::Const(bits));
+            }
+        }
     }
 }
 

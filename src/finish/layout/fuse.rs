@@ -20,7 +20,9 @@ pub(super) fn improve(insts: &mut Vec<CodeInst>, mut live: Scalars, interface: &
             changed = true;
             continue;
         }
-        let mut site = Site { earlier: insts, inst: &mut inst, live, target: interface.target };
+        let next = done.last().map(|next: &CodeInst| &next.instruction);
+        let mut site =
+            Site { earlier: insts, inst: &mut inst, next, live, target: interface.target };
         if site.inst.instruction.info().unit() == Unit::Scalar && site.fuse().is_some() {
             changed = true;
             insts.push(inst);
@@ -38,6 +40,7 @@ pub(super) fn improve(insts: &mut Vec<CodeInst>, mut live: Scalars, interface: &
 struct Site<'a> {
     earlier: &'a mut Vec<CodeInst>,
     inst: &'a mut CodeInst,
+    next: Option<&'a Instruction>,
     live: Scalars,
     target: Target,
 }
@@ -46,11 +49,13 @@ impl Site<'_> {
     fn fuse(&mut self) -> Option<()> {
         let instruction = &self.inst.instruction;
         match (instruction.opcode, instruction.defs.first()?, &instruction.sources[..]) {
-            (s_mov_b64, &Operand::EXEC, &[mask]) => {
-                self.compare_into_exec(mask, false).or_else(|| self.compute_into_exec(mask))
-            }
+            (s_mov_b64, &Operand::EXEC, &[mask]) => self
+                .compare_into_exec(mask, false)
+                .or_else(|| self.split_conjunction(mask, false))
+                .or_else(|| self.compute_into_exec(mask)),
             (s_and_b64, &Operand::EXEC, &[Operand::EXEC, mask]) => self
                 .read_restored_mask()
+                .or_else(|| self.split_conjunction(mask, true))
                 .or_else(|| self.save_too(s_and_saveexec_b64, mask))
                 .or_else(|| self.compare_into_exec(mask, true)),
             (s_andn2_b64, &Operand::EXEC, &[Operand::EXEC, mask]) => {
@@ -59,6 +64,7 @@ impl Site<'_> {
             (s_cmp_lg_u32 | s_cmp_lg_u64 | s_cmp_lg_i32, _, &[value, Operand::Constant(0)]) => {
                 self.reuse_scc(value)
             }
+            (s_mov_b32, &Operand::M0, _) => self.set_m0_earlier(self.next?),
             (_, _, sources) if sources.contains(&Operand::EXEC) => self.read_restored_mask(),
             _ => None,
         }
@@ -140,6 +146,70 @@ impl Site<'_> {
         let opcode = compare.info().cmpx.filter(|_| self.can_sink(index))?;
         self.replace(Instruction { opcode, ..compare.clone() })?;
         self.inst.origin = self.earlier.remove(index).origin;
+        Some(())
+    }
+
+    /// Narrows exec by the two halves of an `and` in turn, the second by `v_cmpx`. A comparison
+    /// leaves no bits outside exec, but its negation does, which matters unless only its `and` with exec is read.
+    fn split_conjunction(&mut self, mask: Operand, is_anded: bool) -> Option<()> {
+        let index = self
+            .last_definition(mask)
+            .filter(|&index| self.live & SCC == 0 && self.can_sink(index))?;
+        let both = &self.earlier[index].instruction;
+        let (s_and_b64 | s_andn2_b64, &[first, second]) = (both.opcode, &both.sources[..]) else {
+            return None;
+        };
+        let is_and = both.opcode == s_and_b64;
+        self.since(index).all(|other| reads(other) & SCC == 0).then_some(())?;
+        let is_masked = is_anded && self.live & bits(mask) == 0;
+        let both = self.earlier.remove(index);
+        let orders = [Some((first, second)), is_and.then_some((second, first))];
+        for (kept, compared) in orders.into_iter().flatten() {
+            let is_free = !compared.overlaps(kept) && self.live & bits(compared) & !bits(mask) == 0;
+            if let Some(at) = self
+                .last_definition(compared)
+                .filter(|&at| is_free && at < index && self.can_sink(at))
+                && let compare = &self.earlier[at].instruction
+                && let opcode = if is_and { Some(compare.opcode) } else { compare.info().inverse }
+                && let Some(opcode) = opcode
+                    .and_then(|it| it.info().cmpx)
+                    .filter(|_| is_and || is_masked || self.is_comparison(kept))
+                && let def = if self.live & bits(mask) == 0 { compared } else { mask }
+                && self
+                    .replace(Instruction { opcode, defs: smallvec![def], ..compare.clone() })
+                    .is_some()
+            {
+                self.inst.origin = self.earlier.remove(at).origin;
+                let instruction = Instruction::new(
+                    s_and_b64,
+                    &[Operand::EXEC, Operand::SCC],
+                    &[Operand::EXEC, kept],
+                );
+                self.earlier.push(CodeInst { instruction, ..both });
+                return Some(());
+            }
+        }
+        self.earlier.insert(index, both);
+        None
+    }
+
+    /// Whether a comparison has made the mask since exec last changed.
+    fn is_comparison(&self, mask: Operand) -> bool {
+        self.last_definition(mask).is_some_and(|index| {
+            self.earlier[index].instruction.info().cmpx.is_some()
+                && self.since(index).all(|other| writes(other) & EXEC == 0)
+        })
+    }
+
+    /// Moves ahead of its neighbour, so that the next instruction need not wait for M0.
+    fn set_m0_earlier(&mut self, next: &Instruction) -> Option<()> {
+        let (before, this) = (&self.earlier.last()?.instruction, &self.inst.instruction);
+        let is_placed = before.sources.iter().any(|source| matches!(source, Operand::Symbol(_)));
+        let is_apart = (reads(before) | writes(before)) & writes(this) == 0
+            && writes(before) & reads(this) == 0;
+        let waits = next.sources.contains(&Operand::M0) && next.info().unit() != Unit::Lds;
+        (waits && is_apart && !is_placed).then_some(())?;
+        std::mem::swap(self.inst, self.earlier.last_mut()?);
         Some(())
     }
 

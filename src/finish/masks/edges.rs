@@ -9,7 +9,7 @@ use crate::machine::{Exit, Function, Inst, Operand, Origin};
 /// How the inputs of a scalar phi get into the variable that stands for it at the gate.
 #[derive(Clone)]
 pub(super) enum Merge {
-    /// The lanes that come agree on their edge.
+    /// Only one edge has both lanes and an input.
     Uniform,
     /// A lane mask that starts as the input of this edge, which the wave passes before the others.
     Over(Edge, Operand),
@@ -19,7 +19,7 @@ pub(super) enum Merge {
 
 /// The condition of an edge that only some lanes may take, and whether it holds in those.
 pub(super) fn condition(exit: &Exit, side: usize) -> Option<(&Operand, bool)> {
-    exit.operands().first().filter(|_| parts_lanes(exit)).map(|condition| (condition, side == 0))
+    exit.condition().filter(|_| parts_lanes(exit)).map(|condition| (condition, side == 0))
 }
 
 /// Sets `def` to those of `lanes` in which the condition has that truth.
@@ -41,7 +41,7 @@ pub(super) fn narrow(
 pub(super) fn truth(mask: &Operand, exit: &Exit, side: usize) -> Option<bool> {
     match mask {
         Operand::Const(bits) => Some(*bits != 0),
-        _ => (exit.operands().first() == Some(mask)).then_some(side == 0),
+        _ => (exit.condition() == Some(mask)).then_some(side == 0),
     }
 }
 

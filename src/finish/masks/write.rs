@@ -155,6 +155,12 @@ impl Writer<'_> {
         if !phi.is_lane_mask {
             return (self.function.temps[phi.def[0]].bank != Bank::Vgpr).then_some(Merge::Uniform);
         }
+        let mut defined = gate.edges.iter().filter(|&&edge| *self.input(phi, edge) != Operand::Off);
+        if defined.next().is_none_or(|edge| self.shape.lift(edge.from, block) == edge.from)
+            && defined.next().is_none()
+        {
+            return Some(Merge::Uniform);
+        }
         let exit = |edge: Edge| &self.function.blocks[edge.from].exit;
         let truth = |&edge: &Edge| truth(self.input(phi, edge), exit(edge), edge.side);
         let first = *gate.edges.iter().min_by_key(|edge| edge.from)?;
@@ -222,6 +228,8 @@ impl Writer<'_> {
         if block == BlockId(0) {
             self.blocks[id].head = insts.drain(..prologue_length(&insts)).collect();
         }
+        let comparison = self.deciding_comparison(block, &insts).map(|index| insts.remove(index));
+        self.blocks[id].tail.extend(comparison);
         self.blocks[id].insts = insts;
         for (side, &target) in
             targets.iter().enumerate().filter(|&(side, _)| self.route.blocks[block].waits[side])
@@ -236,6 +244,28 @@ impl Writer<'_> {
             self.blocks[id].tail.extend(inst);
         }
         self.blocks[id].exit = self.exit(block);
+    }
+
+    /// The comparison that should follow the copies for phis, so that it can become a `v_cmpx`.
+    fn deciding_comparison(&self, block: BlockId, insts: &[Inst]) -> Option<usize> {
+        let exit = &self.function.blocks[block].exit;
+        let (mask, _) = condition(exit, 0)?;
+        let needs_copies = exit.successors().iter().enumerate().any(|(side, &next)| {
+            let mut inputs = self.function.blocks[next]
+                .phis
+                .iter()
+                .map(|phi| self.input(phi, Edge { from: block, side }));
+            inputs.any(|input| *input != Operand::Off && !self.function.is_in(Bank::Vgpr, input))
+        });
+        let mentions_mask = |inst: &Inst| {
+            inst.defined().chain(inst.used()).any(|temp| mask.temps().any(|it| it == temp))
+        };
+        let index = insts
+            .iter()
+            .rposition(|inst| inst.writes_exec() || mentions_mask(inst))
+            .filter(|_| needs_copies)?;
+        (insts[index].defs.first() == Some(mask) && insts[index].info()?.cmpx.is_some())
+            .then_some(index)
     }
 
     fn edge(&mut self, edge: Edge, target: BlockId) -> Vec<Inst> {
