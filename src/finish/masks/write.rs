@@ -361,6 +361,11 @@ impl Writer<'_> {
         }
         let input =
             self.function.blocks[header].predecessors.iter().position(|&from| from == latch);
+        // Only the lanes that go round need the header's phis, so their copies can follow a `v_cmpx`.
+        if let Some(input) = input.filter(|_| parts_lanes(&self.function.blocks[latch].exit)) {
+            self.blocks[self.places[header].body].lane_predecessors[input] = close;
+            self.blocks[close].lane_predecessors.push(self.places[latch].body);
+        }
         let inst = Inst::new(Opcode::s_cbranch_execnz, [], [], self.blocks[close].exit_origin);
         let (taken, otherwise) =
             (self.link(close, Stop::Body(header), input), self.link(close, after, None));
