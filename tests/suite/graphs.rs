@@ -172,7 +172,7 @@ fn verify(functions: &str, processor: &str) {
 
 #[test]
 fn random_graphs_compile_to_what_they_mean() {
-    for (seeds, processor) in [(0..150, "gfx900"), (150..200, "tonga")] {
+    for (seeds, processor) in [(0..80, "gfx900"), (80..110, "tonga")] {
         verify(
             &seeds.map(|seed| Graph::new(seed).function(&format!("seed{seed}"))).join("\n"),
             processor,

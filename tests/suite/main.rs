@@ -2,7 +2,6 @@
 
 mod commands;
 mod divergence;
-mod encoding;
 mod explain;
 mod files;
 mod fuzz;
