@@ -73,7 +73,9 @@ def feeding_shader(reflection: Reflection) -> Iterator[str]:
         sizes = [int(digit) for digit in re.findall(r"\d", variable["type"])]
         count = sizes[0] ** 2 if "mat" in variable["type"] and len(sizes) == 1 else math.prod(sizes)
         values = ", ".join(["seed = 9 * sin(seed)"] * count)
-        for element in [f"[{i}]" for size in variable.get("array", []) for i in range(size)] or [""]:
+        for element in [f"[{i}]" for size in variable.get("array", []) for i in range(size)] or [
+            ""
+        ]:
             yield f"o{number}{element} = {variable['type']}({values});"
     yield "}"
 
