@@ -33,3 +33,8 @@ need_solver() {
     python3 -m pip --version >/dev/null 2>&1 || install_packages python3-pip
     . scripts/z3.sh
 }
+
+need_radv() {
+    need python3:python3 glslangValidator:glslang-tools spirv-cross:spirv-cross
+    ls /usr/share/vulkan/icd.d/radeon_icd*.json >/dev/null 2>&1 || install_packages mesa-vulkan-drivers
+}

@@ -162,8 +162,8 @@ impl Generator {
             _ => (self.random.u8(1..16), !image.packed),
         };
         let is_load = image.operation == ImageOperation::Load;
-        let (d16, tfe) = (has_d16 && self.sometimes(), is_load && self.sometimes());
-        Modifiers { dmask, d16, tfe, ..Modifiers::default() }
+        let [d16, tfe, lwe] = [has_d16, is_load, is_load].map(|may| may && self.sometimes());
+        Modifiers { dmask, d16, tfe, lwe, ..Modifiers::default() }
     }
 
     fn instruction(&mut self, opcode: Opcode) -> Instruction {
@@ -292,7 +292,7 @@ fn any_words_decode_and_print_without_a_panic() {
             if let Some((instruction, _)) = decode(target, &words) {
                 assert!(
                     instruction_text(&instruction, target)
-                        .starts_with(instruction.opcode.name_on(target))
+                        .contains(instruction.opcode.name_on(target))
                 );
                 decoded += 1;
             }

@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
 
+use super::encode;
 use super::fields::explicit_sources;
 use crate::isa::{
     Dpp, Form, Format, Info, Instruction, Kind, Modifiers, Omod, Opcode, Operand, Relocation,
@@ -30,6 +31,11 @@ pub struct Text<'a> {
 impl Display for Text<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let info = self.instruction.info();
+        // The assembler has no names for the reserved targets of an export.
+        if matches!(self.instruction.modifiers.export_target, 10 | 11 | 16..32) {
+            let words = encode(self.target, self.instruction).unwrap_or_default();
+            write!(out, ".long {:#x} ; ", words.iter().format(", "))?;
+        }
         let form = self.instruction.encoding(self.target).map_or(Form::Native, |it| it.form);
         let suffix = match (form, info.format) {
             (Form::Long, _) => "_e64",
@@ -107,7 +113,12 @@ impl Line<'_, '_> {
         for (&def, slot) in self.text.instruction.defs.iter().zip(self.info.defs.iter()) {
             if def != Operand::Off && !matches!(slot.kind, Kind::Scc | Kind::M0) {
                 self.item("")?;
-                self.operand(def, slot.ty, false)?;
+                // The assembler counts the register for the status only with `tfe`.
+                let uncounted = u8::from(self.modifiers.lwe && !self.modifiers.tfe);
+                match def {
+                    Operand::Register(first, dwords) => first.write_range(dwords - uncounted, self.out)?,
+                    _ => self.operand(def, slot.ty, false)?,
+                }
             }
         }
         Ok(())

@@ -33,7 +33,7 @@ fn every_session_runs_as_shown() {
     let mut sessions = 0;
     for page in docs.chain([Path::new(ROOT).join("README.md")]) {
         let folder = Folder::with(&[]);
-        for name in ["examples", "cost-models", "rules"] {
+        for name in ["examples", "cost-models", "rules", "scripts"] {
             run_in(Path::new(ROOT), "cp", &["-r", name, folder.path("").to_str().unwrap()], "")
                 .output();
         }
