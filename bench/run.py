@@ -8,6 +8,7 @@ peak resident set, which GNU time measures.
 import argparse
 import os
 import resource
+import signal
 import subprocess
 import sys
 import tempfile
@@ -43,8 +44,8 @@ def run_once(command: list[str], limit: int) -> Cost | str:
     seconds = usage.ru_utime + usage.ru_stime
     if process.returncode == 0:
         return Cost(seconds, int(lines[-1]) / 1024)
-    if seconds >= 0.95 * limit:
-        return f"over {limit} s"
+    if process.returncode - 128 in (signal.SIGKILL, signal.SIGXCPU):
+        return f"stopped at {seconds:.0f} s"
     print(lines[0], file=sys.stderr)
     return "failed"
 

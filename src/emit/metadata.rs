@@ -4,45 +4,67 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter, Write};
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::Unit;
 use super::resources::Resources;
 use crate::abi::{Convention, Kernel, KernelArgument, WAVE_SIZE};
 use crate::isa::Os;
+use crate::machine::Code;
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Serialize)]
 #[serde(untagged)]
-pub enum Node {
+pub enum Node<'a> {
     Number(u32),
     Bool(bool),
     /// A word of the format, which needs no quotes.
     Word(&'static str),
     Text(String),
-    List(Vec<Node>),
-    Map(BTreeMap<Node, Node>),
+    List(Vec<Node<'a>>),
+    /// In the order of its keys, as LLVM writes them.
+    #[serde(serialize_with = "serialize_map")]
+    Map(Entries<'a>),
+    /// It becomes a map only while it is written, since a module may have thousands.
+    #[serde(serialize_with = "serialize_kernel")]
+    Kernel(&'a Code, &'a Kernel),
 }
+
+type Entries<'a> = Vec<(Node<'a>, Node<'a>)>;
 
 use Node::{Bool, List, Map, Number, Text, Word};
 
-fn map<const COUNT: usize>(entries: [(&'static str, Option<Node>); COUNT]) -> Node {
+fn serialize_map<S: Serializer>(entries: &Entries, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(entries.iter().map(|(key, value)| (key, value)))
+}
+
+fn serialize_kernel<S: Serializer>(code: &Code, it: &Kernel, out: S) -> Result<S::Ok, S::Error> {
+    kernel(code, it).serialize(out)
+}
+
+fn map<'a, const COUNT: usize>(entries: [(&'static str, Option<Node<'a>>); COUNT]) -> Node<'a> {
     Map(entries.into_iter().filter_map(|(key, value)| Some((Word(key), value?))).collect())
 }
 
-fn number(value: u32) -> Option<Node> {
+/// `None` if there are no entries.
+fn by_name(entries: BTreeMap<String, Node>) -> Option<Node> {
+    let entries = entries.into_iter().map(|(name, value)| (Text(name), value)).collect_vec();
+    (!entries.is_empty()).then_some(Map(entries))
+}
+
+fn number(value: u32) -> Option<Node<'static>> {
     Some(Number(value))
 }
 
-fn numbers<const COUNT: usize>(values: [u32; COUNT]) -> Node {
+fn numbers<const COUNT: usize>(values: [u32; COUNT]) -> Node<'static> {
     List(values.map(Number).into())
 }
 
-fn flag(is_set: bool) -> Option<Node> {
+fn flag(is_set: bool) -> Option<Node<'static>> {
     is_set.then_some(Bool(true))
 }
 
 /// The note that the unit's system reads, if it reads one.
-pub fn note(unit: &Unit) -> Option<Node> {
+pub fn note<'a>(unit: &Unit<'a>) -> Option<Node<'a>> {
     match unit.target.os {
         Os::Hsa => Some(hsa(unit)),
         Os::Pal => Some(pal(unit)),
@@ -68,9 +90,10 @@ fn entry_points<'a>(unit: &'a Unit) -> impl Iterator<Item = Resources<'a>> {
         .map(Resources::of)
 }
 
-fn hsa(unit: &Unit) -> Node {
-    let kernels = entry_points(unit)
-        .filter_map(|resources| Some(kernel(&resources, resources.interface.kernel.as_ref()?)));
+fn hsa<'a>(unit: &Unit<'a>) -> Node<'a> {
+    let kernels = unit.functions.iter();
+    let kernels =
+        kernels.filter_map(|code| Some(Node::Kernel(code, code.interface.kernel.as_ref()?)));
     map([
         ("amdhsa.kernels", Some(List(kernels.collect()))),
         ("amdhsa.target", Some(Text(unit.target_id()))),
@@ -78,8 +101,8 @@ fn hsa(unit: &Unit) -> Node {
     ])
 }
 
-fn kernel(resources: &Resources, kernel: &Kernel) -> Node {
-    let (interface, usage) = (resources.interface, resources.code.usage);
+fn kernel(code: &Code, kernel: &Kernel) -> Node<'static> {
+    let (interface, usage, resources) = (&code.interface, code.usage, Resources::of(code));
     let arguments = kernel.arguments.iter().chain(&kernel.hidden_arguments);
     let arguments = arguments.map(argument).collect_vec();
     map([
@@ -105,7 +128,7 @@ fn kernel(resources: &Resources, kernel: &Kernel) -> Node {
     ])
 }
 
-fn argument(argument: &KernelArgument) -> Node {
+fn argument(argument: &KernelArgument) -> Node<'static> {
     map([
         (".access", argument.access.map(Word)),
         (".actual_access", argument.actual_access.map(Word)),
@@ -123,7 +146,7 @@ fn argument(argument: &KernelArgument) -> Node {
     ])
 }
 
-fn pal(unit: &Unit) -> Node {
+fn pal(unit: &Unit) -> Node<'static> {
     let (mut stages, mut registers) = (BTreeMap::new(), BTreeMap::new());
     for entry in entry_points(unit).unique_by(|entry| entry.stage().rsrc1) {
         let (name, interface) = (entry.stage().name, entry.interface);
@@ -135,9 +158,8 @@ fn pal(unit: &Unit) -> Node {
             (".sgpr_count", number(entry.sgprs)),
             (".vgpr_count", number(entry.vgprs)),
         ]);
-        stages.insert(Text(format!(".{name}")), stage);
-        let values = entry.registers().into_iter();
-        registers.extend(values.map(|(register, value)| (Number(register), Number(value))));
+        stages.insert(format!(".{name}"), stage);
+        registers.extend(entry.registers());
     }
     let callable = unit
         .functions
@@ -153,22 +175,23 @@ fn pal(unit: &Unit) -> Node {
             (".stack_frame_size_in_bytes", number(interface.scratch_bytes)),
             (".vgpr_count", number(function.vgprs)),
         ]);
-        (Text(interface.name.clone()), needs)
+        (interface.name.clone(), needs)
     });
-    let unless_empty = |entries: BTreeMap<_, _>| (!entries.is_empty()).then_some(Map(entries));
+    let registers = registers.into_iter().map(|(key, value)| (Number(key), Number(value)));
     let pipeline = map([
-        (".hardware_stages", unless_empty(stages)),
-        (".registers", Some(Map(registers))),
-        (".shader_functions", unless_empty(functions.collect())),
+        (".hardware_stages", by_name(stages)),
+        (".registers", Some(Map(registers.collect()))),
+        (".shader_functions", by_name(functions.collect())),
     ]);
     map([("amdpal.pipelines", Some(List(vec![pipeline])))])
 }
 
-impl Node {
+impl Node<'_> {
     fn is_block(&self) -> bool {
         match self {
             List(items) => items.iter().any(Self::is_block),
             Map(entries) => !entries.is_empty(),
+            Node::Kernel(..) => true,
             _ => false,
         }
     }
@@ -184,6 +207,7 @@ impl Node {
             Bool(value) => value.fmt(out),
             Word(word) => out.write_str(word),
             Text(text) => write_string(out, text),
+            Node::Kernel(code, it) => kernel(code, it).write_yaml(out, indent),
             List(items) if !self.is_block() => write!(out, "[{}]", items.iter().format(", ")),
             List(items) => items.iter().enumerate().try_for_each(|(index, item)| {
                 next_line(out, index > 0, indent)?;
@@ -218,7 +242,7 @@ fn write_string(out: &mut Formatter, text: &str) -> fmt::Result {
     out.write_char('"')
 }
 
-impl Display for Node {
+impl Display for Node<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         self.write_yaml(out, 0)
     }

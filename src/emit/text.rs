@@ -116,7 +116,9 @@ impl Line<'_, '_> {
                 // The assembler counts the register for the status only with `tfe`.
                 let uncounted = u8::from(self.modifiers.lwe && !self.modifiers.tfe);
                 match def {
-                    Operand::Register(first, dwords) => first.write_range(dwords - uncounted, self.out)?,
+                    Operand::Register(first, dwords) => {
+                        first.write_range(dwords - uncounted, self.out)?
+                    }
                     _ => self.operand(def, slot.ty, false)?,
                 }
             }

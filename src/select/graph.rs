@@ -346,7 +346,7 @@ impl<'a> Graph<'a> {
 
     /// Tries the equalities again at every node, and says whether that added anything.
     pub fn explore_again(&mut self) -> bool {
-        self.egraph.rebuild();
+        self.rebuild();
         let before = self.size();
         for index in 0..self.egraph.nodes().len() {
             let node = self.egraph.nodes()[index];
@@ -354,8 +354,14 @@ impl<'a> Graph<'a> {
             self.explore(node, Id::from(index));
             self.drain();
         }
-        self.egraph.rebuild();
+        self.rebuild();
         self.size() != before
+    }
+
+    /// egg times each rebuild for its log, with a clock that would first calibrate itself for up
+    /// to 200 ms. This gives it one that stands still.
+    pub fn rebuild(&mut self) {
+        quanta::with_clock(&quanta::Clock::mock().0, || self.egraph.rebuild());
     }
 
     /// The number of classes, and of nodes.

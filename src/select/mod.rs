@@ -81,7 +81,7 @@ impl<'a> Selection<'a> {
             return Err(Diagnostic::new(function.span, message)
                 .with_help("give it a guard, so that it does not apply to its own result"));
         }
-        graph.egraph.rebuild();
+        graph.rebuild();
         let inputs = Inputs {
             function,
             egraph: &graph.egraph,
