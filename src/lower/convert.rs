@@ -111,14 +111,7 @@ impl Lowering<'_> {
                 self.negate_by_mask(&magnitude, &mask).low()
             }
             Type::B32 => self.float_to_unsigned(x, 64),
-            _ => {
-                let whole = self.by_width(TRUNC, x);
-                let scaled = self.ldexp(whole, -32);
-                let high = self.unary(v_floor_f64, scaled);
-                let low = self.fma(high, -TWO_TO_32, whole);
-                let (low, high) = (self.unary(v_cvt_u32_f64, low), self.float_to_dword(high, sign));
-                self.pack(low, high)
-            }
+            _ => return self.float_to_wide(x, bits, sign),
         };
         if bits < 16 && self.ty(whole) == Type::B16 {
             return Integer::new(bits, &[self.widen(whole)]);
@@ -150,7 +143,8 @@ impl Lowering<'_> {
         self.pack(low, high)
     }
 
-    /// Puts the significand at the top of the integer, and shifts it down by the exponent.
+    /// Puts the significand at the top of the integer, and shifts it down by the exponent. For an
+    /// f64 this is faster than any float instructions.
     fn float_to_wide(&mut self, x: Value, bits: u32, sign: Sign) -> Integer {
         let width = self.ty(x).bits();
         let (exponent_bits, top) = if width == 64 { (11, self.hi(x)) } else { (8, x) };
@@ -257,8 +251,12 @@ impl Lowering<'_> {
             return self.unary(opcode, x);
         }
         let [low, high] = self.halves(x);
-        let (low, high) = (self.unary(v_cvt_f64_u32, low), self.unary(opcode, high));
-        let scaled = self.ldexp(high, 32);
+        let (low, upper) = (self.unary(v_cvt_f64_u32, low), self.unary(opcode, high));
+        // Adding to the exponent's bits is faster than `v_ldexp_f64`.
+        let [fraction, top] = self.halves(upper);
+        let (is_zero, raised) = (self.equal(high, 0), self.add(top, 32 << 20));
+        let top = self.select(is_zero, 0, raised);
+        let scaled = self.pack(fraction, top);
         self.fadd(scaled, low)
     }
 

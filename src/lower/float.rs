@@ -9,10 +9,6 @@ use crate::isa::Feature;
 use crate::isa::Opcode::{self, *};
 use crate::semantics::{Flags, Generic, Op, Type};
 
-/// The masks of `v_cmp_class`.
-pub(super) const ZEROS: u32 = 0x60;
-pub(super) const POSITIVE_INFINITY: u32 = 0x200;
-
 /// How far one float operation may stray from IEEE 754.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Licence {
@@ -301,8 +297,8 @@ impl Lowering<'_> {
             Generic::Fmax
         };
         let may_be_nan = !flags.contains(Flags::NNAN);
-        if a == b && !matches!(intrinsic, MinimumNum | MaximumNum) {
-            return a;
+        if a == b {
+            return if matches!(intrinsic, MinimumNum | MaximumNum) { self.canonicalize(a) } else { a };
         }
         let quiets = matches!(intrinsic, MinimumNum | MaximumNum)
             && may_be_nan

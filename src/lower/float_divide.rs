@@ -1,8 +1,8 @@
 //! Float division, remainder and square root.
 
 use super::float::{
-    EXPONENT, Licence, MANTISSA, POSITIVE_INFINITY, RECIPROCAL, RECIPROCAL_ROOT, ROUND_EVEN, TRUNC,
-    ZEROS, member,
+    EXPONENT, Licence, MANTISSA,  RECIPROCAL, RECIPROCAL_ROOT, ROUND_EVEN, TRUNC,
+     member,
 };
 use super::{Lowered, Lowering, Parts};
 use crate::flat::{Def, Value, is_moderate};
@@ -72,9 +72,9 @@ impl Lowering<'_> {
             && (licence.flags & root.flags).contains(Flags::CONTRACT)
             && (self.ty(x) != Type::B32 || licence.allows(1.0))
         {
-            return Some(
-                self.reciprocal_root(radicand, licence.is_approximate() && root.allows(1.0)),
-            );
+            let mut flags = licence.flags & root.flags;
+            flags.set(Flags::AFN, licence.is_approximate() && root.allows(1.0));
+            return Some(self.reciprocal_root(radicand, flags));
         }
         match self.ty(x) {
             Type::B16 => Some(self.by_width(RECIPROCAL, x)),
@@ -91,9 +91,9 @@ impl Lowering<'_> {
         }
     }
 
-    fn reciprocal_root(&mut self, x: Value, is_approximate: bool) -> Value {
+    fn reciprocal_root(&mut self, x: Value, flags: Flags) -> Value {
         match self.ty(x) {
-            Type::B32 if !is_approximate && self.may_be_denormal(x) => {
+            Type::B32 if !flags.contains(Flags::AFN) && self.may_be_denormal(x) => {
                 let (is_tiny, scaled) = self.scale_if_tiny(x, f32::MIN_POSITIVE.into());
                 let root = self.by_width(RECIPROCAL_ROOT, scaled);
                 self.multiply_if(is_tiny, root, 2f64.powi(32))
@@ -106,20 +106,23 @@ impl Lowering<'_> {
                 let error = self.fma(product, y, 1.0);
                 let (scaled, series) = (self.fmul(y, error), self.fma(error, 0.375, 0.5));
                 let refined = self.fma(scaled, series, y);
-                let needs_no_step = self.has_extreme_exponent(y);
+                if flags.contains(Flags::NINF) {
+                    return refined;
+                }
+                let needs_no_step = self.is_zero_or_infinite(y);
                 self.select(needs_no_step, y, refined)
             }
             _ => self.by_width(RECIPROCAL_ROOT, x),
         }
     }
 
-    /// Whether an f64 that is no denormal is a zero, an infinity or a NaN. Its high dword, read as
-    /// an integer, tells at an eighth of the cost of a class test.
-    fn has_extreme_exponent(&mut self, x: Value) -> Value {
+    /// Tests a result of `v_rsq_f64`, which is no denormal and no signalling NaN. Its high dword,
+    /// read as an integer, tells at less cost than a class test.
+    fn is_zero_or_infinite(&mut self, x: Value) -> Value {
         let high = self.hi(x);
         let next = self.add(high, 1 << 20);
-        let upper_bits = self.and(next, 0x7fe0_0000);
-        self.equal(upper_bits, 0)
+        let other_bits = self.and(next, 0x7fef_ffff);
+        self.equal(other_bits, 0)
     }
 
     /// Whether `x` is below the limit, and `x` times 2^64 if it is.
@@ -329,7 +332,7 @@ impl Lowering<'_> {
         }
         let excess = self.shl(exponent, 19);
         let root = self.lower_exponent(root, excess);
-        let is_own_root = self.is_in_class(scaled, ZEROS | POSITIVE_INFINITY);
+        let is_own_root = self.is_zero_or_infinite(reciprocal);
         self.select(is_own_root, scaled, root)
     }
 

@@ -87,23 +87,24 @@ impl Flattener<'_> {
         if truth { condition } else { self.builder.not(condition) }
     }
 
+    /// Whether a select takes the place of a move, or of the merging of lane masks.
+    fn is_free_to_select(&self, a: Value, b: Value) -> bool {
+        let is_fixed = |value| self.builder.is_undef(value) || self.builder.bits(value).is_some();
+        self.builder.ty(a) == Type::B1 || is_fixed(a) || is_fixed(b)
+    }
+
     /// Whether running both ways and selecting among their phi inputs costs less than a branch.
     fn is_cheap(&mut self, inputs: [&[Value]; 2], also_needed: &[Value]) -> bool {
         let function = &*self.builder.function;
         let is_computed =
             |&value: &Value| self.uses.count(value) == 1 && !function.operands(value).is_empty();
-        let is_moved = |&value: &Value| function.constant(value).is_some();
         let mut work = [SmallVec::<[Value; 8]>::from_slice(also_needed), SmallVec::new()];
         let mut selects = 0;
         for (a, b) in inputs[0].iter().zip(inputs[1]).filter(|(a, b)| a != b) {
             work[0].push(*a);
             work[1].push(*b);
-            // Without a branch a select takes the place of a move, or of the merging of lane masks.
-            let ty = self.builder.ty(*a);
-            let needs_none =
-                ty == Type::B1 || self.builder.is_undef(*a) || self.builder.is_undef(*b);
-            if !needs_none && (is_computed(a) || is_computed(b)) && !is_moved(a) && !is_moved(b) {
-                selects += ty.bits().div_ceil(32);
+            if (is_computed(a) || is_computed(b)) && !self.is_free_to_select(*a, *b) {
+                selects += self.builder.ty(*a).bits().div_ceil(32);
             }
         }
         let limit = u32::from(self.model.control.worth_skipping);
@@ -176,7 +177,9 @@ impl Flattener<'_> {
             return false;
         }
         let [late, early] = [shared, direct].map(|side| function.edge_values(side.last, side.end));
-        if !self.is_cheap([&late, &early], &[second]) {
+        // A second branch costs so little that it is better than any select that saves no move.
+        let needs_select = |(&a, &b): (&Value, &Value)| a != b && !self.is_free_to_select(a, b);
+        if late.iter().zip(&early).any(needs_select) || !self.is_cheap([&late, &early], &[second]) {
             return false;
         }
         self.dissolve(test, second, shared);
