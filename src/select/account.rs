@@ -78,7 +78,7 @@ impl Selection<'_> {
         let wins =
             live.into_iter().flat_map(|slot| self.chain(extraction.solution.choice(slot))).counts();
         let rule_use = |(rule, &matches): (RuleId, &u32)| RuleUse {
-            name: self.graph.rules.name(rule),
+            name: self.graph.rules.name(rule).to_owned(),
             matches,
             wins: wins.get(&rule).map_or(0, |&wins| wins as u32),
         };
@@ -107,7 +107,11 @@ impl Selection<'_> {
             text: self.recipe_text(self.choices.recipes[choice]),
             cost: problem.cost(choice),
             needs: problem.needs(choice).iter().map(|need| need.index()).collect(),
-            rules: self.chain(choice).into_iter().map(|rule| self.graph.rules.name(rule)).collect(),
+            rules: self
+                .chain(choice)
+                .into_iter()
+                .map(|rule| self.graph.rules.name(rule).to_owned())
+                .collect(),
             change: changes[choice],
         };
         let is_possible = |&choice: &ChoiceId| {

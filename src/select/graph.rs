@@ -46,6 +46,7 @@ pub struct Graph<'a> {
     largest_pattern: u32,
     /// Nodes that a `simplify` rule has replaced.
     replaced: FxHashMap<Node, Id>,
+    groups: FxHashMap<Op, Option<&'a Group>>,
     waiting: Vec<(Node, Id)>,
     nesting: u32,
     fuel: i64,
@@ -65,6 +66,7 @@ impl<'a> Graph<'a> {
             matches: vec![0; rules.id_count()],
             largest_pattern,
             replaced: FxHashMap::default(),
+            groups: FxHashMap::default(),
             waiting: Vec::new(),
             nesting: 0,
             fuel: FIRST_FUEL,
@@ -86,6 +88,17 @@ impl<'a> Graph<'a> {
     pub fn cause_of(&self, class: Id) -> Value {
         let births = self.egraph[class].nodes.iter().map(|node| node.birth as usize);
         self.births[births.min().unwrap_or_default()].value
+    }
+
+    /// The rules with `op` at their root.
+    pub fn group(&mut self, op: Op) -> Option<&'a Group> {
+        *self.groups.entry(op).or_insert_with(|| self.rules.group(op))
+    }
+
+    /// egg times each rebuild for its log, by a clock whose first reading spins for milliseconds
+    /// to calibrate. A clock that stands still spares that.
+    pub fn rebuild(&mut self) {
+        quanta::with_clock(&quanta::Clock::mock().0, || self.egraph.rebuild());
     }
 
     /// Begins on one more value of the program.
@@ -167,7 +180,7 @@ impl<'a> Graph<'a> {
             return class;
         }
         let data = ClassData::of(&self.egraph, op, node.operands(), None);
-        let group = self.rules.group(op);
+        let group = self.group(op);
         let folded = self.fold(op, node.operands(), &data);
         if let Some(class) = folded.or_else(|| self.simplify(group?, node.operands(), &data)) {
             self.replaced.insert(node, class);
@@ -182,7 +195,7 @@ impl<'a> Graph<'a> {
         }
         if let Op::Machine(opcode, variant @ Variant { flag: true, .. }) = op {
             let first = Op::Machine(opcode, Variant { flag: false, ..variant });
-            if self.rules.group(first).is_some() {
+            if self.group(first).is_some() {
                 self.make(first, node.operands());
             }
         }
@@ -192,7 +205,7 @@ impl<'a> Graph<'a> {
     /// Makes `class` equal to an operation.
     fn equate(&mut self, class: Id, op: Op, operands: &[Id]) {
         let is_plain = matches!(op, Op::Machine(_, Variant { flag: false, .. })) || is_modifier(op);
-        if !is_plain || self.rules.group(op).is_some() {
+        if !is_plain || self.group(op).is_some() {
             let other = self.make(op, operands);
             self.egraph.union(class, other);
             return;
@@ -257,7 +270,7 @@ impl<'a> Graph<'a> {
     /// Tries the equalities at a node of `class`.
     fn explore(&mut self, node: Node, class: Id) {
         if let Head::Op(op) = node.head
-            && let Some(group) = self.rules.group(op)
+            && let Some(group) = self.group(op)
         {
             self.explore_with(group, node, class);
         }
@@ -356,12 +369,6 @@ impl<'a> Graph<'a> {
         }
         self.rebuild();
         self.size() != before
-    }
-
-    /// egg times each rebuild for its log, with a clock that would first calibrate itself for up
-    /// to 200 ms. This gives it one that stands still.
-    pub fn rebuild(&mut self) {
-        quanta::with_clock(&quanta::Clock::mock().0, || self.egraph.rebuild());
     }
 
     /// The number of classes, and of nodes.

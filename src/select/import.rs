@@ -212,11 +212,11 @@ impl Importer<'_, '_> {
     }
 
     fn operation(&mut self, op: Op, flags: Flags, operands: &[Value], demanded: u64) -> Id {
+        let rules = self.graph.group(op).map_or(&[][..], |group| &group.one_way);
         let program =
             Program { function: self.function, classes: &self.imported.classes, graph: self.graph };
         let classes: SmallVec<[Id; 4]> =
             operands.iter().map(|&operand| program.class(operand)).collect();
-        let rules = self.graph.rules.group(op).map_or(&[][..], |group| &group.one_way);
         let mut licensed = rules.iter().filter(|rule| flags.contains(rule.flags)).peekable();
         if licensed.peek().is_none() {
             return self.graph.operation(op, &classes);

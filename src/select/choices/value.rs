@@ -177,8 +177,11 @@ impl<'a> Builder<'a> {
             (Home::Sgpr, Type::B64) if fits_one_move => {
                 Plan::new(Opcode::s_mov_b64, &[Source::Const(bits)])
             }
-            (Home::Sgpr, Type::B64) if bits.leading_zeros() + bits.trailing_zeros() == bits.count_zeros() => {
-                let field = [bits.count_ones(), bits.trailing_zeros()].map(|it| Source::Const(it.into()));
+            (Home::Sgpr, Type::B64)
+                if bits.leading_zeros() + bits.trailing_zeros() == bits.count_zeros() =>
+            {
+                let field =
+                    [bits.count_ones(), bits.trailing_zeros()].map(|it| Source::Const(it.into()));
                 Plan::new(Opcode::s_bfm_b64, &field)
             }
             (_, Type::B64) => {

@@ -154,24 +154,9 @@ impl Family {
         name
     }
 
-    pub fn expand<'a>(&self, text: &'a str, member: usize) -> Expansion<'a> {
-        self.expand_range(text, self.body.clone(), member)
-    }
-
-    /// The member's text as far as its first operation, which is cheaper than all of it.
-    pub fn expand_head<'a>(&self, text: &'a str, member: usize) -> Expansion<'a> {
-        let body = &text[self.body.clone()];
-        let end = body.find([' ', '\n', '[']).unwrap_or(body.len());
-        let length = if body[end..].starts_with('[') {
-            body.find(']').map_or(end, |at| at + 1)
-        } else {
-            end
-        };
-        self.expand_range(text, self.body.start..self.body.start + length, member)
-    }
-
     /// Replaces each `$NAME` by its value. A parameter's name is the longest that fits.
-    fn expand_range<'a>(&self, text: &'a str, range: Range<usize>, member: usize) -> Expansion<'a> {
+    pub fn expand<'a>(&self, text: &'a str, member: usize) -> Expansion<'a> {
+        let range = self.body.clone();
         let mut origins = SmallVec::from_slice(&[(0, range.start)]);
         let (mut expanded, mut done) = (String::new(), range.start);
         for (offset, _) in text[range.clone()].match_indices('$') {

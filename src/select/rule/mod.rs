@@ -1,5 +1,6 @@
 //! The rule language. docs/rules.md describes it for those who write rules.
 
+mod catalog;
 mod evaluate;
 mod expr;
 mod family;

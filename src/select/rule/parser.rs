@@ -56,11 +56,6 @@ pub fn body(text: &str) -> Result<Body, Diagnostic> {
     Ok(Body { variables: parser.variables, left, right, conditions, one_way })
 }
 
-/// The operation at the root of the rule that begins with `text`.
-pub fn root(text: &str) -> Result<Op, Diagnostic> {
-    Ok(Parser::new(text).clone_at_root()?.operation(None)?.0)
-}
-
 impl<'a> Parser<'a> {
     fn new(text: &'a str) -> Self {
         Self::at(Lexer::new(text, 0..text.len()))

@@ -1,5 +1,6 @@
 //! Parses an operation's name, width and bracketed attributes.
 
+use super::super::catalog::split_width;
 use super::Parser;
 use crate::diagnostic::Diagnostic;
 use crate::isa::Opcode;
@@ -41,9 +42,7 @@ impl Parser<'_> {
 
 fn resolve(name: &str, result: Option<Type>) -> Result<Op, Diagnostic> {
     let fail = |message: String| Diagnostic::new(0..0, message);
-    let suffixed =
-        name.rsplit_once('.').and_then(|(base, bits)| Some((base, bits.parse::<u32>().ok()?)));
-    let base = suffixed.map_or(name, |(base, _)| base);
+    let (base, suffix) = split_width(name);
     let Some(generic) = Generic::from_name(base) else {
         return Opcode::from_name(name).map(Op::from).or_else(|| address(name)).ok_or_else(|| {
             let generics = Generic::ALL.iter().map(|generic| generic.signature().name);
@@ -53,8 +52,8 @@ fn resolve(name: &str, result: Option<Type>) -> Result<Op, Diagnostic> {
     };
     let signature = generic.signature();
     let widths = signature.widths.iter().filter_map(|&bits| Type::with_bits(bits));
-    let mut fitting = widths.filter(|&width| match (suffixed, result) {
-        (Some((_, bits)), _) => width.bits() == bits,
+    let mut fitting = widths.filter(|&width| match (suffix, result) {
+        (Some(bits), _) => width.bits() == bits,
         (None, Some(result)) => signature.widths.len() == 1 || signature.result.at(width) == result,
         (None, None) => true,
     });
