@@ -146,7 +146,7 @@ impl<'a> Search<'a> {
     }
 
     fn schedule(&self, limit: Budget) -> Schedule {
-        self.scheduler.schedule(limit, self.options.prefers_lean_order || 0 == 1)
+        self.scheduler.schedule(limit, self.options.prefers_lean_order)
     }
 
     /// Schedules for ever fewer registers, until the allocation has room for `wanted` waves.
@@ -208,7 +208,7 @@ impl<'a> Search<'a> {
         reuses_copies: bool,
     ) -> Result<Allocation<'a>, AllocationError> {
         let aim = aim(&self.function.interface, waves);
-        let r = allocate(self.function, self.liveness, schedule, aim, reuses_copies && 1 == 1);
+        let r = allocate(self.function, self.liveness, schedule, aim, reuses_copies);
         r
     }
 

@@ -14,6 +14,9 @@ use super::webs::Webs;
 use crate::abi::{Bank, Budget, WAVE_SIZE};
 use crate::isa::Register;
 
+/// A try is given up once some web has no place at all, and this many are beyond the aim.
+const HOPELESS: usize = 256;
+
 /// An order in which webs are placed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Order {
@@ -295,6 +298,10 @@ impl<'a> Packer<'a> {
         for &root in order {
             let end = self.place(root, packing);
             is_complete &= end.is_some();
+            if !is_complete && packing.next_order.len() > HOPELESS {
+                packing.next_order = order.to_vec();
+                return false;
+            }
             if end.is_some_and(|end| end <= packing.aim) {
                 &mut timely
             } else {

@@ -53,8 +53,21 @@ pub struct Move {
     pub value: Value,
     /// How often it runs.
     pub frequency: u32,
-    /// Among moves that run equally often, those of a higher rank are removed first.
-    pub rank: u8,
+    pub rank: Rank,
+}
+
+/// Among moves that run equally often, those of a later rank are removed first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    /// Writing a constant afresh is no worse than copying it.
+    Constant,
+    /// From an input or to a result. Removing it pins a web, so it waits until the webs are known.
+    Convention,
+    /// The only dword that one tuple takes from another. Removing it would tie all their lanes.
+    LoneLane,
+    Ordinary,
+    /// One of so many dwords that one tuple takes from another, in order.
+    Run(u8),
 }
 
 /// The nodes of an operand, as a part of [`Problem::members`]. It is empty if none are allocated.

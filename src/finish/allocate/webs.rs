@@ -1,9 +1,10 @@
 //! Coalescing: nodes that are given registers together, at fixed distances from each other.
 
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::file::RegisterFile;
-use super::problem::{Class, Node, Problem, Source};
+use super::problem::{Class, Move, Node, Problem, Rank, Source};
 use super::range::{LiveRange, Value};
 use super::reuse;
 use crate::isa::Register;
@@ -57,9 +58,14 @@ impl<'a> Webs<'a> {
         }
         let mut moves: Vec<_> = problem.moves.iter().collect();
         moves.sort_by_key(|it| std::cmp::Reverse((it.frequency, it.rank)));
-        for it in moves {
-            if let Source::Node(from) = it.from {
-                webs.join(from, it.to);
+        for moves in moves.chunk_by_mut(|a, b| (a.frequency, a.rank) == (b.frequency, b.rank)) {
+            if moves[0].rank == Rank::Convention {
+                webs.sort_by_gain(moves);
+            }
+            for it in moves {
+                if let Source::Node(from) = it.from {
+                    webs.join(from, it.to);
+                }
             }
         }
         if reuses_copies {
@@ -92,6 +98,22 @@ impl<'a> Webs<'a> {
             ranges: std::mem::take(&mut problem.ranges),
             pinned: vec![LiveRange::default(); Register::COUNT],
         }
+    }
+
+    /// Puts first the moves that would vanish together with the most others, by pinning one web.
+    fn sort_by_gain(&mut self, moves: &mut [&Move]) {
+        let mut joint = |it: &Move| {
+            let from = if let Source::Node(from) = it.from { from } else { it.to };
+            let [(a, a_lane), (b, b_lane)] = [from, it.to].map(|node| self.find(node));
+            match (self.webs[a].pinned, self.webs[b].pinned) {
+                (Some(first), None) => (b, (first.index() + a_lane).wrapping_sub(b_lane)),
+                (None, Some(first)) => (a, (first.index() + b_lane).wrapping_sub(a_lane)),
+                _ => (it.to, usize::MAX),
+            }
+        };
+        let mut gains = FxHashMap::<_, u32>::default();
+        moves.iter().for_each(|it| *gains.entry(joint(it)).or_default() += 1);
+        moves.sort_by_cached_key(|it| std::cmp::Reverse(gains[&joint(it)]));
     }
 
     /// Keeps `earlier` in its register through `bridge`, and gives `node` that register.

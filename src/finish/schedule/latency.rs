@@ -14,7 +14,7 @@ const WINDOW: usize = 384;
 /// How many tasks that do not fit are looked at in one search.
 const TRIES: usize = 6;
 /// The most registers kept back for loads that come earlier in the base order.
-const RESERVE: i32 = 8;
+const RESERVE: i32 = 4;
 
 /// In the order of urgency.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -279,7 +279,7 @@ impl<'a> Scheduler<'a> {
         (0..2).filter(|&bank| growth[bank] > 0).all(|bank| {
             let peak = self.profile[bank][self.cursor..=position].iter().fold(0, |a, &b| a.max(b));
             let room = self.limit[bank] - peak - growth[bank];
-            room >= 8 || room >= 0 && room >= self.earlier_loads(position, bank)
+            room >= RESERVE || room >= 0 && room >= self.earlier_loads(position, bank)
         })
     }
 

@@ -11,7 +11,7 @@ const VM: usize = 0;
 const LGKM: usize = 1;
 
 /// A wait also covers the loads that arrive within this many cycles.
-pub const WAIT_REACH: u32 = 16;
+pub const WAIT_REACH: u32 = 32;
 
 pub fn later(a: Arrivals, b: Arrivals) -> Arrivals {
     [a[VM].max(b[VM]), a[LGKM].max(b[LGKM])]
@@ -97,7 +97,7 @@ impl Timeline {
             self.issued += 1;
             for counter in [VM, LGKM] {
                 if needs[counter] > self.awaited[counter] {
-                    self.awaited[counter] = self.last[counter].min(self.clock + 40);
+                    self.awaited[counter] = self.last[counter].min(self.clock + WAIT_REACH);
                 }
             }
         }
