@@ -9,7 +9,7 @@ use super::inputs::Inputs;
 use super::machine::Outcome;
 use crate::abi::{Bank, Convention, Interface};
 use crate::ir::Function;
-use crate::sim::interpret::{Cell, Column, Ending};
+use crate::sim::interpret::{Cell, Column, Ending, Export, Observed};
 use crate::sim::world::lanes::{self, LANES};
 use crate::sim::world::{Access, AccessKind, Space, layout};
 
@@ -189,82 +189,40 @@ impl Comparison {
     }
 
     fn exports(&mut self, Sides { ir, machine, interface, .. }: &Sides) {
-        let mut pairs: BTreeMap<(usize, u8, Channel), [Option<Column>; 2]> = BTreeMap::new();
-        let mut note = |side: usize, (wave, mask, target), channel, column: Column| {
-            let slot = &mut pairs.entry((wave, target, channel)).or_default()[side];
-            *slot = Some(column.over(mask, &slot.take().unwrap_or(Column::uniform(ABSENT))));
-        };
-        let kind = |compressed, index| {
-            if compressed { Channel::Compressed(index) } else { Channel::Dword(index) }
-        };
-        let set = || Column::uniform(Cell::exact(1u8));
-        let mut valid = vec![[0u64; 2]; ir.observed.live.len()];
-        for export in &ir.observed.exports {
-            let place = (export.wave, export.lanes, export.target);
-            for (index, column) in export.values.iter().enumerate() {
-                column.iter().for_each(|column| {
-                    note(0, place, kind(export.compressed, index), column.clone())
-                });
-            }
-            let flags = [(export.done, Channel::Done), (export.valid_mask, Channel::ValidMask)];
-            flags
-                .into_iter()
-                .filter(|flag| flag.0)
-                .for_each(|(_, channel)| note(0, place, channel, set()));
-            valid[export.wave][0] |= if export.valid_mask { export.lanes } else { 0 };
-        }
-        for export in &machine.world.trace.exports {
-            let place = (export.wave, export.exec, export.target);
-            for index in (0..4)
-                .filter(|index| export.enabled >> (index << u8::from(export.compressed)) & 1 == 1)
-            {
-                let column = Column::from_fn(!0, |lane| Cell::exact(export.values[index][lane]));
-                note(1, place, kind(export.compressed, index), column);
-            }
-            let flags = [(export.done, Channel::Done), (export.valid_mask, Channel::ValidMask)];
-            flags
-                .into_iter()
-                .filter(|flag| flag.0)
-                .for_each(|(_, channel)| note(1, place, channel, set()));
-            if export.valid_mask {
-                valid[export.wave][1] = export.exec;
+        let found: Vec<_> = machine.world.trace.exports.iter().map(Export::from).collect();
+        let sides = [&ir.observed.exports, &found].map(|exports| exported(exports));
+        for &key @ (wave, target, channel) in sides[0].keys().merge(sides[1].keys()).dedup() {
+            let columns = sides.each_ref().map(|side| side.get(&key));
+            for lane in lanes::active(ir.observed.live[wave]) {
+                let [expected, found] =
+                    columns.map(|column| Some(column?.get(lane)).filter(|&cell| cell != ABSENT));
+                // A compiler may add an empty export that ends the shader.
+                let is_flag = matches!(channel, Channel::Done | Channel::ValidMask);
+                if expected.is_some() || found.is_some() && !is_flag {
+                    let spot = Spot::Export { item: wave * LANES + lane, target, channel };
+                    self.check(spot, 32, expected, found.map(|cell| cell.bits));
+                }
             }
         }
-        self.exported_values(&pairs, &ir.observed.live);
-        for (wave, [expected, found]) in
-            valid.into_iter().enumerate().filter(|_| interface.convention == Convention::Pixel)
-        {
-            for lane in lanes::active(found & !expected & !ir.observed.live[wave]) {
+        if interface.convention == Convention::Pixel {
+            self.validity(&ir.observed, &found);
+        }
+    }
+
+    /// A pixel that is dead before it is exported must not be in the last valid mask.
+    fn validity(&mut self, observed: &Observed, found: &[Export]) {
+        for (wave, &live) in observed.live.iter().enumerate() {
+            let sets_mask = |export: &&Export| export.wave == wave && export.valid_mask;
+            let allowed =
+                observed.exports.iter().filter(sets_mask).fold(live, |all, it| all | it.lanes);
+            let valid = found.iter().rfind(sets_mask).map_or(0, |export| export.lanes);
+            for lane in lanes::active(valid & !allowed) {
                 self.check(
                     Spot::Validity { item: wave * LANES + lane },
                     1,
                     Some(Cell::exact(0u8)),
                     Some(1),
                 );
-            }
-        }
-    }
-
-    fn exported_values(
-        &mut self,
-        pairs: &BTreeMap<(usize, u8, Channel), [Option<Column>; 2]>,
-        live: &[u64],
-    ) {
-        for (&(wave, target, channel), columns) in pairs {
-            for lane in lanes::active(live[wave]) {
-                let [expected, found] = columns
-                    .each_ref()
-                    .map(|column| Some(column.as_ref()?.get(lane)).filter(|&cell| cell != ABSENT));
-                // A compiler may add an empty export that ends the shader.
-                let is_flag = matches!(channel, Channel::Done | Channel::ValidMask);
-                if expected.is_some() || found.is_some() && !is_flag {
-                    self.check(
-                        Spot::Export { item: wave * LANES + lane, target, channel },
-                        32,
-                        expected,
-                        found.map(|cell| cell.bits),
-                    );
-                }
             }
         }
     }
@@ -354,6 +312,25 @@ impl Comparison {
 
 /// No export has this value, which is wider than a dword.
 const ABSENT: Cell = Cell { bits: 1 << 64, open: 0 };
+
+/// What each lane exported last, by wave, target and channel.
+fn exported(exports: &[Export]) -> BTreeMap<(usize, u8, Channel), Column> {
+    let mut all = BTreeMap::new();
+    for export in exports {
+        let kind = if export.compressed { Channel::Compressed } else { Channel::Dword };
+        let flag = |is_set: bool| is_set.then(|| Column::uniform(Cell::exact(1u8)));
+        let flags =
+            [(Channel::Done, flag(export.done)), (Channel::ValidMask, flag(export.valid_mask))];
+        for (channel, column) in (0..).map(kind).zip(export.values.clone()).chain(flags) {
+            let Some(column) = column else { continue };
+            let last = all
+                .entry((export.wave, export.target, channel))
+                .or_insert_with(|| Column::uniform(ABSENT));
+            *last = column.over(export.lanes, last);
+        }
+    }
+    all
+}
 
 /// Whether a byte outlives the function.
 fn is_visible(sides: &Sides, space: Space, address: u64) -> bool {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::usage::Usage;
 use super::values::{IntegerStyle, Values, pick};
 use crate::abi::{Convention, Interface};
-use crate::ir::{AddressSpace, Function, Module, ParameterFlags, Type, TypeId};
+use crate::ir::{AddressSpace, Function, Module, Parameter, ParameterFlags, Type, TypeId};
 use crate::semantics::ir::{Leaf, Shape};
 use crate::sim::interpret::{Launch, Patch, ones};
 use crate::sim::world::dispatch::Grid;
@@ -240,55 +240,19 @@ impl<'a> Generator<'a> {
         setting: &Setting,
         inputs: &mut Inputs,
     ) -> Vec<Vec<u128>> {
-        let (parameter, usage) = (&self.function.parameters[index], self.usage.parameters[index]);
-        let is_kernel = self.interface.kernel.is_some();
-        let is_uniform = is_kernel || parameter.attributes.flags.contains(ParameterFlags::INREG);
+        let parameter = &self.function.parameters[index];
         let mut values = Values::new(gene, setting.is_whole, &self.usage);
-        let later = self.function.parameters[index + 1..].iter();
-        let later_scalars =
-            later.filter(|it| it.attributes.flags.contains(ParameterFlags::INREG)).count();
-        if setting.has_ids && is_uniform && later_scalars < setting.zero_ids {
+        let later_scalars = self.function.parameters[index + 1..].iter().filter(|it| is_inreg(it));
+        if setting.has_ids && is_inreg(parameter) && later_scalars.count() < setting.zero_ids {
             values.integers = IntegerStyle::Zero;
         }
         let may_overlap =
             setting.overlaps && !parameter.attributes.flags.contains(ParameterFlags::NOALIAS);
         let region = if may_overlap { 0 } else { 1 + index };
-        let stride = usage
-            .access_bytes
-            .max(parameter.attributes.alignment.unwrap_or(4).into())
-            .next_power_of_two();
-        let run = if is_uniform { setting.items } else { setting.run };
-        let earlier = self.function.parameters[..index].iter().zip(&self.shapes);
-        let first_id: usize = earlier
-            .filter(|(it, _)| !it.attributes.flags.contains(ParameterFlags::INREG))
-            .map(|(_, shape)| shape.leaves.len())
-            .sum();
-        let scalar = |(number, leaf): (usize, &Leaf)| {
-            let is_id =
-                setting.has_ids && !is_uniform && leaf.ty == TypeId::I32 && first_id + number < 3;
-            let mut last = 0;
-            let value = |item: usize| {
-                if is_id {
-                    return setting.grid.item_id(item)[first_id + number].into();
-                } else if item.is_multiple_of(run) {
-                    let read_as =
-                        usage.read_as.filter(|&ty| self.module.types.bits(ty) == leaf.width);
-                    let leaf = Leaf { ty: read_as.unwrap_or(leaf.ty), ..*leaf };
-                    last = self.scalar(
-                        &mut values,
-                        leaf,
-                        item,
-                        (region + 64 * number, item as u64 * stride),
-                    );
-                }
-                last
-            };
-            (0..if is_kernel { 1 } else { setting.items }).map(value).collect()
-        };
-        let scalars: Vec<Vec<u128>> =
-            self.shapes[index].leaves.iter().enumerate().map(scalar).collect();
+        let scalar = |number| self.items(index, number, region + 64 * number, setting, &mut values);
+        let scalars: Vec<_> = (0..self.shapes[index].leaves.len()).map(scalar).collect();
         if let (Some(pointee), Type::Pointer(space)) =
-            (usage.pointee, &self.module.types[parameter.ty])
+            (self.usage.parameters[index].pointee, &self.module.types[parameter.ty])
             && (space.pointer_bits() == 64 || *space == AddressSpace::CONSTANT_32BIT)
             && parameter.attributes.by_reference.is_none()
             && !may_overlap
@@ -298,6 +262,40 @@ impl<'a> Generator<'a> {
             self.fill(address, pointee, &mut values, inputs);
         }
         scalars
+    }
+
+    /// The scalar with this number of an argument, in each work-item.
+    fn items(
+        &self,
+        index: usize,
+        number: usize,
+        region: usize,
+        setting: &Setting,
+        values: &mut Values,
+    ) -> Vec<u128> {
+        let (parameter, usage) = (&self.function.parameters[index], self.usage.parameters[index]);
+        let mut leaf = self.shapes[index].leaves[number];
+        if setting.has_ids && !is_inreg(parameter) && leaf.ty == TypeId::I32 {
+            let earlier = self.function.parameters[..index].iter().zip(&self.shapes);
+            let vectors = earlier.filter(|(it, _)| !is_inreg(it)).map(|(_, it)| it.leaves.len());
+            if let axis @ 0..3 = vectors.sum::<usize>() + number {
+                return (0..setting.items)
+                    .map(|item| setting.grid.item_id(item)[axis].into())
+                    .collect();
+            }
+        }
+        leaf.ty =
+            usage.read_as.filter(|&ty| self.module.types.bits(ty) == leaf.width).unwrap_or(leaf.ty);
+        let alignment = parameter.attributes.alignment.unwrap_or(4);
+        let stride = usage.access_bytes.max(alignment.into()).next_power_of_two();
+        let count = if self.interface.kernel.is_some() { 1 } else { setting.items };
+        let run = if is_inreg(parameter) { count } else { setting.run.min(count) };
+        let value = |item: usize| self.scalar(values, leaf, item, (region, item as u64 * stride));
+        (0..count)
+            .step_by(run)
+            .map(value)
+            .flat_map(|value| std::iter::repeat_n(value, run))
+            .collect()
     }
 
     /// A pointer gets this offset in the region of this number.
@@ -408,6 +406,10 @@ impl<'a> Generator<'a> {
         let launch = format!("group {group_id:?} of size {:?}, exec {exec}", grid.group_size);
         [launch].into_iter().chain(inputs.arguments.iter().enumerate().map(argument)).join(", ")
     }
+}
+
+fn is_inreg(parameter: &Parameter) -> bool {
+    parameter.attributes.flags.contains(ParameterFlags::INREG)
 }
 
 /// Writes a value's scalars as they lie in memory.

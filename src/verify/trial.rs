@@ -11,7 +11,7 @@ use crate::sim::wave::Computed;
 /// The machine's steps for each of the IR's: a waterfall or exchange loop goes round 64 times.
 const MACHINE_STEPS: u64 = 400;
 /// How many of the equally likely permitted results are tried.
-const ATTEMPTS: usize = 8;
+const ATTEMPTS: usize = 12;
 /// Values left open by one race may uncover another, this many times.
 const RACE_ROUNDS: usize = 3;
 
@@ -101,15 +101,15 @@ impl Bench<'_> {
                 None if ending.observed.has_divergent_barrier => {
                     Err("some lanes miss a barrier".to_owned())
                 }
-                None => Ok((bench.compare(inputs, &ending, outcome), ending.observed.options)),
+                None => Ok((bench.compare(inputs, &ending, outcome), ending.observed.had_choice)),
             }
         };
         let is_settled =
             |comparison: &Comparison| outcome.fault.is_none() && comparison.differences.is_empty();
         let (mut remaining, _) = run(self, Attempt::default())?;
-        let (mut races, mut number, mut options) = (Races::default(), 0, 2);
+        let (mut races, mut number, mut had_choice) = (Races::default(), 0, false);
         let mut race_rounds = 0;
-        while !is_settled(&remaining) && number < options.min(ATTEMPTS) {
+        while !is_settled(&remaining) && number < if had_choice { ATTEMPTS } else { 2 } {
             let known = races.count();
             races.rewind();
             let watches = race_rounds == 0 || known > 0;
@@ -121,8 +121,8 @@ impl Bench<'_> {
                 return Err("the IR writes memory that it calls constant".to_owned());
             }
             remaining.differences.retain(|spot, _| next.differences.contains_key(spot));
-            (remaining.checked, remaining.open, options) =
-                (next.checked, next.open, options.max(choices));
+            (remaining.checked, remaining.open) = (next.checked, next.open);
+            had_choice |= choices;
             race_rounds += 1;
             number += usize::from(races.count() == known || race_rounds > RACE_ROUNDS);
         }

@@ -17,8 +17,9 @@
 //! | `X Y Z` | 16 or 32 bits: a float, a float, an integer |
 //! | `T` | `A`, alone or in `{ A, i32 }` |
 //!
-//! A capital from the row of `I` on means the same type wherever it occurs. `#` makes the next operand an
-//! immediate, `?` lets it be absent, `*` allows any further ones, and `{}` is a structure.
+//! A capital from the row of `I` on means the same type wherever it occurs. `#` makes the next
+//! operand an immediate, `?` lets it be absent, `*` allows any further ones, and `{}` is a
+//! structure.
 
 use super::{ImageOperation, Intrinsic, LaneIntrinsic};
 use crate::diagnostic::{Diagnostic, Span};

@@ -9,7 +9,7 @@ use super::{Run, Stop};
 use crate::ir::{DataShareIntrinsic, Intrinsic, LaunchInput, TypeId};
 use crate::semantics::ir::Shape;
 use crate::sim::world::lanes::{self, LANES};
-use crate::sim::world::layout;
+use crate::sim::world::{self, layout};
 
 pub struct Export {
     pub wave: usize,
@@ -21,6 +21,20 @@ pub struct Export {
     pub compressed: bool,
     pub done: bool,
     pub valid_mask: bool,
+}
+
+impl From<&world::Export> for Export {
+    fn from(export: &world::Export) -> Self {
+        let &world::Export { wave, exec, target, enabled, compressed, done, valid_mask, .. } =
+            export;
+        let value = |index: usize| {
+            let is_enabled = enabled >> (index << u8::from(compressed)) & 1 == 1;
+            is_enabled
+                .then(|| Column::from_fn(exec, |lane| Cell::exact(export.values[index][lane])))
+        };
+        let values = std::array::from_fn(value);
+        Self { wave, lanes: exec, target, values, compressed, done, valid_mask }
+    }
 }
 
 pub struct Message {

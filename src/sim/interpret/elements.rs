@@ -10,7 +10,7 @@ use super::scalar::{self, Scalar};
 use super::{Run, Stop};
 use crate::ir::{
     ArithmeticIntrinsic, BinaryOperation, Cast, Flags, FloatIntrinsic, Function, Instruction,
-    IntegerIntrinsic, Intrinsic, Operation, Reduction, TypeId, Value,
+    IntegerIntrinsic, Intrinsic, Module, Operation, Reduction, TypeId, Value,
 };
 use crate::semantics::ir::{Shape, Step, widen};
 use crate::semantics::{Bits, Domain, Float, Machine};
@@ -74,8 +74,10 @@ impl<'a> Run<'a, '_> {
     fn latitude(&self, at: &At<'a>) -> Latitude {
         let Some((function, id)) = at.source else { return Latitude::default() };
         let instruction = &function.instructions[id];
-        let mut inputs =
-            function.operands(instruction).iter().filter_map(|&value| origin(function, value));
+        let mut inputs = function
+            .operands(instruction)
+            .iter()
+            .filter_map(|&value| origin(self.module, function, value));
         let shares = |flag, input: &Instruction| (at.flags & self.flags_of(input)).contains(flag);
         let is_root = |operation| {
             matches!(
@@ -107,7 +109,7 @@ impl<'a> Run<'a, '_> {
             return Ok(products);
         };
         for (position, &value) in function.operands(&function.instructions[id]).iter().enumerate() {
-            if let Some((product, negated)) = origin(function, value)
+            if let Some((product, negated)) = origin(self.module, function, value)
                 && product.operation == Operation::Binary(BinaryOperation::FMul)
                 && self.flags_of(product).contains(Flags::CONTRACT)
                 && let [left, right] = *function.operands(product)
@@ -267,17 +269,28 @@ impl<'a> Run<'a, '_> {
 }
 
 /// The instruction behind a value, past negations and extensions, and whether it is negated.
-fn origin(function: &Function, mut value: Value) -> Option<(&Instruction, bool)> {
+fn origin<'f>(
+    module: &Module,
+    function: &'f Function,
+    mut value: Value,
+) -> Option<(&'f Instruction, bool)> {
     let mut negated = false;
     loop {
         let Value::Instruction(id) = value else { return None };
         let instruction = &function.instructions[id];
-        match instruction.operation {
-            Operation::FNeg => negated = !negated,
-            Operation::Cast(Cast::FpExt) => {}
+        let is_zero = |value| {
+            module
+                .constant_bits(value)
+                .is_some_and(|bits| bits << (129 - module.types.bits(instruction.ty)) == 0)
+        };
+        (value, negated) = match (instruction.operation, function.operands(instruction)) {
+            (Operation::FNeg, &[operand]) => (operand, !negated),
+            (Operation::Binary(BinaryOperation::FSub), &[zero, operand]) if is_zero(zero) => {
+                (operand, !negated)
+            }
+            (Operation::Cast(Cast::FpExt), &[operand]) => (operand, negated),
             _ => return Some((instruction, negated)),
-        }
-        value = function.operands(instruction)[0];
+        };
     }
 }
 

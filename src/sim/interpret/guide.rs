@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::inexact::{Permitted, Product, nearest, number};
 use super::scalar::layout;
 use crate::sim::wave::Computed;
+use crate::sim::world::mix;
 
 /// How many of the values within an operation's bounds are worth trying.
 const NEAR_VALUES: usize = 8;
@@ -31,8 +32,8 @@ pub struct Guide<'a> {
     computed: Option<&'a Computed>,
     /// Which of several equally likely results to take, from 0.
     attempt: usize,
-    /// The most results that any operation had to choose from.
-    pub(super) options: usize,
+    /// Some operation had several results to choose from.
+    pub(super) had_choice: bool,
     /// The sorted values of each work-item and width.
     sorted: FxHashMap<(usize, u32), Vec<Entry>>,
 }
@@ -47,7 +48,7 @@ pub(super) struct Chooser<'g, 'a> {
 impl<'a> Guide<'a> {
     /// Without the machine's values, it goes by habit.
     pub fn new(habits: &'a mut Habits, computed: Option<&'a Computed>, attempt: usize) -> Self {
-        Self { habits, computed, attempt, options: 1, sorted: FxHashMap::default() }
+        Self { habits, computed, attempt, had_choice: false, sorted: FxHashMap::default() }
     }
 
     pub(super) fn for_item<'g>(
@@ -87,7 +88,7 @@ fn between(entries: &[Entry], low: u64, high: u64) -> &[Entry] {
 
 impl Chooser<'_, '_> {
     pub fn choose(&mut self, site: u32, permitted: &Permitted) -> u64 {
-        let Guide { habits, computed, attempt, options, sorted: cache } = &mut *self.guide;
+        let Guide { habits, computed, attempt, had_choice, sorted: cache } = &mut *self.guide;
         let mut ways: SmallVec<[(usize, u64); 4]> = permitted
             .ways
             .iter()
@@ -121,8 +122,11 @@ impl Chooser<'_, '_> {
                 distinct.push(choice);
             }
         }
-        *options = distinct.len().max(*options);
-        distinct[*attempt % distinct.len()]
+        *had_choice |= distinct.len() > 1;
+        // Later attempts vary each operation by itself, as two wrong choices can hide each other.
+        let index =
+            if *attempt < 2 { *attempt } else { mix(site.into(), *attempt as u64) as usize };
+        distinct[index % distinct.len()]
     }
 }
 

@@ -295,11 +295,16 @@ impl Case<'_> {
         let reciprocal = self.unit(Approximation::Reciprocal, b);
         let fields = Fields::of(self.format);
         let is_extreme = |value: f64| fields.is_denormal(nearest(value, self.format).into());
-        // The Newton steps that refine a double's reciprocal do not survive an infinity.
+        // The Newton steps that refine a double's reciprocal keep neither infinities nor zeros.
         let is_unrefinable = self.is_approximate()
             && self.format == FloatType::Double
-            && ![a.f64() / b.f64(), a.f64(), b.f64()].iter().all(|value| value.is_finite());
-        if is_unrefinable || may_invert && (is_extreme(b.f64()) || is_extreme(1.0 / b.f64())) {
+            && ![a.f64() / b.f64(), a.f64(), b.f64()].iter().all(|value| value.is_normal());
+        // The scaling that a huge divisor needs may be fused into the quotient's use.
+        let may_vanish =
+            self.scalar.latitude.ulps > 0.0 && self.scalar.step.flags.contains(Flags::CONTRACT);
+        if is_unrefinable
+            || (may_invert || may_vanish) && (is_extreme(b.f64()) || is_extreme(1.0 / b.f64()))
+        {
             return None;
         }
         let estimate = self.machine.fmul(a, reciprocal);

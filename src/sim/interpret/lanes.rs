@@ -74,6 +74,10 @@ impl<'a> Run<'a, '_> {
                 else {
                     return Ok(self.filled(at.ty, |_| Cell::POISON));
                 };
+                // Whatever the register holds for that lane would be lost.
+                if which == WriteLane && !is_active(certain, chosen as usize) {
+                    return Err(Stop::Undefined("`writelane` writes an inactive lane"));
+                }
                 each_leaf(&|index, column| match which {
                     ReadLane => Column::uniform(among.read(column, chosen as usize, Cell::POISON)),
                     _ => Column::uniform(column.of_any(at.mask))

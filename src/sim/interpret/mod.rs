@@ -115,9 +115,9 @@ pub struct Observed {
     #[cfg(test)]
     pub divergent: Vec<bool>,
     pub steps: u64,
-    /// The most results that the guide had to choose from for one operation.
-    pub options: usize,
-    /// Writes to global memory that would have made a comparison with a loaded value equal, in order.
+    /// Another attempt of the guide may give other results.
+    pub had_choice: bool,
+    /// In order, the writes to memory that would have made a loaded value compare equal.
     pub near_misses: Vec<Patch>,
 }
 
@@ -195,7 +195,7 @@ impl<'a> Interpreter<'a> {
             observed,
         };
         let stop = run.group().err();
-        run.observed.options = run.choices.guide.options;
+        run.observed.had_choice = run.choices.guide.had_choice;
         Ending { stop, observed: run.observed, memory: run.memory }
     }
 

@@ -4,7 +4,7 @@ use super::cell::{Cell, Column, repack};
 use super::control::At;
 use super::{Run, Stop};
 use crate::abi::absolute_address;
-use crate::ir::{AddressSpace, ConstantId, ConstantKind, GlobalId, Parameter, TypeId};
+use crate::ir::{AddressSpace, ConstantId, ConstantKind, GlobalId, Linkage, Parameter, TypeId};
 use crate::sim::world::{Space, lanes, layout};
 
 /// Where the objects begin whose addresses the compiler chooses: variables, then allocas.
@@ -128,7 +128,8 @@ impl Run<'_, '_> {
             .unwrap_or(UNNAMED + (u64::from(id.0) << 33) + u64::from(self.objects.skew(alignment)));
         self.objects.variables[id] =
             Some((address, if bytes == 0 { DYNAMIC_BYTES } else { bytes }));
-        if let Some(initializer) = global.initializer {
+        let is_defined_here = global.is_constant || global.linkage != Linkage::AvailableExternally;
+        if let Some(initializer) = global.initializer.filter(|_| is_defined_here) {
             self.memory.add_variable(address, bytes, named.is_some() && !global.is_constant)?;
             self.initialize(address, initializer)?;
         }
