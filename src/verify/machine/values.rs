@@ -93,8 +93,8 @@ impl Machine<'_> {
             Location::Register(register) => Some(register),
             Location::Pixel { slot, dword } => {
                 let config = self.config.as_ref()?;
-                let is_written =
-                    config.ps_input_ena.checked_shr(slot).is_none_or(|bits| bits & 1 == 1);
+                // Inputs beyond the hardware's sixteen come from a prologue.
+                let is_written = slot >= 16 || config.ps_input_ena >> slot & 1 == 1;
                 self.interface
                     .signature
                     .pixel
