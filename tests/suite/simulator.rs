@@ -1,7 +1,8 @@
 //! `eggcn run` on hand-written kernels: each strict check stops wrong code and passes right code.
 
-use std::path::Path;
-use std::process::{Command, Output};
+use serde_json::json;
+
+use crate::support::{Folder, Run};
 
 /// Leaves the buffer's address in `s[0:1]` and `v[2:3]`, and four times the lane's number in `v1`.
 const PROLOGUE: &str = "s_load_dwordx2 s[0:1], s[4:5], 0; s_waitcnt lgkmcnt(0); \
@@ -38,54 +39,36 @@ amdhsa.kernels:
     )
 }
 
-fn assemble(processor: &str, body: &str, object: &Path) {
-    let source = object.with_extension("s");
-    std::fs::write(&source, kernel(processor, body)).unwrap();
-    let mut command = Command::new("llvm-mc-22");
-    command.args(["-triple=amdgcn-amd-amdhsa", "-filetype=obj", &format!("-mcpu={processor}")]);
-    let output =
-        command.arg(source).arg("-o").arg(object).output().expect("llvm-mc-22 is installed");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-}
-
 fn hex(dwords: &[u32]) -> String {
     dwords.iter().map(|dword| format!("{:08x}", dword.swap_bytes())).collect()
 }
 
 /// Runs `items` work-items on a buffer that holds 10, 11 and so on.
-fn run(processor: &str, body: &str, items: u32, expected: &[u32], options: &[&str]) -> Output {
-    let folder = tempfile::tempdir().unwrap();
-    let [object, cases] = ["k.o", "k.json"].map(|name| folder.path().join(name));
-    assemble(processor, body, &object);
+fn run(processor: &str, body: &str, items: u32, expected: &[u32], options: &str) -> Run {
     let buffer = hex(&(10..10 + items).collect::<Vec<_>>());
-    let argument = serde_json::json!({"buffer": buffer, "expect": hex(expected), "type": "u32"});
+    let argument = json!({"buffer": buffer, "expect": hex(expected), "type": "u32"});
     let size = [items, 1, 1];
-    let case = serde_json::json!({"name": "a", "global_size": size, "local_size": size, "args": [argument]});
-    std::fs::write(&cases, serde_json::json!({"cases": [case]}).to_string()).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_eggcn"));
-    command.arg("run").arg(object).arg("--cases").arg(cases).args(options).output().unwrap()
+    let case = json!({"name": "a", "global_size": size, "local_size": size, "args": [argument]});
+    let folder = assembled(processor, body);
+    folder
+        .pipe(&json!({"cases": [case]}).to_string(), &format!("eggcn run k.o --cases - {options}"))
 }
 
-#[track_caller]
-fn assert_fails(output: &Output, cause: &str) {
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.code() == Some(1) && errors.contains(cause),
-        "wanted `{cause}`: {errors}"
-    );
-}
-
-#[track_caller]
-fn assert_passes(output: &Output) {
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+/// A folder with the kernel in `k.o`.
+fn assembled(processor: &str, body: &str) -> Folder {
+    let folder = Folder::with(&[]);
+    let assemble =
+        format!("llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu={processor} -filetype=obj -o k.o");
+    folder.pipe(&kernel(processor, body), &assemble).output();
+    folder
 }
 
 /// The code fails with `wrong` in place of its `?`, and passes with `right`.
 #[track_caller]
 fn check(processor: &str, code: &str, [wrong, right]: [&str; 2], cause: &str) {
-    let with = |part| run(processor, &code.replace('?', part), 4, &[], &["--max-steps=1000"]);
-    assert_fails(&with(wrong), cause);
-    assert_passes(&with(right));
+    let with = |part| run(processor, &code.replace('?', part), 4, &[], "--max-steps=1000");
+    with(wrong).fails_with(1, cause);
+    with(right).output();
 }
 
 #[test]
@@ -127,7 +110,7 @@ fn hazards_need_their_wait_states() {
 fn a_clause_must_bear_replay_only_with_xnack() {
     let clause = "flat_load_dword v4, v[2:3]; ?; flat_load_dword v2, v[2:3]";
     check("gfx900", clause, ["", "s_nop 0"], "v2 is both read and written");
-    assert_passes(&run("gfx803", &clause.replace('?', ""), 4, &[], &[]));
+    run("gfx803", &clause.replace('?', ""), 4, &[], "").output();
 }
 
 #[test]
@@ -164,7 +147,7 @@ fn a_run_must_end() {
 
 #[test]
 fn registers_start_as_garbage() {
-    assert_fails(&run("gfx900", STORE, 4, &[0], &[]), "in argument 0, element 0 is");
+    run("gfx900", STORE, 4, &[0], "").fails_with(1, "in argument 0, element 0 is");
 }
 
 #[test]
@@ -173,8 +156,8 @@ fn the_scalar_cache_does_not_see_stores() {
         "v_mov_b32 v4, 7; {STORE}; s_waitcnt vmcnt(0); ?; s_load_dword s2, s[0:1], 0; \
          s_waitcnt lgkmcnt(0); v_mov_b32 v4, s2; {STORE}"
     );
-    assert_passes(&run("gfx900", &code.replace('?', ""), 4, &[10], &[]));
-    assert_passes(&run("gfx900", &code.replace('?', "s_dcache_inv"), 4, &[7], &[]));
+    run("gfx900", &code.replace('?', ""), 4, &[10], "").output();
+    run("gfx900", &code.replace('?', "s_dcache_inv"), 4, &[7], "").output();
 }
 
 #[test]
@@ -183,7 +166,7 @@ fn waves_meet_at_a_barrier() {
         "ds_write_b32 v1, v0; s_waitcnt lgkmcnt(0); s_barrier; v_xor_b32 v5, 256, v1; \
          ds_read_b32 v4, v5; s_waitcnt lgkmcnt(0); {STORE}"
     );
-    assert_passes(&run("gfx900", &code, 128, &(64..128).chain(0..64).collect::<Vec<_>>(), &[]));
+    run("gfx900", &code, 128, &(64..128).chain(0..64).collect::<Vec<_>>(), "").output();
 }
 
 #[test]
@@ -195,16 +178,55 @@ fn values_move_between_lanes() {
         ("ds_bpermute_b32 v4, v1, v0 offset:4; s_waitcnt lgkmcnt(0)", [1, 2, 3, 0]),
         ("s_set_gpr_idx_on 1, gpr_idx(SRC0); v_mov_b32 v4, v0; s_set_gpr_idx_off", [0, 4, 8, 12]),
     ] {
-        assert_passes(&run("gfx900", &format!("{code}; {STORE}"), 4, &expected, &[]));
+        run("gfx900", &format!("{code}; {STORE}"), 4, &expected, "").output();
     }
 }
 
 #[test]
 fn results_and_trace_go_to_separate_streams() {
     let output =
-        run("gfx900", &format!("v_mul_lo_u32 v4, v0, v0; {STORE}"), 3, &[], &["--json", "--trace"]);
-    let results: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        run("gfx900", &format!("v_mul_lo_u32 v4, v0, v0; {STORE}"), 3, &[], "--json --trace");
+    let results: serde_json::Value = serde_json::from_str(&output.stdout).unwrap();
     assert_eq!(results["cases"][0]["buffers"][0], hex(&[0, 1, 4]));
     assert_eq!(results["cases"][0]["cycles"], 7 * 4 + 16);
-    assert_eq!(String::from_utf8_lossy(&output.stderr).lines().count(), 8);
+    assert_eq!(output.stderr.lines().count(), 8);
+}
+
+#[test]
+fn a_linked_object_finds_its_data() {
+    let code = format!(
+        "s_getpc_b64 s[2:3]; s_add_u32 s2, s2, table@rel32@lo+4; s_addc_u32 s3, s3, table@rel32@hi+12; \
+         global_load_dword v4, v1, s[2:3]; s_waitcnt vmcnt(0); {STORE}; \
+         .pushsection .data; table: .long 5, 6; .popsection"
+    );
+    let folder = assembled("gfx900", &code);
+    folder.run("ld.lld-22 -shared -Bsymbolic k.o -o k.so").output();
+    folder.write("k.json", cases("k", r#"{"buffer": "0000000000000000"}"#));
+    for object in ["k.o", "k.so"] {
+        let output = folder.run(&format!("eggcn run {object} --cases k.json")).output();
+        assert!(output.ends_with("buffer 0: 05000000 06000000\n"), "{output}");
+    }
+}
+
+fn cases(kernel: &str, arguments: &str) -> String {
+    let sizes = r#""global_size": [2, 1, 1], "local_size": [2, 1, 1]"#;
+    format!(
+        r#"{{"kernel": "{kernel}", "cases": [{{"name": "a", {sizes}, "args": [{arguments}]}}]}}"#
+    )
+}
+
+#[test]
+fn cases_that_do_not_fit_the_kernel_are_refused() {
+    let folder = assembled("gfx900", "s_nop 0");
+    for (cases, cause) in [
+        (cases("j", ""), "there is no kernel \"j\"; did you mean \"k\"?"),
+        (cases("k", ""), "takes 1 arguments, and the case gives 0"),
+        (cases("k", r#"{"local": 4}"#), "argument 0 is a global_buffer of 8 bytes"),
+        (cases("k", r#"{"buffer": "0g"}"#), "k.json:1:"),
+        (cases("k", "").replace("[2, 1, 1],", "[3, 0, 1],"), "a size is 0"),
+    ] {
+        folder.write("k.json", cases);
+        folder.run("eggcn run k.o --cases k.json").fails_with(1, cause);
+    }
+    folder.run("eggcn run k.json --cases k.json").fails_with(1, "not a 64-bit ELF object");
 }

@@ -124,9 +124,7 @@ fn scatter(wave: &mut Wave, def: Operand, slot: Slot, column: &Column, exec: u64
 }
 
 /// The first source under DPP, and the lanes that stay enabled.
-fn permute(source: &Column, dpp: crate::isa::Dpp, exec: u64) -> (Column, u64) {
-    let crate::isa::Dpp { control, row_mask, bank_mask, bound_control } = dpp;
-    let dpp = Dpp { control, row_mask, bank_mask, bound_control };
+fn permute(source: &Column, dpp: Dpp, exec: u64) -> (Column, u64) {
     let permuted = Column::from_fn(32, |lane| match dpp.source(lane, exec) {
         DppSource::Lane(other) => source.values()[other],
         DppSource::Zero | DppSource::Disabled => 0,

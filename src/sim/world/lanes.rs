@@ -1,5 +1,7 @@
 //! Lane masks, and the operations that move values between lanes.
 
+pub use crate::isa::Dpp;
+
 /// The number of lanes in a wave.
 pub const LANES: usize = 64;
 
@@ -39,15 +41,6 @@ pub enum DppSource {
     Zero,
     /// The lane keeps its old result.
     Disabled,
-}
-
-/// The fields of a DPP operation.
-#[derive(Clone, Copy, Debug)]
-pub struct Dpp {
-    pub control: u16,
-    pub row_mask: u8,
-    pub bank_mask: u8,
-    pub bound_control: bool,
 }
 
 impl Dpp {
