@@ -1,0 +1,35 @@
+; RUN: --mcpu gfx900
+; An atomic is one instruction where that is right, and otherwise a loop.
+target triple = "amdgcn-amd-amdhsa"
+
+define i32 @subtract(ptr addrspace(1) %at, i32 %value) {
+  %old = atomicrmw sub ptr addrspace(1) %at, i32 %value monotonic
+  ret i32 %old
+}
+
+define i32 @maximum_anywhere(ptr addrspace(1) %at, i32 %value) {
+  %old = atomicrmw max ptr addrspace(1) %at, i32 %value monotonic
+  ret i32 %old
+}
+
+define i32 @maximum_on_device(ptr addrspace(1) %at, i32 %value) {
+  %old = atomicrmw max ptr addrspace(1) %at, i32 %value monotonic, !amdgpu.no.remote.memory !0
+  ret i32 %old
+}
+
+define float @float_in_lds(ptr addrspace(3) %at, float %value) {
+  %old = atomicrmw fadd ptr addrspace(3) %at, float %value monotonic
+  ret float %old
+}
+
+define i8 @byte_in_lds(ptr addrspace(3) %at, i8 %value) {
+  %old = atomicrmw add ptr addrspace(3) %at, i8 %value monotonic
+  ret i8 %old
+}
+
+define i64 @maybe_private(ptr %at, i64 %value) {
+  %old = atomicrmw add ptr %at, i64 %value monotonic
+  ret i64 %old
+}
+
+!0 = !{}

@@ -1,0 +1,43 @@
+; RUN: --mcpu gfx900
+; LDS accesses become one wide access where aligned, else a pair where the offsets fit.
+target triple = "amdgcn-amd-amdhsa"
+
+define i32 @aligned(ptr addrspace(3) %base) {
+  %far = getelementptr inbounds i8, ptr addrspace(3) %base, i32 4
+  %a = load i32, ptr addrspace(3) %base, align 8
+  %b = load i32, ptr addrspace(3) %far
+  %sum = add i32 %a, %b
+  ret i32 %sum
+}
+
+define i32 @neighbours(ptr addrspace(3) %base) {
+  %far = getelementptr inbounds i8, ptr addrspace(3) %base, i32 4
+  %a = load i32, ptr addrspace(3) %base, align 4
+  %b = load i32, ptr addrspace(3) %far
+  %sum = add i32 %a, %b
+  ret i32 %sum
+}
+
+define i32 @furthest_pair(ptr addrspace(3) %base) {
+  %far = getelementptr inbounds i8, ptr addrspace(3) %base, i32 1020
+  %a = load i32, ptr addrspace(3) %base, align 4
+  %b = load i32, ptr addrspace(3) %far
+  %sum = add i32 %a, %b
+  ret i32 %sum
+}
+
+define i32 @stride_64(ptr addrspace(3) %base) {
+  %far = getelementptr inbounds i8, ptr addrspace(3) %base, i32 1024
+  %a = load i32, ptr addrspace(3) %base, align 4
+  %b = load i32, ptr addrspace(3) %far
+  %sum = add i32 %a, %b
+  ret i32 %sum
+}
+
+define i32 @no_pair(ptr addrspace(3) %base) {
+  %far = getelementptr inbounds i8, ptr addrspace(3) %base, i32 1028
+  %a = load i32, ptr addrspace(3) %base, align 4
+  %b = load i32, ptr addrspace(3) %far
+  %sum = add i32 %a, %b
+  ret i32 %sum
+}

@@ -1,0 +1,23 @@
+; RUN: --mcpu gfx900
+; Short copies are unrolled, and the others loop.
+target triple = "amdgcn-amd-amdhsa"
+
+define void @short(ptr addrspace(1) %to, ptr addrspace(1) %from) {
+  call void @llvm.memcpy.p1.p1.i64(ptr addrspace(1) align 4 %to, ptr addrspace(1) align 4 %from, i64 23, i1 false)
+  ret void
+}
+
+define void @first_loop(ptr addrspace(1) %to, ptr addrspace(1) %from) {
+  call void @llvm.memcpy.p1.p1.i64(ptr addrspace(1) align 4 %to, ptr addrspace(1) align 4 %from, i64 257, i1 false)
+  ret void
+}
+
+define void @overlapping(ptr addrspace(1) %to, ptr addrspace(1) %from, i32 %bytes) {
+  call void @llvm.memmove.p1.p1.i32(ptr addrspace(1) align 4 %to, ptr addrspace(1) align 4 %from, i32 %bytes, i1 false)
+  ret void
+}
+
+define void @fill(ptr addrspace(3) %to, i8 %byte) {
+  call void @llvm.memset.p3.i32(ptr addrspace(3) align 8 %to, i8 %byte, i32 18, i1 false)
+  ret void
+}
