@@ -246,12 +246,12 @@ impl Lowering<'_> {
 
     /// The dwords that hold `bytes` bytes; what lies past them in the last one is unspecified.
     pub fn load_bytes(&mut self, place: &Place, bytes: u32) -> Values {
-        // An aligned dword lies in one page, so its fourth byte can be read as well.
-        let can_round = bytes % 4 == 3 && place.align >= 4 && !place.is_ordered;
+        // An aligned dword lies in one page, so all of it can be read. A buffer checks its range.
         let is_checked = matches!(place.space, Space::Buffer | Space::Swizzled);
-        let is_padded = can_round && !is_checked;
+        let is_padded = bytes > 2 && place.align >= 4 && !place.is_ordered && !is_checked;
+        let bytes = if is_padded { bytes.next_multiple_of(4) } else { bytes };
         let mut dwords = Values::new();
-        for (piece, size, offset) in self.split(place, bytes + u32::from(is_padded)) {
+        for (piece, size, offset) in self.split(place, bytes) {
             let results = self.plain_access(&piece, MemoryOperation::Load, size, &[]);
             if size < 4 {
                 self.assume_zero(results[0], u64::MAX << (8 * size));

@@ -7,6 +7,7 @@ use super::{Lowered, Lowering, Parts};
 use crate::diagnostic::Diagnostic;
 use crate::flat::{Regions, Value, Values, alignment_at};
 use crate::ir::{self, AddressSpace, Intrinsic, MetadataKinds, TypeId};
+use crate::isa::Opcode;
 use crate::semantics::{Space, Type};
 
 /// A constant length up to this needs no loop.
@@ -36,8 +37,8 @@ impl Lowering<'_> {
         let is_volatile = destination.is_ordered;
         let content = if intrinsic == Intrinsic::MemSet {
             let byte = self.dwords(operands[1])?[0];
-            let byte = self.and(byte, 0xff);
-            Content::Fill(self.mul(byte, 0x0101_0101))
+            let lowest_byte = self.dword(0);
+            Content::Fill(self.machine(Opcode::v_perm_b32, Type::B32, &[byte, byte, lowest_byte]))
         } else {
             let mut source = self.transfer_place(instruction, operands, 1)?;
             source.modifiers.glc = is_volatile && source.space != Space::Local;

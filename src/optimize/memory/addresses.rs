@@ -126,7 +126,11 @@ pub fn rebuild(builder: &mut Builder, shape: &Shape) {
                 bases.push(base);
                 base
             });
-            rebuilder.set_address(site, base, has_many_anchors && !base.is_scalar);
+            rebuilder.set_address(
+                site,
+                base,
+                has_many_anchors && !(base.is_scalar && site.space != Space::Flat),
+            );
         }
     }
 }
@@ -239,12 +243,12 @@ impl Rebuilder<'_, '_> {
 
     /// A uniform 64-bit base and an unsigned 32-bit offset, if the address is exactly that.
     fn scalar_base(&mut self, site: &Site, address: Value) -> Option<Base> {
-        if !matches!(site.space, Space::Global | Space::Scalar) {
+        if site.space.address_type() != Type::B64 {
             return None;
         }
         let Adder { builder, variation, .. } = &mut self.adder;
         let mut is_uniform = |builder: &Builder, terms: &[Term]| {
-            site.space == Space::Global
+            site.space != Space::Scalar
                 && terms
                     .iter()
                     .map(|term| variation.depth(builder.function, term.value))
@@ -271,10 +275,12 @@ impl Rebuilder<'_, '_> {
             .iter()
             .fold(0u64, |most, term| most.saturating_add(largest(self.adder.builder, term)));
         let (offset, bias) = match inner[..] {
-            _ if outer.is_empty() => return None,
+            _ if outer.is_empty() || (site.space == Space::Flat && !is_divergent) => return None,
             _ if most <= u32::MAX.into() => (self.adder.total(&inner, Type::B32)?, 0),
             // A signed index of bytes is an unsigned one from 2 GiB before the base.
-            [Term { value, extension: Extension::Sign, scale: 1 }] => {
+            [Term { value, extension: Extension::Sign, scale: 1 }]
+                if site.space == Space::Global =>
+            {
                 let index = self.adder.index(value);
                 (self.adder.builder.add(index, i32::MIN), i32::MIN)
             }
@@ -292,6 +298,19 @@ impl Rebuilder<'_, '_> {
         })
     }
 
+    /// The 32-bit offset of a scalar base with `constant` in it, which takes one addition, not two.
+    fn offset_with(&mut self, base: Base, constant: Value) -> Option<Value> {
+        let (outer, inner) = base.outer.zip(base.inner).filter(|_| base.is_scalar)?;
+        let is_as_rare = self.adder.rank(inner).0 <= self.adder.rank(outer).0;
+        let builder = &mut *self.adder.builder;
+        let most = builder.maximum(inner).checked_add(builder.bits(constant)?)?;
+        (is_as_rare && most <= u32::MAX.into()).then(|| {
+            let [offset, constant] = [inner, constant].map(|it| builder.lo(it));
+            let sum = builder.add(offset, constant);
+            builder.pack(sum, 0)
+        })
+    }
+
     fn set_address(&mut self, site: &Site, base: Base, has_many_anchors: bool) {
         let space = site.space;
         let (ty, constant) = (space.address_type(), site.anchor.wrapping_sub(base.excess));
@@ -304,6 +323,8 @@ impl Rebuilder<'_, '_> {
         let register = if has_many_anchors {
             let shared = self.adder.plus(base.outer, base.inner);
             self.adder.plus(shared, constant)
+        } else if let Some(inner) = constant.and_then(|constant| self.offset_with(base, constant)) {
+            self.adder.plus(base.outer, Some(inner))
         } else {
             let outer = self.adder.plus(base.outer, constant);
             self.adder.plus(outer, base.inner)

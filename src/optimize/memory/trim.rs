@@ -95,7 +95,8 @@ impl Trimmer<'_, '_> {
         if used == 0 || description.half.is_some() {
             return;
         }
-        let (first, end) = (used.trailing_zeros() as usize, used.ilog2() as usize + 1);
+        let first = if self.can_move(id, &access) { used.trailing_zeros() as usize } else { 0 };
+        let end = used.ilog2() as usize + 1;
         if description.components != 0 {
             if end < count && !is_ordered {
                 self.drop_components(id, &access, end);
@@ -114,6 +115,13 @@ impl Trimmer<'_, '_> {
         if let [result] = self.builder.function.effects[id].results[..] {
             self.load_field(id, &access, result);
         }
+    }
+
+    /// Whether a constant can be added to the address for nothing.
+    fn can_move(&self, id: EffectId, access: &Access) -> bool {
+        let function = &self.builder.function;
+        *isa::offset_range(function.interface.target, access.opcode).end() > 0
+            || function.matches_constant(Generic::Add, function.effects[id].operands[0]).is_some()
     }
 
     fn move_load(
@@ -152,8 +160,10 @@ impl Trimmer<'_, '_> {
         let is_whole = (shift, bits) == (0, 8 * u32::from(description.bytes));
         // A narrower access could pass a buffer's range check where the dword fails it.
         let is_checked = access.address_operands() > 2 && memory.reads != Regions::PRIVATE;
-        let can_narrow =
-            !memory.ordered && !is_checked && shift + bits <= 8 * u32::from(description.bytes);
+        let can_narrow = !memory.ordered
+            && !is_checked
+            && (shift == 0 || self.can_move(id, access))
+            && shift + bits <= 8 * u32::from(description.bytes);
         let keeps_low_half = (shift, bits) == (0, 16);
         if !(is_whole || can_narrow) || count != 1 + if keeps_low_half { truncations } else { 0 } {
             return;
