@@ -8,7 +8,7 @@ use super::compiler::CompilerFlags;
 use super::files::{self, Source};
 use super::{Failure, print_error};
 use crate::flat;
-use crate::pipeline::{Compiler, Times};
+use crate::pipeline::Compiler;
 use crate::prove::{HOW_TO_GET_A_SOLVER, Solver, SolverError};
 use crate::synth::{Limits, Progress, Synthesis, rule_file};
 
@@ -88,7 +88,7 @@ fn flatten(paths: &[PathBuf], compiler: &Compiler) -> Result<Vec<flat::Function>
         let (source, module) = Source::read_module(path)?;
         let pipeline = compiler.pipeline(&module).map_err(|fault| source.failure(&fault))?;
         for function in module.definitions() {
-            match pipeline.flatten(&module, function, false, &mut Times::default()) {
+            match pipeline.flatten(&module, function) {
                 Ok(flat) => functions.push(flat),
                 Err(fault) => {
                     let name = function.name.escape_debug();

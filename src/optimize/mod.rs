@@ -9,9 +9,22 @@ pub mod structure;
 use crate::cost::Model;
 use crate::flat::Function;
 
+/// The choices that these passes leave open.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// The selects that are taken to cost no more than entering and leaving one side of a branch.
+    pub selects_per_side: u32,
+}
+
+impl Options {
+    pub const USUAL: Self = Self { selects_per_side: 2 };
+    /// What else a search should try.
+    pub const OTHERS: [Self; 2] = [Self { selects_per_side: 0 }, Self { selects_per_side: 8 }];
+}
+
 /// Runs the passes in their order, and leaves the shape that [`structure`] describes.
-pub fn optimize(function: &mut Function, model: &Model) {
-    flow::run(function, model);
+pub fn optimize(function: &mut Function, model: &Model, options: Options) {
+    flow::run(function, model, options);
     reassociate::run(function);
     freeze::drop_needless(function);
     structure::run(function);

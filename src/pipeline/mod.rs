@@ -18,7 +18,7 @@ use crate::select::{Account, Effort, Extraction, Extractor, RuleSet, Selection, 
 use crate::{flat, ir, lower, optimize};
 
 /// The steps that `-O3` may spend on one function, unless told otherwise.
-pub const DEFAULT_BUDGET: u64 = 100_000_000;
+pub const DEFAULT_BUDGET: u64 = 30_000_000;
 
 /// How hard to try.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,14 +84,8 @@ impl Pipeline<'_> {
         module: &ir::Module,
         function: &ir::Function,
     ) -> Result<Compiled, Diagnostic> {
-        let mut times = Times::default();
-        let mut attempt = |force_scratch| {
-            let flat = self.flatten(module, function, force_scratch, &mut times)?;
-let compiled = self.select_and_finish(&flat, &mut times)?;
-if self.options.level == Level::Search { Search::new(self, compiled).run(&[flat]) } else { Ok(compiled) }
-        };
-        let result = match attempt(false) {
-            Err(AllocationError::NeedsScratch) => attempt(true),
+        let result = match self.attempt(module, function, false) {
+            Err(AllocationError::NeedsScratch) => self.attempt(module, function, true),
             result => result,
         };
         result.map_err(|error| match error {
@@ -103,22 +97,52 @@ if self.options.level == Level::Search { Search::new(self, compiled).run(&[flat]
         })
     }
 
+    fn attempt(
+        &self,
+        module: &ir::Module,
+        function: &ir::Function,
+        force_scratch: bool,
+    ) -> Result<Compiled, AllocationError> {
+        let mut times = Times::default();
+        let lowered = times.of(Phase::Lower, || self.lower(module, function, force_scratch))?;
+        let searches = self.options.level == Level::Search;
+        let others =
+            optimize::Options::OTHERS.into_iter().filter(|_| searches && lowered.blocks.len() > 1);
+        let mut variants: Vec<_> = times.of(Phase::Optimize, || {
+            others.map(|options| self.optimize(lowered.clone(), options)).collect()
+        });
+        let usual = times.of(Phase::Optimize, || self.optimize(lowered, optimize::Options::USUAL));
+        let compiled = self.select_and_finish(&usual, &mut times)?;
+        if !searches {
+            return Ok(compiled);
+        }
+        variants.retain(|variant| variant.blocks.len() != usual.blocks.len());
+        variants.insert(0, usual);
+        Search::new(self, compiled).run(&variants)
+    }
+
     /// The function as selection sees it.
     pub fn flatten(
         &self,
         module: &ir::Module,
         function: &ir::Function,
-        force_scratch: bool,
-        times: &mut Times,
     ) -> Result<flat::Function, Diagnostic> {
-        let options = lower::Options {
-            target: self.target,
-            fast_math: self.options.fast_math,
-            force_scratch,
-        };
-        let mut flat = times.of(Phase::Lower, || lower::lower(module, function, &options))?;
-        times.of(Phase::Optimize, || optimize::optimize(&mut flat, self.model));
-        Ok(flat)
+        Ok(self.optimize(self.lower(module, function, false)?, optimize::Options::USUAL))
+    }
+
+    fn lower(
+        &self,
+        module: &ir::Module,
+        function: &ir::Function,
+        force_scratch: bool,
+    ) -> Result<flat::Function, Diagnostic> {
+        let Self { target, options: Options { fast_math, .. }, .. } = *self;
+        lower::lower(module, function, &lower::Options { target, fast_math, force_scratch })
+    }
+
+    fn optimize(&self, mut function: flat::Function, options: optimize::Options) -> flat::Function {
+        optimize::optimize(&mut function, self.model, options);
+        function
     }
 
     fn select_and_finish(
@@ -132,12 +156,10 @@ if self.options.level == Level::Search { Search::new(self, compiled).run(&[flat]
             (Level::Normal | Level::Search, _) => (u32::MAX, Extractor::Local),
         };
         let effort = Effort { largest_pattern, extra_rounds: 0 };
-        let selection =
-            times.of(Phase::Saturate, || Selection::saturate(flat, self.rules, self.model, effort))?;
-        
-        let extraction = times
-            .of(Phase::Extract, || selection.extract(extractor, self.budget()))
-            ?;
+        let selection = times
+            .of(Phase::Saturate, || Selection::saturate(flat, self.rules, self.model, effort))?;
+        let extraction =
+            times.of(Phase::Extract, || selection.extract(extractor, self.budget()))?;
         let machine = times.of(Phase::Place, || selection.write(&extraction.solution));
         let code = times.of(Phase::Finish, || {
             finish::finish(machine, self.model, &finish::Options::default())
@@ -146,10 +168,10 @@ if self.options.level == Level::Search { Search::new(self, compiled).run(&[flat]
     }
 
     fn budget(&self) -> u64 {
-self.options.budget.unwrap_or(DEFAULT_BUDGET)
-}
+        self.options.budget.unwrap_or(DEFAULT_BUDGET)
+    }
 
-fn record(
+    fn record(
         &self,
         code: Code,
         selection: &Selection,

@@ -46,17 +46,30 @@ impl<'a> Search<'a> {
         let Pipeline { rules, model, options, .. } = *self.pipeline;
         let mut leader: Option<(Selection, Extraction, Candidate)> = None;
         for flat in variants {
-            let selection = self.times.of(Phase::Saturate, || Selection::saturate(flat, rules, model, DEEP))?;
+            let selection =
+                self.times.of(Phase::Saturate, || Selection::saturate(flat, rules, model, DEEP))?;
             let allowance = self.budget / 2;
             let extractor = options.extractor.unwrap_or(Extractor::Exact);
-            let exact = self.times.of(Phase::Extract, || selection.extract(extractor, allowance))?;
+            let exact =
+                self.times.of(Phase::Extract, || selection.extract(extractor, allowance))?;
             self.budget -= exact.steps.min(self.budget);
-            let local = options.extractor.is_none().then(|| selection.extract(Extractor::Local, 0)).transpose()?;
+            let local = options
+                .extractor
+                .is_none()
+                .then(|| selection.extract(Extractor::Local, 0))
+                .transpose()?;
             let starts = [&exact].into_iter().chain(&local);
             let starts = itertools::iproduct!(starts, finish::Options::VARIANTS);
-            let finished = starts.filter_map(|(extraction, finishing)| self.finish(&selection, extraction.clone(), finishing));
-            let Some(best) = finished.min_by_key(|candidate| rank(&candidate.figures)) else { continue };
-            if leader.as_ref().is_none_or(|(.., leader)| rank(&best.figures) < rank(&leader.figures)) {
+            let finished = starts.filter_map(|(extraction, finishing)| {
+                self.finish(&selection, extraction.clone(), finishing)
+            });
+            let Some(best) = finished.min_by_key(|candidate| rank(&candidate.figures)) else {
+                continue;
+            };
+            if leader
+                .as_ref()
+                .is_none_or(|(.., leader)| rank(&best.figures) < rank(&leader.figures))
+            {
                 leader = Some((selection, exact, best));
             }
         }
@@ -78,8 +91,11 @@ impl<'a> Search<'a> {
                 break;
             }
             let changed = selection.with_change(&best.extraction, change);
-            let candidate = changed.and_then(|extraction| self.finish(selection, extraction, best.finishing));
-            if let Some(better) = candidate.filter(|candidate| rank(&candidate.figures) < rank(&best.figures)) {
+            let candidate =
+                changed.and_then(|extraction| self.finish(selection, extraction, best.finishing));
+            if let Some(better) =
+                candidate.filter(|candidate| rank(&candidate.figures) < rank(&best.figures))
+            {
                 best = better;
             }
         }
@@ -87,12 +103,25 @@ impl<'a> Search<'a> {
     }
 
     /// `None` if the code cannot be allocated, or loses occupancy.
-    fn finish(&mut self, selection: &Selection, extraction: Extraction, finishing: finish::Options) -> Option<Candidate> {
+    fn finish(
+        &mut self,
+        selection: &Selection,
+        extraction: Extraction,
+        finishing: finish::Options,
+    ) -> Option<Candidate> {
         let machine = self.times.of(Phase::Place, || selection.write(&extraction.solution));
         let size: usize = machine.blocks.iter().map(|block| block.insts.len() + 1).sum();
         self.budget = self.budget.saturating_sub(STEPS_PER_INSTRUCTION * size as u64);
-        let code = self.times.of(Phase::Finish, || finish::finish(machine, self.pipeline.model, &finishing)).ok()?;
+        let code = self
+            .times
+            .of(Phase::Finish, || finish::finish(machine, self.pipeline.model, &finishing))
+            .ok()?;
         let figures = Figures::of(&code, self.pipeline.model);
-        (figures.waves >= self.least_waves).then_some(Candidate { extraction, finishing, code, figures })
+        (figures.waves >= self.least_waves).then_some(Candidate {
+            extraction,
+            finishing,
+            code,
+            figures,
+        })
     }
 }

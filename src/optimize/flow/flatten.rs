@@ -9,10 +9,8 @@ use crate::flat::{
     Builder, EffectId, EffectKind, Exit, Function, Pseudo, Replacements, Value, Values,
 };
 use crate::index::BlockId;
+use crate::optimize::Options;
 use crate::semantics::Type;
-
-/// The selects that cost no more than entering and leaving one side of a branch.
-const SELECTS_PER_SIDE: u32 = 2;
 
 /// One way out of a branch, up to the first block that does something or that others lead to.
 #[derive(Clone, Copy)]
@@ -27,17 +25,24 @@ struct Side {
 struct Flattener<'a> {
     builder: Builder<'a>,
     model: &'a Model,
+    options: Options,
     uses: Uses,
     replacements: &'a mut Replacements,
 }
 
 /// The blocks must be in reverse postorder. Those that go are left without edges.
-pub fn run(function: &mut Function, model: &Model, replacements: &mut Replacements) -> bool {
+pub fn run(
+    function: &mut Function,
+    model: &Model,
+    options: Options,
+    replacements: &mut Replacements,
+) -> bool {
     if function.blocks.len() == 1 {
         return false;
     }
     let uses = Uses::of(function);
-    let mut flattener = Flattener { builder: Builder::new(function), model, uses, replacements };
+    let mut flattener =
+        Flattener { builder: Builder::new(function), model, options, uses, replacements };
     let mut changed = false;
     for block in flattener.builder.function.block_ids().rev() {
         while flattener.flatten(block) {
@@ -116,7 +121,7 @@ impl Flattener<'_> {
                 None => return false,
             }
         }
-        selects <= SELECTS_PER_SIDE * sides.max(1)
+        selects <= self.options.selects_per_side * sides.max(1)
     }
 
     /// Takes a side's block out of the graph. Its kills and demotes move to `block`.

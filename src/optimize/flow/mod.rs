@@ -9,6 +9,7 @@ mod phis;
 mod threading;
 mod work;
 
+use super::Options;
 use super::structure::unify_returns;
 use crate::cost::Model;
 use crate::flat::{Builder, Function, Replacements};
@@ -18,20 +19,20 @@ use crate::graph::Dominators;
 /// opens up for an earlier one.
 const ROUNDS: usize = 8;
 
-pub fn run(function: &mut Function, model: &Model) {
+pub fn run(function: &mut Function, model: &Model, options: Options) {
     if function.blocks.len() == 1 {
         return;
     }
     unify_returns(&mut Builder::new(function));
-    simplify(function, model);
+    simplify(function, model, options);
     if function.blocks.len() > 1 && threading::run(function) {
         clean_up(function, Replacements::default());
-        simplify(function, model);
+        simplify(function, model, options);
     }
     known_bits::propagate(function);
 }
 
-fn simplify(function: &mut Function, model: &Model) {
+fn simplify(function: &mut Function, model: &Model, options: Options) {
     function.sort_blocks();
     for _ in 0..ROUNDS {
         let mut replacements = Replacements::default();
@@ -45,7 +46,7 @@ fn simplify(function: &mut Function, model: &Model) {
             function.sort_blocks();
             changed = true;
         }
-        changed |= flatten::run(function, model, &mut replacements);
+        changed |= flatten::run(function, model, options, &mut replacements);
         if !changed && replacements.is_empty() {
             return;
         }
