@@ -20,6 +20,7 @@ mod schedule;
 mod shrink;
 mod spacing;
 mod speculate;
+mod straighten;
 mod unused;
 mod waits;
 mod waterfall;
@@ -33,6 +34,7 @@ use crate::machine::{Code, Function};
 
 /// Runs every pass that follows selection.
 pub fn finish(mut function: Function, model: &Model, options: &Options) -> Result<Code, AllocationError> {
+    straighten::remove_idle_back_edges(&mut function);
     speculate::hoist_short_arms(&mut function, model);
     let variables = lanes::expand(&mut function);
     let mut function = masks::make_explicit(function, variables, model);

@@ -8,13 +8,14 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::exec::{EXEC, Run, compute, move_mask, runs};
+use super::exec::{EXEC, Run, compute, copy, move_mask, runs};
 use super::wave::{Block, Exit, Function};
 use crate::abi::Bank;
 use crate::diagnostic::Diagnostic;
+use crate::flat::Pseudo;
 use crate::index::BlockId;
 use crate::isa::{self, Kind, Modifiers, Opcode, Os, Space, Unit};
-use crate::machine::{Inst, Operand, Temp, TempData, Temps};
+use crate::machine::{Inst, Op, Operand, Temp, TempData, Temps};
 
 /// The VGPRs that stand where the instruction needs SGPRs.
 fn misplaced(inst: &Inst, temps: &[TempData]) -> Option<Temps> {
@@ -96,9 +97,10 @@ fn add_loop(
     block: &mut Block,
     vgprs: &[Temp],
     loads: &[&Inst],
-    group: Vec<Inst>,
+    mut group: Vec<Inst>,
 ) {
     let origin = group[0].origin;
+    let is_atomic = copy_tied_data(function, block, &mut group);
     let [before, body, after] = [0, 1, 2].map(|index| BlockId::new(function.blocks.len() + index));
     let [all, left] = [(); 2].map(|()| Operand::Temps(new_sgprs(function, 2)));
     let only_from = |from: SmallVec<[BlockId; 4]>, block: Block| Block {
@@ -118,15 +120,41 @@ fn add_loop(
     let tail = vec![move_mask(&all, &EXEC, origin)];
     function.blocks.push(Block { tail, exit: Exit::Jump(body), exit_origin: origin, ..first });
     let inst = Inst::new(Opcode::s_cbranch_execnz, [], [], origin);
+    let keys = if loads.is_empty() { vgprs.to_vec() } else { addresses(loads).collect() };
+    // The lanes that are left need the keys again, so these stay live until the others are served.
+    let nothing = Op::Pseudo(Pseudo::Wait { vector: false, local: false });
+    let hold = Inst::new(nothing, [], keys.iter().copied().map(Operand::temp), origin);
     let repeated = Block {
-        insts: serve(function, vgprs, loads, &left, group),
-        tail: vec![compute(Opcode::s_xor_b64, &EXEC, [&EXEC, &left], origin)],
+        insts: serve(function, &keys, loads, &left, group),
+        tail: vec![hold, compute(Opcode::s_xor_b64, &EXEC, [&EXEC, &left], origin)],
         exit: Exit::Branch { inst, taken: body, otherwise: after },
         exit_origin: origin,
         loop_depth: block.loop_depth + 1,
         ..Block::default()
     };
-    function.blocks.push(only_from(smallvec![before, body], repeated));
+    let repeated = only_from(smallvec![before, body], repeated);
+    // Each lane makes the access once. The back edge only keeps a load's result apart from the
+    // operands of later iterations, but for an atomic those are the same registers.
+    let lane_predecessors = if is_atomic { smallvec![before] } else { repeated.lane_predecessors };
+    function.blocks.push(Block { lane_predecessors, ..repeated });
+}
+
+/// Gives a lone access that overwrites its data a copy of its own before the loop, and says if it did.
+fn copy_tied_data(function: &mut Function, block: &mut Block, group: &mut [Inst]) -> bool {
+    let [access] = group else { return false };
+    let Some(Operand::Temps(data)) = access.tied_source().map(|tied| &mut access.sources[tied])
+    else {
+        return false;
+    };
+    for temp in data.iter_mut().filter(|temp| **temp != Temp::UNDEF) {
+        let own = TempData { bank: Bank::Vgpr, whole_wave: false }.add_to(&mut function.temps);
+        block.insts.push(copy(
+            &Operand::temp(own),
+            &Operand::temp(std::mem::replace(temp, own)),
+            access.origin,
+        ));
+    }
+    true
 }
 
 fn new_sgprs(function: &mut Function, count: usize) -> Temps {
@@ -140,14 +168,13 @@ fn new_sgprs(function: &mut Function, count: usize) -> Temps {
 /// A memory access waits five instructions for the SGPRs, so narrow comparisons cost no more.
 fn serve(
     function: &mut Function,
-    vgprs: &[Temp],
+    keys: &[Temp],
     loads: &[&Inst],
     left: &Operand,
     group: Vec<Inst>,
 ) -> Vec<Inst> {
     let origin = group[0].origin;
-    let addresses = loads.iter().flat_map(|load| load.sources[0].temps());
-    let keys = if loads.is_empty() { vgprs.to_vec() } else { addresses.unique().collect() };
+
     let mut scalars: Vec<(Temp, Temp)> =
         keys.iter().copied().zip(new_sgprs(function, keys.len())).collect();
     let pairs = || scalars.iter().map(|&(vgpr, sgpr)| (Operand::temp(vgpr), Operand::temp(sgpr)));
@@ -198,6 +225,11 @@ fn scalar_load(load: &Inst) -> Option<Inst> {
     })
 }
 
+/// The VGPRs in the addresses of the loads.
+fn addresses(loads: &[&Inst]) -> impl Iterator<Item = Temp> {
+    loads.iter().flat_map(|load| load.sources[0].temps()).unique()
+}
+
 /// The loads that could be scalar ones, by each of their results.
 struct Loads(FxHashMap<Temp, Inst>);
 
@@ -214,7 +246,6 @@ impl Loads {
     fn behind(&self, vgprs: &[Temp]) -> Vec<&Inst> {
         let loads: Option<Vec<&Inst>> = vgprs.iter().map(|vgpr| self.0.get(vgpr)).collect();
         let loads = loads.into_iter().flatten().unique_by(|load| &load.defs[0]).collect_vec();
-        let addresses = loads.iter().flat_map(|load| load.sources[0].temps()).unique();
-        if addresses.count() < vgprs.len() { loads } else { Vec::new() }
+        if addresses(&loads).count() < vgprs.len() { loads } else { Vec::new() }
     }
 }

@@ -57,12 +57,16 @@ impl Site<'_> {
                 .read_restored_mask()
                 .or_else(|| self.split_conjunction(mask, true))
                 .or_else(|| self.save_too(s_and_saveexec_b64, mask))
-                .or_else(|| self.compare_into_exec(mask, true)),
+                .or_else(|| self.compare_into_exec(mask, true))
+                .or_else(|| self.move_into_exec(mask)),
             (s_andn2_b64, &Operand::EXEC, &[Operand::EXEC, mask]) => {
                 self.read_restored_mask().or_else(|| self.save_too(s_andn1_saveexec_b64, mask))
             }
             (s_cmp_lg_u32 | s_cmp_lg_u64 | s_cmp_lg_i32, _, &[value, Operand::Constant(0)]) => {
                 self.reuse_scc(value)
+            }
+            (s_mov_b64, &saved, &[Operand::EXEC]) => {
+                self.keep_saved_mask(saved).or_else(|| self.read_restored_mask())
             }
             (s_mov_b32, &Operand::M0, _) => self.set_m0_earlier(self.next?),
             (_, _, sources) if sources.contains(&Operand::EXEC) => self.read_restored_mask(),
@@ -126,6 +130,20 @@ impl Site<'_> {
         self.replace(new)
     }
 
+    /// Exec need not be saved where it has just been restored from.
+    fn keep_saved_mask(&mut self, saved: Operand) -> Option<()> {
+        let restore = &self.earlier
+            [self.find(|other| writes(other) & (EXEC | bits(saved)) != 0)?]
+        .instruction;
+        (*restore == Instruction::new(s_mov_b64, &[Operand::EXEC], &[saved]))
+            .then(|| self.discard())
+    }
+
+    /// Takes away the results, which makes the instruction dead.
+    fn discard(&mut self) {
+        self.inst.instruction.defs.clear();
+    }
+
     fn save_too(&mut self, opcode: Opcode, mask: Operand) -> Option<()> {
         let index =
             self.find(|other| other.opcode == s_mov_b64 && other.sources[0] == Operand::EXEC)?;
@@ -173,7 +191,7 @@ impl Site<'_> {
                 && let opcode = if is_and { Some(compare.opcode) } else { compare.info().inverse }
                 && let Some(opcode) = opcode
                     .and_then(|it| it.info().cmpx)
-                    .filter(|_| is_and || is_masked || self.is_comparison(kept))
+                    .filter(|_| is_and || is_masked || self.is_within_exec(kept, index))
                 && let def = if self.live & bits(mask) == 0 { compared } else { mask }
                 && self
                     .replace(Instruction { opcode, defs: smallvec![def], ..compare.clone() })
@@ -193,12 +211,31 @@ impl Site<'_> {
         None
     }
 
-    /// Whether a comparison has made the mask since exec last changed.
-    fn is_comparison(&self, mask: Operand) -> bool {
-        self.last_definition(mask).is_some_and(|index| {
-            self.earlier[index].instruction.info().cmpx.is_some()
-                && self.since(index).all(|other| writes(other) & EXEC == 0)
-        })
+    /// Whether the instructions before `end` have made the mask without bits outside exec as it is now.
+    fn is_within_exec(&self, mask: Operand, end: usize) -> bool {
+        let start = self.earlier.len().saturating_sub(REACH).min(end);
+        let last = self.earlier[start..end]
+            .iter()
+            .rposition(|it| writes(&it.instruction) & bits(mask) != 0);
+        let Some(index) = last.map(|index| start + index) else {
+            return mask == Operand::Constant(0);
+        };
+        let maker = &self.earlier[index].instruction;
+        let within = |source: usize| self.is_within_exec(maker.sources[source], index);
+        maker.defs.first() == Some(&mask)
+            && self.since(index).all(|other| writes(other) & EXEC == 0)
+            && match maker.opcode {
+                s_and_b64 => within(0) || within(1),
+                s_andn2_b64 => within(0),
+                s_or_b64 | s_cselect_b64 => within(0) && within(1),
+                opcode => opcode.info().cmpx.is_some(),
+            }
+    }
+
+    /// Drops an `and` with exec that changes nothing.
+    fn move_into_exec(&mut self, mask: Operand) -> Option<()> {
+        (self.live & SCC == 0 && self.is_within_exec(mask, self.earlier.len())).then_some(())?;
+        self.replace(Instruction::new(s_mov_b64, &[Operand::EXEC], &[mask]))
     }
 
     /// Moves ahead of its neighbour, so that the next instruction need not wait for M0.
@@ -255,9 +292,8 @@ impl Site<'_> {
                 | s_bcnt1_i32_b64
                 | s_abs_i32
         );
-        (says_nonzero && self.since(index).all(|other| writes(other) & SCC == 0)).then_some(())?;
-        self.inst.instruction.defs = smallvec![];
-        Some(())
+        (says_nonzero && self.since(index).all(|other| writes(other) & SCC == 0))
+            .then(|| self.discard())
     }
 
     fn replace(&mut self, new: Instruction) -> Option<()> {

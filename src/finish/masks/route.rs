@@ -180,7 +180,7 @@ impl Route {
     pub fn covers(&self, shape: &Shape, block: BlockId, later: BlockId) -> bool {
         self.blocks[block].limit.is_none_or(|limit| later < limit)
             && shape.loops.innermost(block) == shape.loops.innermost(later)
-            && shape.dominators.dominates(block, BlockId(later.0 - 1))
+            && later <= shape.region_ends[block]
     }
 
     /// Whether the edge, which is one of those of `exit`, has to add its lanes to a mask.

@@ -24,6 +24,8 @@ pub(super) struct Shape {
     pub dominators: Dominators,
     /// Of the graph without cycles, so that they hold within one iteration.
     post_dominators: Dominators,
+    /// For each block, the first later one that it does not dominate.
+    pub region_ends: Vec<BlockId>,
     pub latches: Vec<BlockId>,
     /// For each block and side, the place of that edge among its target's predecessors.
     pub edge_indices: Vec<[usize; 2]>,
@@ -49,8 +51,10 @@ impl Shape {
             function.interface.convention == Convention::Pixel
                 && block.insts.iter().any(is_last_export)
         });
+        let dominators = Dominators::of(&graph);
         Self {
-            dominators: Dominators::of(&graph),
+            region_ends: region_ends(&graph, &dominators),
+            dominators,
             post_dominators: Dominators::post(&loops.unrolled(&graph)),
             latches: loops.ids().filter_map(latch).collect(),
             edge_indices: edge_indices(function),
@@ -97,6 +101,18 @@ impl Shape {
     pub fn has_exported(&self, block: BlockId) -> bool {
         self.last_exports.iter().any(|&it| it != block && self.dominators.dominates(it, block))
     }
+}
+
+fn region_ends(graph: &Graph, dominators: &Dominators) -> Vec<BlockId> {
+    let mut ends = vec![BlockId::new(graph.block_count()); graph.block_count()];
+    let mut open = Vec::new();
+    for block in graph.blocks() {
+        while let Some(ended) = open.pop_if(|above| !dominators.dominates(*above, block)) {
+            ends[ended] = block;
+        }
+        open.push(block);
+    }
+    ends
 }
 
 pub(super) fn edge_indices(function: &Function) -> Vec<[usize; 2]> {
