@@ -1,6 +1,6 @@
 //! Runs a short arm of a branch before the branch, which saves its jump or its mask.
 
-use super::exec::can_run_in_more_lanes;
+use super::exec::{can_run_in_more_lanes, copy};
 use crate::abi::Bank;
 use crate::cost::Model;
 use crate::index::BlockId;
@@ -74,23 +74,18 @@ fn cost(
 }
 
 fn bypass(function: &mut Function, block: BlockId, arm: BlockId) {
-    let Block { insts, phis, exit, .. } = &mut function.blocks[arm];
-    let (insts, phis) = (std::mem::take(insts), std::mem::take(phis));
+    let Block { insts, phis, exit, exit_origin, .. } = &mut function.blocks[arm];
     let Exit::Jump(join) = std::mem::replace(exit, Exit::Unreachable) else { return };
-    function.blocks[block].insts.extend(insts);
-    function.blocks[block]
-        .exit
-        .successors_mut()
-        .filter(|next| **next == arm)
-        .for_each(|next| *next = join);
-    let target = &mut function.blocks[join];
-    let Some(edge) = target.predecessors.iter().position(|&it| it == arm) else { return };
-    target.predecessors[edge] = block;
-    for input in target.phis.iter_mut().map(|phi| &mut phi.inputs[edge]) {
-        if let Some(phi) = phis.iter().find(|phi| *input == Operand::Temps(phi.def.clone())) {
-            *input = phi.inputs[0].clone();
-        }
-    }
+    let copies =
+        phis.drain(..).map(|phi| copy(&Operand::Temps(phi.def), &phi.inputs[0], *exit_origin));
+    let moved: Vec<Inst> = copies.chain(insts.drain(..)).collect();
+    function.blocks[block].insts.extend(moved);
+    function.blocks[block].exit.successors_mut().filter(|to| **to == arm).for_each(|to| *to = join);
+    function.blocks[join]
+        .predecessors
+        .iter_mut()
+        .filter(|from| **from == arm)
+        .for_each(|from| *from = block);
 }
 
 fn remove(function: &mut Function, is_gone: &[bool]) {

@@ -20,6 +20,7 @@ const COUNT_BITS: u64 = 7;
 pub fn expand(function: &mut Function) -> Vec<Variable> {
     let live = quads::switch_modes(function);
     strict::switch_modes(function);
+    strict::isolate_lane_writes(function);
     for index in 0..function.blocks.len() {
         if function.blocks[index].insts.iter().any(|inst| matches!(inst.op, Op::Pseudo(_))) {
             let old = take(&mut function.blocks[index].insts);

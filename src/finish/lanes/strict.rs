@@ -8,7 +8,7 @@ use crate::abi::Bank;
 use crate::finish::exec::{ALL_LANES, EXEC, Run, compute, copy, move_mask, moved, runs};
 use crate::flat::Pseudo;
 use crate::isa::{self, Opcode, Unit};
-use crate::machine::{Function, Inst, Op, Operand, Origin, Temp, TempData};
+use crate::machine::{Exit, Function, Inst, Op, Operand, Origin, Temp, TempData};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Mode {
@@ -17,6 +17,23 @@ enum Mode {
     Plain,
     Quads,
     Wave,
+}
+
+/// `v_writelane_b32` ignores exec, so where lanes part, its result needs a register in them all.
+pub(super) fn isolate_lane_writes(function: &mut Function) {
+    if function
+        .blocks
+        .iter()
+        .any(|block| matches!(block.exit, Exit::Branch { divergent: true, .. }))
+    {
+        let insts = function.blocks.iter().flat_map(|block| &block.insts);
+        for temp in insts
+            .filter(|inst| inst.op == Op::Real(Opcode::v_writelane_b32))
+            .flat_map(Inst::defined)
+        {
+            function.temps[temp].whole_wave = true;
+        }
+    }
 }
 
 pub(super) fn switch_modes(function: &mut Function) {

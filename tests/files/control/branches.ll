@@ -90,3 +90,31 @@ one:
 other:
   ret i32 %x
 }
+
+; Each comparison narrows exec in turn.
+define amdgpu_cs void @conjunction(<4 x i32> inreg %out, i32 %at, i32 %x, i32 %y) {
+  %c = icmp uge i32 %x, 40
+  %d = icmp slt i32 %y, 0
+  %either = or i1 %c, %d
+  br i1 %either, label %end, label %then
+then:
+  call void @llvm.amdgcn.raw.buffer.store.i32(i32 %x, <4 x i32> %out, i32 %at, i32 0, i32 0)
+  br label %end
+end:
+  ret void
+}
+
+; Lane 3 may be waiting in the other arm, whose registers must not be written.
+define amdgpu_cs void @write_lane(<4 x i32> inreg %out, i32 %at, i32 %x, i32 inreg %n) {
+entry:
+  %c = icmp slt i32 %x, 0
+  br i1 %c, label %then, label %end
+then:
+  %w = call i32 @llvm.amdgcn.writelane.i32(i32 %n, i32 3, i32 %x)
+  call void @llvm.amdgcn.raw.buffer.store.i32(i32 %w, <4 x i32> %out, i32 %at, i32 0, i32 0)
+  br label %end
+end:
+  %r = phi i32 [ 1, %then ], [ %x, %entry ]
+  call void @llvm.amdgcn.raw.buffer.store.i32(i32 %r, <4 x i32> %out, i32 %at, i32 4, i32 0)
+  ret void
+}

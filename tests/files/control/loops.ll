@@ -70,3 +70,30 @@ right:
 end:
   ret void
 }
+
+; The exit with nothing but phis costs no mask; its halves make up a 64-bit phi.
+define amdgpu_cs void @empty_exit(ptr addrspace(1) inreg %p, i32 %x) {
+entry:
+  %slot = and i32 %x, 3
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %key = add i32 %i, %slot
+  %from = getelementptr i64, ptr addrspace(1) %p, i32 %key
+  %v = load i64, ptr addrspace(1) %from
+  %found = icmp slt i64 %v, 0
+  br i1 %found, label %hit, label %latch
+hit:
+  %kept = phi i64 [ %v, %loop ]
+  br label %end
+latch:
+  call void @llvm.amdgcn.s.sleep(i32 1)
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 3
+  br i1 %more, label %loop, label %end
+end:
+  %r = phi i64 [ %kept, %hit ], [ 0, %latch ]
+  %to = getelementptr i64, ptr addrspace(1) %from, i32 64
+  store i64 %r, ptr addrspace(1) %to
+  ret void
+}
