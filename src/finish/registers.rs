@@ -41,8 +41,8 @@ pub fn assign(
     options: &Options,
 ) -> Result<Code, AllocationError> {
     prepare::prepare(&mut function);
-    let liveness = Liveness::of(&function);
-    let allocation = Search::new(&function, &liveness, model, options).run()?;
+    let plan = Plan::of(&function, model);
+    let allocation = Search { function: &function, plan: &plan, options }.run()?;
     if cfg!(debug_assertions) {
         let fault = |why| {
             Diagnostic::new(function.span, format!("internal error in register allocation: {why}"))
@@ -62,51 +62,46 @@ pub fn assign(
     Ok(Code { interface, blocks, usage })
 }
 
+/// What every attempt at a function starts from.
+struct Plan {
+    liveness: Liveness,
+    scheduler: Scheduler,
+    least: Budget,
+    /// The most waves that so many registers allow, or `None` if some have to be spilled.
+    most_waves: Option<u32>,
+}
+
+impl Plan {
+    fn of(function: &Function, model: &Model) -> Self {
+        let (interface, liveness) = (&function.interface, Liveness::of(function));
+        let inputs = function.inputs.iter().map(|&(_, register)| register);
+        let ceiling = waves(interface, extent(inputs.chain(interface.results.iter().copied())));
+        let capacity = |waves| capacity(interface, aim(interface, waves));
+        let scheduler = Scheduler::new(function, &liveness, model, capacity(ceiling));
+        let least = scheduler.least_registers();
+        let most_waves = (1..=ceiling).rev().find(|&waves| {
+            let Budget { sgprs, vgprs } = capacity(waves);
+            least.sgprs <= sgprs && least.vgprs <= vgprs
+        });
+        Self { liveness, scheduler, least, most_waves }
+    }
+}
+
 struct Search<'a> {
     function: &'a Function,
-    liveness: &'a Liveness,
+    plan: &'a Plan,
     options: &'a Options,
-    scheduler: Scheduler,
-    /// The most waves that the inputs and results allow.
-    most_waves: u32,
 }
 
 impl<'a> Search<'a> {
-    fn new(
-        function: &'a Function,
-        liveness: &'a Liveness,
-        model: &Model,
-        options: &'a Options,
-    ) -> Self {
-        let interface = &function.interface;
-        let fixed = function
-            .inputs
-            .iter()
-            .map(|&(_, register)| register)
-            .chain(interface.results.iter().copied());
-        let most_waves = waves(interface, extent(fixed));
-        let scheduler = Scheduler::new(
-            function,
-            liveness,
-            model,
-            capacity(interface, aim(interface, most_waves)),
-        );
-        Self { function, liveness, options, scheduler, most_waves }
-    }
-
     fn run(&self) -> Result<Allocation<'a>, AllocationError> {
-        let interface = &self.function.interface;
-        let least = self.scheduler.least_registers();
-        let is_enough = |&waves: &u32| {
-            let room = capacity(interface, aim(interface, waves));
-            least.sgprs <= room.sgprs && least.vgprs <= room.vgprs
-        };
-        let Some(most) = (1..=self.most_waves).rev().find(is_enough) else {
+        let least = self.plan.least;
+        let Some(most) = self.plan.most_waves else {
             let waves = self.waves_when_spilling(least);
-            let room = self.room(waves);
+            let Budget { sgprs, vgprs } = self.room(waves);
             let limit = Budget {
-                sgprs: room.sgprs.saturating_sub(2 * SGPR_SLACK),
-                vgprs: room.vgprs.saturating_sub(4),
+                sgprs: sgprs.saturating_sub(2 * SGPR_SLACK),
+                vgprs: vgprs.saturating_sub(4),
             };
             return self.attempt(waves, &self.schedule(limit), false);
         };
@@ -146,7 +141,7 @@ impl<'a> Search<'a> {
     }
 
     fn schedule(&self, limit: Budget) -> Schedule {
-        self.scheduler.schedule(limit, self.options.prefers_lean_order)
+        self.plan.scheduler.schedule(limit, self.options.prefers_lean_order)
     }
 
     /// Schedules for ever fewer registers, until the allocation has room for `wanted` waves.
@@ -188,10 +183,8 @@ impl<'a> Search<'a> {
         best
     }
 
-    /// What a schedule for so many waves may keep live.
     fn room(&self, waves: u32) -> Budget {
-        let room = capacity(&self.function.interface, aim(&self.function.interface, waves));
-        Budget { sgprs: room.sgprs.saturating_sub(SGPR_SLACK), ..room }
+        room(&self.function.interface, waves)
     }
 
     /// A bank that has to be spilled does not excuse the other from its limit.
@@ -208,7 +201,7 @@ impl<'a> Search<'a> {
         reuses_copies: bool,
     ) -> Result<Allocation<'a>, AllocationError> {
         let aim = aim(&self.function.interface, waves);
-        let r = allocate(self.function, self.liveness, schedule, aim, reuses_copies);
+        let r = allocate(self.function, &self.plan.liveness, schedule, aim, reuses_copies);
         r
     }
 
@@ -226,6 +219,12 @@ fn aim(interface: &Interface, waves: u32) -> Budget {
         sgprs: interface.target.max_sgprs(waves).min(interface.budget.sgprs),
         vgprs: interface.target.max_vgprs(waves).min(interface.budget.vgprs),
     }
+}
+
+/// What a schedule for so many waves may keep live.
+fn room(interface: &Interface, waves: u32) -> Budget {
+    let room = capacity(interface, aim(interface, waves));
+    Budget { sgprs: room.sgprs.saturating_sub(SGPR_SLACK), ..room }
 }
 
 fn waves(interface: &Interface, used: Budget) -> u32 {

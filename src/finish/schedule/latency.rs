@@ -17,19 +17,28 @@ const TRIES: usize = 6;
 const RESERVE: i32 = 4;
 
 /// In the order of urgency.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {
-    Load,
-    /// A load depends on it.
+    /// A load that takes long, or that another depends on.
+    Critical,
+    /// Any other load, or one of a few tasks that a load depends on.
+    Prompt,
+    /// A load depends on it, or its user must keep a long distance.
     Feeder,
     Other,
 }
+
+const URGENT: [Role; 3] = [Role::Critical, Role::Prompt, Role::Feeder];
+/// How many tasks count as few.
+const FEW: u32 = 6;
 
 /// A task, by its position in the base order.
 #[derive(Clone, Copy)]
 struct Slot {
     role: Role,
     feeds_load: bool,
+    /// About how many tasks compute its operands, if they are few.
+    cone: u32,
     blockers: u32,
     is_taken: bool,
     /// When the loads that it reads arrive.
@@ -84,6 +93,54 @@ pub fn order(
     (order, scheduler.is_cramped)
 }
 
+fn slots(region: &Region, base: &[u32], positions: &[u32], timeline: &mut Timeline) -> Vec<Slot> {
+    let position = |task: u32| positions[task as usize] as usize;
+    let mut slots: Vec<Slot> = Vec::with_capacity(base.len());
+    for &task in base {
+        let (mut needs, mut cone) = ([0; 2], 0);
+        for (_, value) in region.reads(task) {
+            needs = later(needs, *timeline.carried(value));
+            cone += value.maker.map_or(0, |maker| slots[position(maker)].cone.min(FEW) + 1);
+        }
+        slots.push(Slot {
+            role: Role::Other,
+            feeds_load: false,
+            cone,
+            blockers: region.predecessors.get(task).len() as u32,
+            is_taken: false,
+            needs,
+            arrivals: [0; 2],
+            earliest: region.tasks[task as usize].avoids_start.into(),
+        });
+    }
+    for (at, &task) in base.iter().enumerate().rev() {
+        let (mut role, mut feeds_load) = (Role::Other, false);
+        for edge in region.successors.get(task) {
+            let (next, unit) =
+                (&slots[position(edge.task)], region.tasks[edge.task as usize].loads_from);
+            feeds_load |= next.feeds_load || unit.is_some();
+            role = role.min(match unit {
+                Some(unit)
+                    if edge.carries_value && (unit == Unit::ScalarMemory || next.cone <= FEW) =>
+                {
+                    Role::Prompt
+                }
+                None if edge.gap <= 2 && (edge.carries_value || next.role != Role::Prompt) => {
+                    next.role
+                }
+                _ => Role::Feeder,
+            });
+        }
+        slots[at].feeds_load = feeds_load;
+        slots[at].role = match region.tasks[task as usize].loads_from {
+            Some(unit) if feeds_load || unit == Unit::VectorMemory => Role::Critical,
+            Some(_) => Role::Prompt,
+            None => role,
+        };
+    }
+    slots
+}
+
 struct Scheduler<'a> {
     region: &'a Region,
     base: &'a [u32],
@@ -98,7 +155,7 @@ struct Scheduler<'a> {
     /// The first position not yet taken.
     cursor: usize,
     /// By role.
-    ready: [Positions; 3],
+    ready: [Positions; 4],
     open_loads: Positions,
     timeline: &'a mut Timeline,
     /// Scalar and LDS loads have run out of registers. Each would need a wait of its own if they
@@ -116,37 +173,14 @@ impl<'a> Scheduler<'a> {
     ) -> Self {
         let mut positions = vec![0; base.len()];
         base.iter().zip(0..).for_each(|(&task, position)| positions[task as usize] = position);
-        let blank = Slot {
-            role: Role::Other,
-            feeds_load: false,
-            blockers: 0,
-            is_taken: false,
-            needs: [0; 2],
-            arrivals: [0; 2],
-            earliest: 0,
-        };
-        let mut slots = vec![blank; base.len()];
+        let slots = slots(region, base, &positions, timeline);
         let mut open_loads = Positions(vec![0; base.len().div_ceil(64)]);
-        let mut ready = [open_loads.clone(), open_loads.clone(), open_loads.clone()];
-        for (position, &task) in base.iter().enumerate().rev() {
-            let role_of = |task: u32| slots[positions[task as usize] as usize].role;
-            let feeds_load =
-                region.successors.get(task).iter().any(|edge| role_of(edge.task) != Role::Other);
-            let role = match region.tasks[task as usize].loads_from {
-                Some(_) => Role::Load,
-                None if feeds_load => Role::Feeder,
-                None => Role::Other,
-            };
-            let blockers = region.predecessors.get(task).len() as u32;
-            let needs = region
-                .reads(task)
-                .fold([0; 2], |needs, (_, value)| later(needs, *timeline.carried(value)));
-            let earliest = u32::from(region.tasks[task as usize].avoids_start);
-            slots[position] = Slot { role, feeds_load, blockers, needs, earliest, ..blank };
-            if blockers == 0 {
-                ready[role as usize].flip(position);
+        let mut ready: [_; 4] = std::array::from_fn(|_| open_loads.clone());
+        for (position, (slot, &task)) in slots.iter().zip(base).enumerate() {
+            if slot.blockers == 0 {
+                ready[slot.role as usize].flip(position);
             }
-            if role == Role::Load {
+            if region.tasks[task as usize].loads_from.is_some() {
                 open_loads.flip(position);
             }
         }
@@ -195,11 +229,10 @@ impl<'a> Scheduler<'a> {
         let has_arrived = |this: &Self, at| is_clear(this, at) && this.stall(at) == Some(0);
         let (is_waiting, is_in_flight) =
             (self.timeline.has_pending(), self.timeline.has_in_flight());
-        let urgent = [Role::Load, Role::Feeder];
-        if let Some(position) = self.first(&urgent, runs_now) {
+        if let Some(position) = self.first(&URGENT, runs_now) {
             return position;
         }
-        if let Some(position) = is_waiting.then(|| self.first(&urgent, has_arrived)).flatten() {
+        if let Some(position) = is_waiting.then(|| self.first(&URGENT, has_arrived)).flatten() {
             return position;
         }
         if runs_now(self, cursor) || !is_in_flight && has_arrived(self, cursor) {
@@ -219,7 +252,7 @@ impl<'a> Scheduler<'a> {
             ready.filter(|&at| test(self, at) && !self.is_held_back(at)).take(TRIES).find(|&at| {
                 let fits = self.fits(at);
                 closes_batch |= !fits && self.is_batched(at);
-                is_cramped |= !fits && role == Role::Load;
+                is_cramped |= !fits && self.unit(at).is_some();
                 fits
             })
         });
@@ -238,7 +271,7 @@ impl<'a> Scheduler<'a> {
             self.stall(at).unwrap_or(0).max(self.timeline.padding(self.slots[at].earliest))
         };
         let mut best = (start(self.cursor), self.cursor);
-        for role in [Role::Load, Role::Feeder, Role::Other] {
+        for role in URGENT.into_iter().chain([Role::Other]) {
             // A stall of a few cycles more is better than a wait more.
             let bar = best.0.saturating_sub(if role == Role::Other { WAIT_REACH } else { 0 });
             let sooner =
@@ -302,7 +335,7 @@ impl<'a> Scheduler<'a> {
             self.timeline.issue(&self.region.tasks[task as usize], slot.needs, slot.earliest);
         (slot.is_taken, slot.arrivals) = (true, arrivals);
         self.ready[slot.role as usize].flip(position);
-        if slot.role == Role::Load {
+        if self.region.tasks[task as usize].loads_from.is_some() {
             self.open_loads.flip(position);
         }
         for edge in self.region.successors.get(task) {

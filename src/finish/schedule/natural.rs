@@ -17,9 +17,17 @@ use crate::machine::{Dword, Op, Operand, Temp};
 const SEARCH_LIMIT: usize = 48;
 /// How many of a phi's other inputs each input is compared with.
 const RIVALS: usize = 3;
+/// How many readers of an input may go before the tuple that displaces it.
+const PROMPT_READERS: usize = 4;
+/// How many instructions are searched for such tuples.
+const TUPLE_SEARCH: usize = 128;
 
 /// For a temp, those whose register it should take over.
-pub struct Successions(FxHashMap<Temp, SmallVec<[Temp; 2]>>);
+pub struct Successions {
+    olds: FxHashMap<Temp, SmallVec<[Temp; 2]>>,
+    /// Inputs that are in the way of a tuple: the new temp, and the input.
+    displaced: Vec<(Temp, Temp)>,
+}
 
 impl Successions {
     /// Phis, results and tied operands need a copy unless the old value dies before the new is made.
@@ -50,7 +58,6 @@ impl Successions {
                 }
             }
         }
-        displaced_inputs(function, add);
         for inst in function.blocks.iter().rev().flat_map(|block| block.insts.iter().rev()) {
             let Some(tied) = inst.tied_source() else { continue };
             for (position, new) in inst.defs[0].temps().enumerate() {
@@ -61,16 +68,36 @@ impl Successions {
                 }
             }
         }
-        Self(olds)
+        Self { olds, displaced: displaced_inputs(function) }
     }
 
     /// Pairs of tasks that had better run in that order.
     pub fn wishes(&self, builder: &Builder, region: &Region) -> Vec<(u32, u32)> {
         let mut wishes = Vec::new();
-        for new in region.values.iter().filter(|_| !self.0.is_empty()) {
-            let Some((maker, olds)) = new.maker.zip(self.0.get(&new.temp)) else { continue };
+        for new in region.values.iter().filter(|_| !self.olds.is_empty()) {
+            let Some((maker, olds)) = new.maker.zip(self.olds.get(&new.temp)) else { continue };
             let olds = olds.iter().filter(|&&old| old != new.temp);
             for old in olds.filter_map(|&old| builder.value_of(region, old)) {
+                wish_dead_before(region, old, maker, &mut wishes);
+            }
+        }
+        for &(new, old) in &self.displaced {
+            let Some((new, old)) = builder.value_of(region, new).zip(builder.value_of(region, old))
+            else {
+                continue;
+            };
+            // The tuple is most likely an address, which must not wait for much.
+            let is_prompt = |&reader: &u32| {
+                region
+                    .reads(reader)
+                    .filter_map(|(_, value)| value.maker)
+                    .all(|maker| region.reads.get(maker).is_empty())
+            };
+            let readers = region.readers.get(old);
+            if let Some(maker) = region.values[new as usize]
+                .maker
+                .filter(|_| readers.len() <= PROMPT_READERS && readers.iter().all(is_prompt))
+            {
                 wish_dead_before(region, old, maker, &mut wishes);
             }
         }
@@ -78,25 +105,36 @@ impl Successions {
     }
 }
 
-/// A scalar tuple that holds an input can stay where that is, in place of the inputs beside it.
-fn displaced_inputs(function: &Function, mut add: impl FnMut(Dword, Dword)) {
-    let inputs: SmallVec<[_; 16]> =
-        function.inputs.iter().filter(|(_, register)| register.is_sgpr()).collect();
-    for inst in &function.blocks[0].insts {
+/// A tuple that holds an input can stay where that is, in place of the inputs beside it.
+fn displaced_inputs(function: &Function) -> Vec<(Temp, Temp)> {
+    let inputs = &function.inputs;
+    let register_of = |temp| inputs.iter().find(|input| input.0 == temp).map(|input| input.1);
+    let mut displaced = Vec::new();
+    for inst in function.blocks[0].insts.iter().take(TUPLE_SEARCH) {
         for (index, source) in inst.sources.iter().enumerate() {
             let Operand::Temps(temps) = source else { continue };
-            let anchor = inputs.iter().find(|(temp, register)| {
-                temps.len() > 1 && *temp == temps[0] && register.0 % 2 == 0
-            });
-            let Some(&&(_, first)) = anchor else { continue };
+            let first = temps.iter().enumerate().filter(|_| temps.len() > 1).find_map(
+                |(position, &temp)| {
+                    let register = register_of(temp)?;
+                    register
+                        .index()
+                        .checked_sub(position)
+                        .filter(|first| register.is_vgpr() || first % 2 == 0)
+                },
+            );
             let tuple = if inst.op == Op::Copy { &inst.defs[index] } else { source };
-            for &&(old, register) in &inputs {
-                if let Some(position @ 1..) = register.index().checked_sub(first.index()) {
-                    add(tuple.dword(position), Dword::Temp(old));
+            for (&(old, register), first) in inputs.iter().zip(first.into_iter().cycle()) {
+                if let Some(position) = register.index().checked_sub(first)
+                    && let Dword::Temp(new) = tuple.dword(position)
+                    && temps[position] != old
+                    && displaced.iter().all(|&(_, known)| known != old)
+                {
+                    displaced.push((new, old));
                 }
             }
         }
     }
+    displaced
 }
 
 fn wish_dead_before(region: &Region, value: u32, task: u32, wishes: &mut Vec<(u32, u32)>) {
