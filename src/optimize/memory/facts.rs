@@ -2,7 +2,7 @@
 
 use crate::analysis::Divergence;
 use crate::flat::{EffectKind, Function, Pseudo, Value};
-use crate::graph::{Dominators, Graph, Loops};
+use crate::graph::{Dominators, Graph, LoopId, Loops};
 use crate::index::BlockId;
 use crate::semantics::Generic;
 
@@ -12,6 +12,8 @@ pub struct Shape {
     pub order: Vec<BlockId>,
     pub dominators: Dominators,
     pub loops: Loops,
+    /// For each block.
+    pub outermost_loops: Vec<Option<LoopId>>,
     /// Some values are computed for inactive lanes as well, and must not be shared with others.
     pub has_strict_modes: bool,
 }
@@ -22,13 +24,15 @@ impl Shape {
         let has_strict_modes = function.effects.iter().any(|effect| {
             matches!(effect.kind, EffectKind::Pseudo(Pseudo::StrictWwm | Pseudo::StrictWqm))
         });
-        Self {
-            order: graph.reverse_postorder(),
-            dominators: Dominators::of(&graph),
-            loops: Loops::of(&graph),
-            graph,
-            has_strict_modes,
+        let (order, loops) = (graph.reverse_postorder(), Loops::of(&graph));
+        let mut outermost_loops = vec![None; function.blocks.len()];
+        let dominators = Dominators::of(&graph);
+        for &block in &order {
+            let inherited = dominators.parent(block).and_then(|parent| outermost_loops[parent]);
+            outermost_loops[block] =
+                inherited.filter(|&id| loops.contains(id, block)).or(loops.innermost(block));
         }
+        Self { graph, order, dominators, loops, outermost_loops, has_strict_modes }
     }
 
     /// Whether what `source` computes can be used in `user` without a phi.
@@ -86,7 +90,8 @@ pub struct Uses {
     pub count: u32,
     /// The last pure user that does not take its low half.
     pub user: Option<Value>,
-    pub truncations: u32,
+    /// The operation that takes its low half.
+    pub truncation: Option<Value>,
     /// It is the input of a phi.
     pub is_merged: bool,
 }
@@ -102,7 +107,7 @@ pub fn count_uses(function: &Function) -> Vec<Uses> {
         }
         for &operand in function.operands(value) {
             if function.matches::<1>(Generic::Lo, value).is_some() {
-                uses[operand].truncations += 1;
+                uses[operand].truncation = Some(value);
             } else {
                 uses[operand].user = Some(value);
             }

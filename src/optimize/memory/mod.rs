@@ -77,8 +77,12 @@ pub fn run(function: &mut Function) {
 
 fn pass(function: &mut Function, change: impl FnOnce(&mut Builder, &mut Replacements)) {
     let mut replacements = Replacements::default();
+    let sizes = |function: &Function| (function.values.len(), function.effects.len());
+    let before = sizes(function);
     change(&mut Builder::new(function), &mut replacements);
-    function.rebuild(replacements);
+    if !replacements.is_empty() || sizes(function) != before {
+        function.rebuild(replacements);
+    }
 }
 
 fn access_of(effect: &Effect) -> Option<&Access> {

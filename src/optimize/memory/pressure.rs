@@ -10,14 +10,22 @@ use crate::semantics::Space;
 /// The program is cut into at most this many steps.
 const RESOLUTION: usize = 256;
 /// What loads may hold while the rest of the scalar work still fits in full occupancy.
-const LOADED_SGPRS: u32 = 56;
+const LOADED_SGPRS: u32 = 64;
+
+/// Registers that are taken from one time up to and including another.
+#[derive(Clone, Copy)]
+pub struct Holding {
+    pub from: u32,
+    pub to: u32,
+    pub dwords: u32,
+}
 
 /// Time counts the effects and the ends of blocks, in reverse postorder.
 pub struct Pressure {
     effect_times: Vec<u32>,
     block_ends: Vec<u32>,
-    /// When the outermost loop around each block ends.
-    loop_ends: Vec<u32>,
+    /// For each time, when the outermost loop around it begins and ends.
+    loop_spans: Vec<(u32, u32)>,
     last_uses: Vec<u32>,
     held: Vec<u32>,
     times_per_step: u32,
@@ -27,70 +35,41 @@ impl Pressure {
     pub fn of(function: &Function, shape: &Shape) -> Self {
         let mut effect_times = vec![0; function.effects.len()];
         let mut block_ends = vec![0; function.blocks.len()];
-        let mut ends_by_loop = vec![0; shape.loops.count()];
-        let mut blocks = Vec::with_capacity(effect_times.len() + block_ends.len());
+        let mut spans = vec![(u32::MAX, 0); shape.loops.count()];
+        let mut loops = Vec::with_capacity(effect_times.len() + block_ends.len());
         for &block in &shape.order {
+            let (start, outermost) = (loops.len() as u32, shape.outermost_loops[block]);
             for &id in &function.blocks[block].effects {
-                effect_times[id] = blocks.len() as u32;
-                blocks.push(block);
+                effect_times[id] = loops.len() as u32;
+                loops.push(outermost);
             }
-            block_ends[block] = blocks.len() as u32;
-            if let Some(id) = shape.loops.around(block).last() {
-                ends_by_loop[id] = block_ends[block];
+            block_ends[block] = loops.len() as u32;
+            loops.push(outermost);
+            if let Some(id) = outermost {
+                spans[id] = (spans[id].0.min(start), block_ends[block]);
             }
-            blocks.push(block);
         }
-        let loop_end = |block| shape.loops.around(block).last().map_or(0, |id| ends_by_loop[id]);
-        let times_per_step = blocks.len().div_ceil(RESOLUTION) as u32;
+        let times_per_step = loops.len().div_ceil(RESOLUTION);
         let mut pressure = Self {
-            loop_ends: function.block_ids().map(loop_end).collect(),
-            last_uses: vec![0; function.values.len()],
-            held: vec![0; blocks.len().div_ceil(times_per_step as usize)],
+            last_uses: last_uses(function, &effect_times),
+            held: vec![0; loops.len().div_ceil(times_per_step)],
+            loop_spans: loops.iter().map(|it| it.map_or((0, 0), |id| spans[id])).collect(),
             effect_times,
             block_ends,
-            times_per_step,
+            times_per_step: times_per_step as u32,
         };
-        pressure.find_last_uses(function, shape);
-        for (id, effect) in (0..).map(EffectId).zip(&function.effects) {
+        for &id in function.blocks.iter().flat_map(|block| &block.effects) {
+            let effect = &function.effects[id];
             if access_of(effect)
                 .is_some_and(|it| matches!(it.space, Space::Scalar | Space::ScalarBuffer))
             {
-                let start = pressure.time(id);
-                for &result in &effect.results {
-                    let last = pressure.last_uses[result];
-                    let is_outside = pressure.loop_ends[blocks[start as usize]] == 0;
-                    let end = if is_outside {
-                        last.max(pressure.loop_ends[blocks[last as usize]])
-                    } else {
-                        last
-                    };
-                    pressure.hold(start..end + 1, 1);
-                }
+                effect
+                    .results
+                    .iter()
+                    .for_each(|&result| pressure.hold(pressure.holding_of(id, result)));
             }
         }
         pressure
-    }
-
-    /// A pure value counts as computed right after the latest result that the program made before it.
-    fn find_last_uses(&mut self, function: &Function, shape: &Shape) {
-        let mut now = 0;
-        let mut note =
-            |value: Value, time: u32| self.last_uses[value] = self.last_uses[value].max(time);
-        for data in &function.values {
-            match &data.def {
-                Def::Result(id) => now = self.effect_times[*id],
-                Def::Pure { operands, .. } => operands.iter().for_each(|&it| note(it, now)),
-                _ => {}
-            }
-        }
-        for &block in &shape.order {
-            for &id in &function.blocks[block].effects {
-                function.effects[id]
-                    .operands
-                    .iter()
-                    .for_each(|&it| note(it, self.effect_times[id]));
-            }
-        }
     }
 
     pub fn time(&self, id: EffectId) -> u32 {
@@ -101,22 +80,66 @@ impl Pressure {
         self.block_ends[block]
     }
 
-    /// When the loops around `block` end, or 0.
-    pub fn end_of_loops(&self, block: BlockId) -> u32 {
-        self.loop_ends[block]
+    /// What is held from `from` for a last use at `to`: to the end of a loop that begins between.
+    pub fn holding(&self, from: u32, to: u32, dwords: u32) -> Holding {
+        let (start, end) = self.loop_spans[to as usize];
+        Holding { from, to: if from < start { end } else { to }, dwords }
     }
 
-    fn steps(&self, times: Range<u32>) -> Range<usize> {
-        let start = (times.start / self.times_per_step) as usize;
-        start..((times.end / self.times_per_step) as usize).max(start)
+    /// What a result holds where its load stands.
+    pub fn holding_of(&self, load: EffectId, result: Value) -> Holding {
+        let from = self.time(load);
+        self.holding(from, self.last_uses[result].max(from), 1)
     }
 
-    pub fn has_room(&self, times: Range<u32>, dwords: u32) -> bool {
-        self.held[self.steps(times)].iter().all(|&held| held + dwords <= LOADED_SGPRS)
+    /// Takes `new` in place of `old`, unless that adds to a time that is full.
+    pub fn exchange(&mut self, old: &[Holding], new: Holding) -> bool {
+        let fits = self.steps(new).all(|step| {
+            self.held[step] + new.dwords <= LOADED_SGPRS || {
+                let freed = old.iter().filter(|&&it| self.steps(it).contains(&step));
+                let freed: u32 = freed.map(|it| it.dwords).sum();
+                new.dwords <= freed || self.held[step] + new.dwords - freed <= LOADED_SGPRS
+            }
+        });
+        if fits {
+            self.force(old, new);
+        }
+        fits
     }
 
-    pub fn hold(&mut self, times: Range<u32>, dwords: u32) {
-        let steps = self.steps(times);
-        self.held[steps].iter_mut().for_each(|held| *held += dwords);
+    pub fn force(&mut self, old: &[Holding], new: Holding) {
+        self.hold(new);
+        for &holding in old {
+            let steps = self.steps(holding);
+            self.held[steps].iter_mut().for_each(|held| *held -= holding.dwords);
+        }
     }
+
+    fn hold(&mut self, holding: Holding) {
+        let steps = self.steps(holding);
+        self.held[steps].iter_mut().for_each(|held| *held += holding.dwords);
+    }
+
+    fn steps(&self, holding: Holding) -> Range<usize> {
+        (holding.from / self.times_per_step) as usize
+            ..(holding.to / self.times_per_step) as usize + 1
+    }
+}
+
+/// A pure value counts as computed right after the latest result that the program made before it.
+fn last_uses(function: &Function, effect_times: &[u32]) -> Vec<u32> {
+    let mut last_uses = vec![0; function.values.len()];
+    let mut note = |value: Value, time: u32| last_uses[value] = time.max(last_uses[value]);
+    let mut now = 0;
+    for data in &function.values {
+        match &data.def {
+            Def::Result(id) => now = effect_times[*id],
+            Def::Pure { operands, .. } => operands.iter().for_each(|&it| note(it, now)),
+            _ => {}
+        }
+    }
+    for &id in function.blocks.iter().flat_map(|block| &block.effects) {
+        function.effects[id].operands.iter().for_each(|&it| note(it, effect_times[id]));
+    }
+    last_uses
 }

@@ -4,8 +4,11 @@
 //! run in another block if its bytes are always readable. Bytes between two loads that both run
 //! belong to the same object.
 
+use itertools::Itertools;
+use smallvec::SmallVec;
+
 use super::locations::Locations;
-use super::pressure::Pressure;
+use super::pressure::{Holding, Pressure};
 use super::{Shape, access_of};
 use crate::flat::{
     Access, Builder, Effect, EffectId, EffectKind, Exit, Function, Memory, Replacements, Value,
@@ -17,6 +20,8 @@ use crate::semantics::{Flags, Generic, Space, Type};
 const WIDEST: i64 = 16;
 /// How many of the loads begun last are tried for each further piece.
 const OPEN_LOADS: usize = 6;
+/// The most pieces in one load, which bounds the work for each.
+const MOST_PIECES: usize = 64;
 
 /// Loads that may share an instruction.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,8 +57,9 @@ struct Load {
     start: i64,
     dwords: i64,
     block: BlockId,
-    /// It runs before the effect of this time, or at the end of the block.
-    time: u32,
+    /// It runs before the effect at the start of this, or at the end of the block. It holds all its
+    /// registers until the last one is free.
+    holding: Holding,
 }
 
 struct Planner<'a> {
@@ -88,14 +94,14 @@ pub fn run(
         planner.plan(family, &mut loads);
     }
     let pressure = planner.pressure;
-    loads.sort_by_key(|load| load.time);
+    loads.sort_by_key(|load| load.holding.from);
     let mut loads = loads.iter().peekable();
     for &block in &shape.order {
         let old = std::mem::take(&mut builder.function.blocks[block].effects);
         let mut effects = Vec::with_capacity(old.len());
         for id in old.into_iter().map(Some).chain([None]) {
             let time = id.map_or(pressure.end_of(block), |id| pressure.time(id));
-            while let Some(load) = loads.next_if(|load| load.time == time) {
+            while let Some(load) = loads.next_if(|load| load.holding.from == time) {
                 effects.push(issue(builder, load, locations, replacements));
             }
             effects.extend(id.filter(|&id| !is_scalar(&builder.function.effects[id])));
@@ -162,22 +168,13 @@ impl Planner<'_> {
                 .take(WIDEST as usize)
                 .take_while(|it| it.start < piece.start + WIDEST)
                 .count();
-            let joined = (open..loads.len()).rev().find_map(|index| {
-                (1..=reach).find_map(|count| {
-                    Some((index, count, self.joined(&loads[index], &pieces[next..next + count])?))
-                })
-            });
-            match joined {
-                Some((index, count, load)) => {
-                    self.account(&loads[index], &pieces[next..next + count], &load);
-                    loads[index] = load;
-                    next += count;
-                }
-                None => {
-                    loads.push(self.alone(piece));
-                    next += 1;
-                }
+            let mut choices = (open..loads.len()).rev().cartesian_product(1..=reach);
+            let joined = choices
+                .find(|&(index, count)| self.join(&mut loads[index], &pieces[next..next + count]));
+            if joined.is_none() {
+                loads.push(self.alone(piece));
             }
+            next += joined.map_or(1, |(_, count)| count);
         }
         for load in &loads[first..] {
             for piece in &load.pieces {
@@ -189,28 +186,43 @@ impl Planner<'_> {
         }
     }
 
+    /// What the pieces hold where their loads stand.
+    fn holdings(&self, pieces: &[Piece]) -> SmallVec<[Holding; 16]> {
+        let results = pieces.iter().flat_map(|piece| {
+            let results = &self.function.effects[piece.effect].results[piece.first..];
+            results[..piece.dwords as usize]
+                .iter()
+                .map(|&result| self.pressure.holding_of(piece.effect, result))
+        });
+        results.collect()
+    }
+
     /// A load of one piece, moved out of the loops in which its address does not change.
     fn alone(&mut self, piece: Piece) -> Load {
-        let Piece { start, dwords, mut block, mut time, .. } = piece;
+        let Piece { start, dwords, mut block, time, .. } = piece;
+        let own = self.holdings(&[piece]);
+        let to = own.iter().fold(time, |to, holding| to.max(holding.to));
+        let mut holding = Holding { from: time, to, dwords: dwords as u32 };
+        self.pressure.force(&own, holding);
         let loops = &self.shape.loops;
         while let Some(id) = loops.innermost(block)
             && let Some(before) = self.shape.dominators.parent(loops[id].header)
-            && loops.depth(before) < loops.depth(block)
             && self.shape.reaches(before, piece.block)
             && self.is_available(&piece, before)
             && (piece.family.block.is_none()
                 || (!piece.family.glc && self.function.blocks[before].exit == Exit::Jump(block)))
-            && self.pressure.has_room(
-                self.pressure.end_of(before)..self.pressure.end_of_loops(block) + 1,
-                dwords as u32,
-            )
+            && let longer = self.pressure.holding(self.pressure.end_of(before), to, holding.dwords)
+            && self.pressure.exchange(&[holding], longer)
         {
-            (block, time) = (before, self.pressure.end_of(before));
+            (block, holding) = (before, longer);
         }
-        if block != piece.block {
-            self.pressure.hold(time..self.pressure.end_of_loops(piece.block) + 1, dwords as u32);
+        Load {
+            pieces: vec![Piece { block, time: holding.from, ..piece }],
+            start,
+            dwords,
+            block,
+            holding,
         }
-        Load { pieces: vec![Piece { block, time, ..piece }], start, dwords, block, time }
     }
 
     fn is_available(&self, piece: &Piece, block: BlockId) -> bool {
@@ -220,51 +232,34 @@ impl Planner<'_> {
             .all(|&operand| self.shape.dominators.dominates(self.earliest[operand], block))
     }
 
-    /// `load` with more pieces, if one instruction can serve them all at no great cost.
-    fn joined(&self, load: &Load, more: &[Piece]) -> Option<Load> {
+    /// Adds pieces to `load`, if one instruction can serve them all at no great cost.
+    fn join(&mut self, load: &mut Load, more: &[Piece]) -> bool {
+        if load.pieces.len() >= MOST_PIECES || more[0].start - load.pieces[0].start >= WIDEST {
+            return false;
+        }
         let all = || load.pieces.iter().chain(more);
-        let (start, dwords) = self.window(all())?;
-        let (mut block, mut time) = (load.block, load.time);
+        let Some((start, dwords)) = self.window(all()) else { return false };
+        let (mut block, mut time) = (load.block, load.holding.from);
         for piece in more {
             let common = self.shape.dominators.common_ancestor(block, piece.block);
             let within =
                 |own, time| if own == common { time } else { self.pressure.end_of(common) };
             (block, time) = (common, within(block, time).min(within(piece.block, piece.time)));
         }
-        let leader = all().min_by_key(|piece| piece.time)?;
-        let is_placeable = (leader.block == block || self.is_available(leader, block))
-            && all().all(|piece| self.shape.reaches(block, piece.block))
-            && (time == load.time
-                || self.pressure.has_room(time..load.time, held_dwords(&load.pieces)));
-        let is_new = |piece: &&Piece| {
-            !load.pieces.iter().any(|it| it.start == piece.start && it.time >= piece.time)
-        };
-        let has_room = more.iter().filter(is_new).all(|piece| {
-            self.pressure.has_room(self.held_span(time, block, piece), held_dwords(more))
-        });
-        (is_placeable && has_room).then(|| Load {
-            pieces: all().copied().collect(),
-            start,
-            dwords,
-            block,
-            time,
-        })
-    }
-
-    /// The further time for which a piece is held if it is loaded at `time` in `block`.
-    fn held_span(&self, time: u32, block: BlockId, piece: &Piece) -> std::ops::Range<u32> {
-        let leaves_loop = self.shape.loops.depth(block) < self.shape.loops.depth(piece.block);
-        time..if leaves_loop { self.pressure.end_of_loops(piece.block) + 1 } else { piece.time }
-    }
-
-    fn account(&mut self, old: &Load, more: &[Piece], new: &Load) {
-        self.pressure.hold(new.time..old.time, held_dwords(&old.pieces));
-        for piece in more {
-            let is_held = |it: &Piece| it.start == piece.start && it.time >= piece.time;
-            if !old.pieces.iter().any(is_held) {
-                self.pressure.hold(self.held_span(new.time, new.block, piece), piece.dwords as u32);
-            }
+        let leader = all().min_by_key(|piece| piece.time);
+        let is_placeable = leader
+            .is_some_and(|it| it.block == block || self.is_available(it, block))
+            && all().all(|piece| self.shape.reaches(block, piece.block));
+        let mut old = self.holdings(more);
+        old.push(load.holding);
+        let to = old.iter().fold(time, |to, holding| to.max(holding.to));
+        let holding = self.pressure.holding(time, to, dwords as u32);
+        if !is_placeable || !self.pressure.exchange(&old, holding) {
+            return false;
         }
+        load.pieces.extend_from_slice(more);
+        (load.start, load.dwords, load.block, load.holding) = (start, dwords, block, holding);
+        true
     }
 
     /// The start and size of the narrowest load that holds the pieces, each aligned as a tuple.
@@ -275,9 +270,10 @@ impl Planner<'_> {
         let needed: i64 = pieces.clone().map(|piece| piece.dwords).sum();
         let is_checked =
             access_of(&self.function.effects[first.effect])?.space == Space::ScalarBuffer;
+        let Family { base, phase, .. } = first.family;
         let can_read = |from: i64, to: i64| {
             from >= to
-                || self.locations.is_readable(first.family.base, 4 * from, 4 * to)
+                || self.locations.is_readable(base, 4 * from, 4 * to + i64::from(phase))
                 || (is_checked && from >= 0)
         };
         let sizes = [1, 2, 4, 8, WIDEST].into_iter().filter(|&size| size <= 4 * needed + 4);
@@ -289,11 +285,6 @@ impl Planner<'_> {
                     && pieces.clone().all(|piece| (piece.start - start) % piece.dwords.min(4) == 0)
             })
     }
-}
-
-/// The dwords of pieces that are sorted by offset, counting each once.
-fn held_dwords(pieces: &[Piece]) -> u32 {
-    pieces.chunk_by(|a, b| a.start == b.start).map(|same| same[0].dwords as u32).sum()
 }
 
 fn issue(

@@ -114,6 +114,7 @@ impl Trimmer<'_, '_> {
         }
         if let [result] = self.builder.function.effects[id].results[..] {
             self.load_field(id, &access, result);
+            self.load_half(id, result);
         }
     }
 
@@ -153,7 +154,7 @@ impl Trimmer<'_, '_> {
 
     /// Lets a load extend the one byte or half that is taken from its result.
     fn load_field(&mut self, id: EffectId, access: &Access, result: Value) {
-        let Uses { count, user: Some(user), truncations, .. } = self.uses[result] else { return };
+        let Uses { count, user: Some(user), truncation, .. } = self.uses[result] else { return };
         let Some((shift, bits, signed)) = field_of(self.builder.function, user) else { return };
         let (description, memory) =
             (access.description(), self.builder.function.effects[id].memory);
@@ -165,7 +166,9 @@ impl Trimmer<'_, '_> {
             && (shift == 0 || self.can_move(id, access))
             && shift + bits <= 8 * u32::from(description.bytes);
         let keeps_low_half = (shift, bits) == (0, 16);
-        if !(is_whole || can_narrow) || count != 1 + if keeps_low_half { truncations } else { 0 } {
+        if !(is_whole || can_narrow)
+            || count != 1 + u32::from(keeps_low_half && truncation.is_some())
+        {
             return;
         }
         self.move_load(
@@ -178,6 +181,30 @@ impl Trimmer<'_, '_> {
             if signed { 0 } else { u64::from(u32::MAX << bits) };
         let field = self.builder.resize(result, self.builder.ty(user));
         self.replacements.insert(user, field);
+    }
+
+    /// Lets GFX9 load straight into one half of a register, beside a half that is already there.
+    fn load_half(&mut self, id: EffectId, result: Value) -> Option<()> {
+        let function = &*self.builder.function;
+        let target = function.interface.target;
+        let half = self.uses[result].truncation.filter(|_| self.uses[result].count == 1)?;
+        let pack = self.uses[half].user.filter(|_| self.uses[half].count == 1)?;
+        let [low, high] = function.matches(Generic::Pack, pack)?;
+        let (written, other) = if half == low { (Half::Low, high) } else { (Half::High, low) };
+        let taken = if written == Half::Low { Generic::Hi } else { Generic::Lo };
+        let [old] = function.matches(taken, other)?;
+        let access = access_of(&function.effects[id])?;
+        let is_ready = matches!(function.values[old].def, Def::Input(_));
+        if !target.is_gfx9() || target.has(Feature::SramEcc) || !is_ready {
+            return None;
+        }
+        let access =
+            access.described_as(isa::Memory { half: Some(written), ..access.description() })?;
+        self.set_access(id, access);
+        self.builder.function.effects[id].operands.push(old);
+        self.builder.function.values[result].known_zero = 0;
+        self.replacements.insert(pack, result);
+        Some(())
     }
 
     fn image(&mut self, id: EffectId) {

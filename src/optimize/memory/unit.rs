@@ -8,6 +8,7 @@ use crate::flat::{
     Access, AccessKind, Builder, Effect, EffectId, EffectKind, Function, Memory, Regions,
     Replacements, Values, alignment_at,
 };
+use crate::index::BlockId;
 use crate::isa::{MemoryOperation, Modifiers, Opcode};
 use crate::semantics::{Flags, Generic, Space, Type};
 
@@ -52,7 +53,7 @@ impl Written {
 fn written_before(function: &Function, shape: &Shape) -> (Vec<Written>, Written) {
     let mut own = vec![Written::default(); function.blocks.len()];
     let mut in_loops = vec![0; shape.loops.count()];
-    let outermost = |block| shape.loops.around(block).last();
+    let outermost = |block: BlockId| shape.outermost_loops[block];
     for &block in &shape.order {
         function.blocks[block].effects.iter().for_each(|&id| own[block].add(&function.effects[id]));
         if let Some(id) = outermost(block) {
