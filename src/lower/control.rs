@@ -1,5 +1,6 @@
 //! Blocks, phis, branches, switches and the inlining of calls.
 
+use std::collections::HashMap;
 use std::mem;
 
 use itertools::Itertools;
@@ -29,6 +30,8 @@ pub(super) struct Frame<'a> {
     pub promotions: Promotions,
     /// The flags of every float operation.
     pub granted_flags: Flags,
+    /// How many divisions with `arcp` each divisor has, once one asks.
+    pub divisors: Option<HashMap<ir::Value, usize>>,
     /// The last load from memory, its block, and the number of effects just after it.
     pub latest_load: Option<(InstructionId, BlockId, usize)>,
     /// Where each IR block begins, once an edge leads to it.
@@ -47,6 +50,7 @@ impl<'a> Frame<'a> {
             promotions: Promotions::default(),
             joins: vec![None; function.blocks.len()],
             continuation: None,
+            divisors: None,
             latest_load: None,
         }
     }

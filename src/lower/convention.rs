@@ -219,7 +219,7 @@ impl Lowering<'_> {
         let mut dwords = Vec::with_capacity(scalars.len());
         for &scalar in &scalars {
             let (own, rest) = parts.split_at(self.part_count(scalar));
-            dwords.push(self.join_dwords(scalar, own));
+            dwords.push(self.register_dwords(scalar, own));
             parts = rest;
         }
         let pieces = self.function.interface.signature.result.clone();

@@ -50,6 +50,9 @@ impl Lowering<'_> {
 
     /// Divides values of 32 or 64 bits, in the fewest bits that are known to hold them.
     fn divide_part(&mut self, sign: Sign, is_exact: bool, x: Value, y: Value) -> Division {
+        if let Some(division) = self.divide_choice(sign, is_exact, x, y) {
+            return division;
+        }
         let bits = self.ty(x).bits();
         let unsigned_width = self.unsigned_width(x).max(self.unsigned_width(y));
         let sign = if unsigned_width < bits { Sign::Unsigned } else { sign };
@@ -77,6 +80,26 @@ impl Lowering<'_> {
             (None, Sign::Signed) if bits == 32 => self.divide_32(sign, x, y),
             (None, Sign::Signed) => self.divide_signed_64(x, y),
         }
+    }
+
+    /// Where one operand is a choice between two constants and the other is a constant too.
+    fn divide_choice(
+        &mut self,
+        sign: Sign,
+        is_exact: bool,
+        x: Value,
+        y: Value,
+    ) -> Option<Division> {
+        let is_dividend = self.bits(y).is_some();
+        let [condition, a, b] = self.matches(Generic::Select, if is_dividend { x } else { y })?;
+        [a, b, if is_dividend { y } else { x }]
+            .iter()
+            .try_for_each(|&it| self.bits(it).map(drop))?;
+        let [first, second] = [a, b].map(|chosen| match is_dividend {
+            true => self.divide_part(sign, is_exact, chosen, y),
+            false => self.divide_part(sign, is_exact, x, chosen),
+        });
+        Some((self.select(condition, first.0, second.0), self.select(condition, first.1, second.1)))
     }
 
     fn divide_signed_64(&mut self, x: Value, y: Value) -> Division {
@@ -163,7 +186,7 @@ impl Lowering<'_> {
     fn take_away(&mut self, x: Value, quotient: Value, y: Value, bound: Value) -> Value {
         let product = if self.unsigned_width(bound).max(self.unsigned_width(y)) <= 24 {
             self.machine(v_mul_u32_u24, Type::B32, &[quotient, y])
-        } else if self.signed_width(bound) < 24 && self.signed_width(y) <= 24 {
+        } else if self.signed_width(bound) <= 24 && self.signed_width(y) <= 24 {
             self.machine(v_mul_i32_i24, Type::B32, &[quotient, y])
         } else {
             self.mul(quotient, y)

@@ -131,8 +131,14 @@ impl Lowering<'_> {
                 _ => self.and(sign, magnitude - 1),
             };
             let biased = self.add(x, bias);
-            let multiple = self.and(biased, magnitude.wrapping_neg());
-            (self.ashr(biased, magnitude.ilog2()), self.sub(x, multiple))
+            let quotient = self.ashr(biased, magnitude.ilog2());
+            // A small remainder is found from the low halves alone.
+            let ty = if magnitude <= 1 << 31 { Type::B32 } else { Type::B64 };
+            let [low, bias] = [x, bias].map(|value| self.resize(value, ty));
+            let biased = self.add(low, bias);
+            let kept = self.and(biased, magnitude - 1);
+            let (remainder, ty) = (self.sub(kept, bias), self.ty(x));
+            (quotient, self.resize_signed(remainder, ty))
         } else {
             let floor = self.signed_floor(x, sign, magnitude);
             let quotient = self.sub(floor, sign);

@@ -15,6 +15,8 @@ pub(super) struct Licence {
     pub flags: Flags,
     /// In units of the last place, from `!fpmath`.
     pub error: f32,
+    /// Other divisions that may use a reciprocal have the same divisor.
+    pub shares_divisor: bool,
 }
 
 impl Licence {
@@ -298,7 +300,11 @@ impl Lowering<'_> {
         };
         let may_be_nan = !flags.contains(Flags::NNAN);
         if a == b {
-            return if matches!(intrinsic, MinimumNum | MaximumNum) { self.canonicalize(a) } else { a };
+            return if matches!(intrinsic, MinimumNum | MaximumNum) {
+                self.canonicalize(a)
+            } else {
+                a
+            };
         }
         let quiets = matches!(intrinsic, MinimumNum | MaximumNum)
             && may_be_nan

@@ -1,8 +1,7 @@
 //! Float division, remainder and square root.
 
 use super::float::{
-    EXPONENT, Licence, MANTISSA,  RECIPROCAL, RECIPROCAL_ROOT, ROUND_EVEN, TRUNC,
-     member,
+    EXPONENT, Licence, MANTISSA, RECIPROCAL, RECIPROCAL_ROOT, ROUND_EVEN, TRUNC, member,
 };
 use super::{Lowered, Lowering, Parts};
 use crate::flat::{Def, Value, is_moderate};
@@ -30,6 +29,11 @@ impl Lowering<'_> {
                 Some(_) => self.negate_reciprocal(reciprocal),
                 None => self.flagged(Generic::Fmul, flags, a, reciprocal),
             };
+        }
+        if licence.shares_divisor && unit.is_none() && !licence.is_approximate() {
+            let one = self.float_like(a, 1.0);
+            let reciprocal = self.float_divide(licence, one, b);
+            return self.flagged(Generic::Fmul, flags, a, reciprocal);
         }
         match ty {
             Type::B16 => self.divide_half(a, b),

@@ -1,5 +1,6 @@
 //! Takes each instruction to its lowering, one lane at a time where it works lane by lane.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::float::Licence;
@@ -79,7 +80,10 @@ impl Lowering<'_> {
                 operands.first().map_or(Ok(Parts::new()), |&x| self.parts(x))
             }
             Operation::Binary(operation @ BinaryOperation::FDiv) => {
-                self.binary_lanes(operation, instruction.ty, self.licence_of(instruction), operands)
+                let mut licence = self.licence_of(instruction);
+                licence.shares_divisor =
+                    licence.flags.contains(Flags::ARCP) && self.is_shared_divisor(operands[1])?;
+                self.binary_lanes(operation, instruction.ty, licence, operands)
             }
             operation => {
                 self.pure_operation(operation, instruction.ty, instruction.flags, operands)
@@ -87,8 +91,26 @@ impl Lowering<'_> {
         }
     }
 
+    /// Whether several lanes, or several divisions with `arcp`, divide by the value.
+    fn is_shared_divisor(&mut self, divisor: ir::Value) -> Lowered<bool> {
+        let function = self.source();
+        let counts = self.frame.divisors.get_or_insert_with(|| {
+            let divides = |one: &&Instruction| {
+                one.operation == Operation::Binary(BinaryOperation::FDiv)
+                    && one.flags.contains(ir::Flags::ARCP)
+            };
+            function
+                .instructions
+                .iter()
+                .filter(divides)
+                .map(|one| function.operands(one)[1])
+                .counts()
+        });
+        Ok(counts.get(&divisor) > Some(&1) || !self.parts(divisor)?.iter().all_unique())
+    }
+
     fn float_licence(&self, flags: ir::Flags) -> Licence {
-        Licence { flags: flat_flags(flags) | self.frame.granted_flags, error: 0.0 }
+        Licence { flags: flat_flags(flags) | self.frame.granted_flags, ..Licence::default() }
     }
 
     fn licence_of(&self, instruction: &Instruction) -> Licence {
@@ -112,7 +134,7 @@ impl Lowering<'_> {
             Operation::Binary(operation) => self.binary_lanes(
                 operation,
                 ty,
-                Licence { flags: flat_flags(flags), error: 0.0 },
+                Licence { flags: flat_flags(flags), ..Licence::default() },
                 operands,
             ),
             Operation::FNeg => Ok(self.parts(operands[0])?.iter().map(|&x| self.fneg(x)).collect()),

@@ -105,17 +105,29 @@ impl Lowering<'_> {
 
     /// The fewest bits that are known to hold the value as a signed number.
     pub fn signed_width(&self, value: Value) -> u32 {
+        self.signed_width_within(value, 5)
+    }
+
+    fn signed_width_within(&self, value: Value, depth: u32) -> u32 {
         let bits = self.ty(value).bits();
+        let inner = |operand| match depth {
+            0 => self.ty(operand).bits(),
+            _ => self.signed_width_within(operand, depth - 1),
+        };
         let by_shape = if let Some(constant) = self.bits(value) {
             65 - (!constant & self.ty(value).mask()).leading_zeros()
-        } else if let Some((_, shift)) = self.matches_constant(Generic::Ashr, value) {
-            bits - shift as u32 % bits
+        } else if let Some((whole, shift)) = self.matches_constant(Generic::Ashr, value) {
+            inner(whole).saturating_sub(shift as u32 % bits).max(1)
         } else if let Some([_, _, width]) = self.matches(Generic::Sbfe, value) {
             self.bits(width).map_or(32, |width| (width as u32 % 32).max(1))
-        } else if let Some([low, high]) = self.matches(Generic::Pack, value)
-            && self.matches_constant(Generic::Ashr, high) == Some((low, u64::from(bits / 2 - 1)))
-        {
-            self.signed_width(low)
+        } else if let Some([whole]) = self.matches(Generic::Lo, value) {
+            inner(whole)
+        } else if let Some([whole]) = self.matches(Generic::Hi, value) {
+            inner(whole).saturating_sub(bits).max(1)
+        } else if let Some([low, high]) = self.matches(Generic::Pack, value) {
+            let is_sign =
+                self.matches_constant(Generic::Ashr, high) == Some((low, u64::from(bits / 2 - 1)));
+            if is_sign { inner(low) } else { inner(high) + bits / 2 }
         } else {
             bits
         };
@@ -281,6 +293,11 @@ impl Lowering<'_> {
             let high = self.hi(high);
             let fill = self.fill_above(high, Sign::Signed);
             return x.with(self.pack(fill, fill));
+        }
+        if x.is_wide() {
+            let top = self.normalize(x, Sign::Signed).parts[x.parts.len() - 1];
+            let parts = Parts::from_elem(self.fill_above(top, Sign::Signed), x.parts.len());
+            return Integer { bits: x.bits, parts };
         }
         self.shift_by(Generic::Ashr, x, x.bits - 1)
     }

@@ -9,6 +9,11 @@ use crate::ir::IntegerPredicate::{Eq, Ne, Sgt, Slt, Ugt, Ult};
 use crate::isa::Opcode;
 use crate::semantics::{Flags, Generic, Type};
 
+/// The shift of the operand that a funnel shift keeps most of, and that of the other.
+fn funnel_shifts(is_left: bool) -> (Generic, Generic) {
+    if is_left { (Generic::Shl, Generic::Lshr) } else { (Generic::Lshr, Generic::Shl) }
+}
+
 impl Lowering<'_> {
     /// The result has `result_bits`, and is followed by the overflow bit where there is one.
     pub fn integer_intrinsic(
@@ -97,7 +102,9 @@ impl Lowering<'_> {
             _ => x.parts.clone(),
         };
         if x.bits == 16 && by_bytes {
-            let swapped = self.permute_bytes(dwords[0], 0x0c0c_0001);
+            let (dword, offset) = self.source_dword(x.low(), 16);
+            let (dword, offset) = if offset % 8 == 0 { (dword, offset) } else { (dwords[0], 0) };
+            let swapped = self.permute_bytes(dword, 0x0c0c_0001 + offset / 8 * 0x0101);
             return x.with(self.lo(swapped));
         }
         let reverse = |&dword: &Value| match by_bytes {
@@ -116,13 +123,13 @@ impl Lowering<'_> {
     }
 
     /// The integer, zero-extended, in parts of 32 or 64 bits.
-    fn countable_parts(&mut self, x: &Integer) -> Integer {
+    fn in_whole_dwords(&mut self, x: &Integer) -> Integer {
         self.resize_integer(x, x.bits.next_multiple_of(32), Sign::Unsigned)
     }
 
     fn population(&mut self, x: &Integer) -> Integer {
         let mut count = self.dword(0);
-        for part in self.countable_parts(x).parts {
+        for part in self.in_whole_dwords(x).parts {
             let ones = self.generic(Generic::Ctpop, Flags::empty(), &[part.into()]);
             count = self.add(ones, count);
         }
@@ -132,7 +139,7 @@ impl Lowering<'_> {
     /// The number of leading or trailing zeros, as a dword.
     pub fn count_zeros(&mut self, x: &Integer, leading: bool, is_nonzero: bool) -> Value {
         let generic = if leading { Generic::Ffbh } else { Generic::Ffbl };
-        let mut whole = self.countable_parts(x);
+        let mut whole = self.in_whole_dwords(x);
         if leading {
             whole = self.shift_by(Generic::Shl, &whole, whole.bits - x.bits);
             whole.parts.reverse();
@@ -159,20 +166,22 @@ impl Lowering<'_> {
             return if is_left { high.clone() } else { low.clone() };
         } else if bits == 32 {
             return high.with(match is_left {
-                true => self.funnel_left(high.low(), low.low(), amount.low()),
+                true => self.shift_window_left(&[low.low(), high.low()], amount.low())[0],
                 false => self.fshr(high.low(), low.low(), amount.low()),
             });
-        } else if bits == 64 {
-            return high.with(self.funnel_64(is_left, high.low(), low.low(), amount.low()));
+        } else if bits == 64 || bits == 128 {
+            let amount = self.resize(amount.low(), Type::B32);
+            let [low, high] = [low, high].map(|x| self.join_lanes(bits, &x.parts));
+            let dwords = self.funnel_dwords(is_left, &[&low[..], &high].concat(), amount);
+            return Integer { bits, parts: self.split_lanes(bits, 1, &dwords) };
         }
         let amount = self.amount_modulo(amount, bits);
         let is_constant = self.bits(amount).is_some();
-        if bits < 16 || (bits == 16 && !is_constant) {
+        if bits <= 16 && !is_constant {
             return self.funnel_in_dword(is_left, high, low, amount);
         }
         // The other operand moves by `bits - amount`, in two steps that are each below the width.
-        let (toward, away) =
-            if is_left { (Generic::Shl, Generic::Lshr) } else { (Generic::Lshr, Generic::Shl) };
+        let (toward, away) = funnel_shifts(is_left);
         let (main, other) = if is_left { (high, low) } else { (low, high) };
         let other = match self.bits(amount) {
             Some(0) => return main.clone(),
@@ -196,7 +205,7 @@ impl Lowering<'_> {
             return self.and(low, bits - 1);
         }
         // Horner's scheme, 16 bits at a time, keeps each step within a dword.
-        let whole = self.countable_parts(amount);
+        let whole = self.in_whole_dwords(amount);
         let dwords = self.join_lanes(whole.bits, &whole.parts);
         let mut rest = self.dword(0);
         let step = if bits <= 32 { 32 } else { 16 };
@@ -227,18 +236,38 @@ impl Lowering<'_> {
         high.with(self.resize(result, part_type(high.bits)))
     }
 
-    /// Picks three neighbouring dwords by bit 5 of the amount, and shifts each pair of them.
-    fn funnel_64(&mut self, is_left: bool, high: Value, low: Value, amount: Value) -> Value {
-        let dwords = [self.halves(low), self.halves(high)].concat();
-        let amount = self.lo(amount);
-        let bit = self.and(amount, 32);
-        let is_upper = if is_left { self.equal(bit, 0) } else { self.unequal(bit, 0) };
-        let window = self.select_parts(is_upper, &dwords[1..], &dwords[..3]);
-        let [low, high] = [0, 1].map(|index| match is_left {
-            true => self.funnel_left(window[index + 1], window[index], amount),
-            false => self.funnel_right(window[index + 1], window[index], amount),
-        });
-        self.pack(low, high)
+    /// The high half of four or eight dwords shifted left, or their low half shifted right.
+    fn funnel_dwords(&mut self, is_left: bool, dwords: &[Value], amount: Value) -> Parts {
+        let count = dwords.len() / 2;
+        if let Some(bits) = self.bits(amount).map(|bits| bits as u32 % (32 * count as u32)) {
+            let start = if is_left { 32 * count as u32 - bits } else { bits };
+            return (0..count as u32)
+                .map(|index| self.read_bits(dwords, start + 32 * index, 32))
+                .collect();
+        }
+        let mut window = Parts::from_slice(dwords);
+        if count == 4 {
+            let bit = self.and(amount, 64);
+            let is_upper = if is_left { self.equal(bit, 0) } else { self.unequal(bit, 0) };
+            window = self.select_parts(is_upper, &dwords[2..], &dwords[..6]);
+        }
+        let words = self.split_lanes(64, window.len() as u32 / 2, &window);
+        let (toward, away) = funnel_shifts(is_left);
+        let (rest, plain) = (self.not(amount), Flags::empty());
+        let shift_pair = |pair: &[Value]| {
+            let (main, other) = if is_left { (pair[1], pair[0]) } else { (pair[0], pair[1]) };
+            let other = if main == other {
+                let opposite = self.sub(0, amount);
+                self.flagged(away, plain, other, opposite)
+            } else {
+                let once = self.flagged(away, plain, other, 1);
+                self.flagged(away, plain, once, rest)
+            };
+            let main = self.flagged(toward, plain, main, amount);
+            self.or(main, other)
+        };
+        let shifted: Parts = words.windows(2).map(shift_pair).collect();
+        self.join_lanes(64, &shifted)
     }
 
     /// `Add` or `Sub`, and whether it overflows.
@@ -249,7 +278,11 @@ impl Lowering<'_> {
         a: &Integer,
         b: &Integer,
     ) -> (Integer, Value) {
-        if sign == Sign::Unsigned && a.bits % 32 == 0 {
+        if sign == Sign::Unsigned && generic == Generic::Sub && a.bits > 32 && a.bits % 32 != 0 {
+            let [x, y] = [a, b].map(|operand| self.in_whole_dwords(operand));
+            let (difference, borrow) = self.overflowing(generic, sign, &x, &y);
+            return (Integer { bits: a.bits, ..difference }, borrow);
+        } else if sign == Sign::Unsigned && a.bits % 32 == 0 {
             let (a_limbs, b_limbs) =
                 (self.join_lanes(a.bits, &a.parts), self.join_lanes(b.bits, &b.parts));
             let (limbs, carry) = self.add_limbs(generic, &a_limbs, &b_limbs);

@@ -110,6 +110,15 @@ impl Lowering<'_> {
         self.join_fields(&fields, parts, count)
     }
 
+    /// The dwords of a scalar in registers, where the bits above its width may be anything.
+    pub fn register_dwords(&mut self, ty: TypeId, parts: &[Value]) -> Parts {
+        match self.ty(parts[0]) {
+            Type::B32 => Parts::from_slice(parts),
+            Type::B64 => Parts::from_slice(&self.halves(parts[0])),
+            _ => self.join_dwords(ty, parts),
+        }
+    }
+
     /// The parts of a value that lies in memory as these dwords.
     pub fn split_dwords(&mut self, ty: TypeId, dwords: &[Value]) -> Parts {
         self.fields(ty).into_iter().map(|field| self.read_field(dwords, field)).collect()
@@ -232,7 +241,7 @@ impl Lowering<'_> {
     }
 
     /// A dword that holds the `bits` low bits of `value`, and where they begin in it.
-    fn source_dword(&mut self, value: Value, bits: u32) -> (Value, u32) {
+    pub fn source_dword(&mut self, value: Value, bits: u32) -> (Value, u32) {
         if let Some([is_clear]) = self.matches(Generic::Not, value)
             && let Some((masked, 0)) = self.matches_constant(Generic::Eq, is_clear)
             && let Some((whole, bit)) = self.matches_constant(Generic::And, masked)

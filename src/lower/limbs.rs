@@ -69,8 +69,8 @@ impl Lowering<'_> {
     /// Shifts by whole limbs, one bit of the amount at a time, and then by the rest.
     pub fn shift_limbs(&mut self, generic: Generic, limbs: &[Value], amount: Value) -> Parts {
         let is_left = generic == Generic::Shl;
-        let fill =
-            self.fill_above(limbs[limbs.len() - 1], Sign::signed_if(generic == Generic::Ashr));
+        let top = limbs[limbs.len() - 1];
+        let fill = self.fill_above(top, Sign::signed_if(generic == Generic::Ashr));
         // Bits move toward index 0.
         let mut limbs = Parts::from_slice(limbs);
         if is_left {
@@ -84,20 +84,25 @@ impl Lowering<'_> {
                 limbs[index] = self.select(stays, limbs[index], at(&limbs, index + step));
             }
         }
-        let amount = self.bits(amount).map_or(amount, |bits| self.dword(bits as u32 % 32));
-        for index in 0..limbs.len() {
-            limbs[index] = match at(&limbs, index + 1) {
-                next if next == fill && (index + 1 == limbs.len() || generic != Generic::Ashr) => {
-                    self.flagged(generic, Flags::empty(), limbs[index], amount)
-                }
-                next if is_left => self.funnel_left(limbs[index], next, amount),
-                next => self.funnel_right(next, limbs[index], amount),
-            };
-        }
         if is_left {
+            limbs.push(fill);
             limbs.reverse();
+            return self.shift_window_left(&limbs, amount);
         }
-        limbs
+        let amount = self.bits(amount).map_or(amount, |bits| self.dword(bits as u32 % 32));
+        let shift_one = |index| match (limbs[index], at(&limbs, index + 1)) {
+            (limb, _) if limb == fill && index + 1 == limbs.len() => fill,
+            (limb, next)
+                if next == fill
+                    && (generic == Generic::Lshr
+                        || [top, fill].contains(&limb)
+                        || index + 1 == limbs.len()) =>
+            {
+                self.flagged(generic, Flags::empty(), limb, amount)
+            }
+            (limb, next) => self.funnel_right(next, limb, amount),
+        };
+        (0..limbs.len()).map(shift_one).collect()
     }
 
     pub fn funnel_right(&mut self, high: Value, low: Value, amount: Value) -> Value {
@@ -108,20 +113,32 @@ impl Lowering<'_> {
         }
     }
 
-    /// The high half of `high:low` shifted left by the amount modulo 32.
-    pub fn funnel_left(&mut self, high: Value, low: Value, amount: Value) -> Value {
-        if self.bits(amount).is_some_and(|bits| bits % 32 == 0) {
-            return high;
-        }
-        let opposite = self.sub(0, amount);
-        let opposite = self.bits(opposite).map_or(opposite, |bits| self.dword(bits as u32 % 32));
-        let shifted = self.fshr(high, low, opposite);
-        if high == low {
-            return shifted;
-        }
-        let rest = self.and(amount, 31);
-        let is_whole = self.equal(rest, 0);
-        self.select(is_whole, high, shifted)
+    /// All but the lowest limb of the window, shifted left by the amount modulo 32.
+    pub fn shift_window_left(&mut self, window: &[Value], amount: Value) -> Parts {
+        let shift_one = |(index, pair): (usize, &[Value])| match (
+            self.bits(amount).map(|bits| bits % 32),
+            self.bits(pair[0]),
+        ) {
+            (Some(0), _) => pair[1],
+            (Some(bits), Some(0)) => self.shl(pair[1], bits),
+            (None, Some(0)) => self.shl(pair[1], amount),
+            (Some(bits), _) => self.fshr(pair[1], pair[0], 32 - bits),
+            (None, _) if window == [pair[0]; 2] => {
+                let opposite = self.sub(0, amount);
+                self.fshr(pair[0], pair[0], opposite)
+            }
+            // There is only a right shift, of at most 31: so by one, and then by the rest.
+            (None, _) => {
+                let low = self.fshr(pair[1], pair[0], 1);
+                let high = match window.get(index + 2) {
+                    Some(&above) => self.fshr(above, pair[1], 1),
+                    None => self.lshr(pair[1], 1),
+                };
+                let rest = self.not(amount);
+                self.fshr(high, low, rest)
+            }
+        };
+        window.windows(2).enumerate().map(shift_one).collect()
     }
 
     pub fn limbs_are_less(&mut self, a: &[Value], b: &[Value], sign: Sign) -> Value {

@@ -157,6 +157,20 @@ fn division_by_a_constant() {
 }
 
 #[test]
+fn division_of_a_choice_between_constants() {
+    for (bits, name) in [32, 64].into_iter().cartesian_product(DIVISIONS) {
+        let choice = "%t = trunc T %a to i1\n%s = select i1 %t, T -40, T 23";
+        let chosen = |a: u128| if a & 1 != 0 { -40i128 as u128 & mask(bits) } else { 23 };
+        check(bits, &format!("{choice}\n%r = {name} T 120, %s"), |[a, ..]| {
+            divide(name, bits, 120, chosen(a))
+        });
+        check(bits, &format!("{choice}\n%r = {name} T %s, 7"), |[a, ..]| {
+            divide(name, bits, chosen(a), 7)
+        });
+    }
+}
+
+#[test]
 fn counting_and_reversing() {
     for bits in WIDTHS {
         let spare = 128 - bits;

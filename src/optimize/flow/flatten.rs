@@ -8,6 +8,7 @@ use crate::cost::Model;
 use crate::flat::{
     Builder, EffectId, EffectKind, Exit, Function, Pseudo, Replacements, Value, Values,
 };
+use crate::graph::Loops;
 use crate::index::BlockId;
 use crate::optimize::Options;
 use crate::semantics::Type;
@@ -27,6 +28,7 @@ struct Flattener<'a> {
     model: &'a Model,
     options: Options,
     uses: Uses,
+    loops: Loops,
     replacements: &'a mut Replacements,
 }
 
@@ -40,9 +42,9 @@ pub fn run(
     if function.blocks.len() == 1 {
         return false;
     }
-    let uses = Uses::of(function);
+    let (uses, loops) = (Uses::of(function), Loops::of(&function.graph()));
     let mut flattener =
-        Flattener { builder: Builder::new(function), model, options, uses, replacements };
+        Flattener { builder: Builder::new(function), model, options, uses, loops, replacements };
     let mut changed = false;
     for block in flattener.builder.function.block_ids().rev() {
         while flattener.flatten(block) {
@@ -182,9 +184,12 @@ impl Flattener<'_> {
             return false;
         }
         let [late, early] = [shared, direct].map(|side| function.edge_values(side.last, side.end));
-        // A second branch costs so little that it is better than any select that saves no move.
+        // A second exit of a loop costs less than a select that saves no move.
+        let is_exit = self.loops.innermost(block) != self.loops.innermost(direct.end);
         let needs_select = |(&a, &b): (&Value, &Value)| a != b && !self.is_free_to_select(a, b);
-        if late.iter().zip(&early).any(needs_select) || !self.is_cheap([&late, &early], &[second]) {
+        if (is_exit && late.iter().zip(&early).any(needs_select))
+            || !self.is_cheap([&late, &early], &[second])
+        {
             return false;
         }
         self.dissolve(test, second, shared);
