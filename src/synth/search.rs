@@ -102,28 +102,35 @@ impl<'a> Search<'a> {
         self.steps = share;
         self.finish_with(newest.clone())?;
         self.steps = share;
-        self.solve_constants()?;
+        if !self.oracle.fragment.tree.constants().is_empty() {
+            self.solve_constants()?;
+        }
         let cheapest = self
             .instructions
             .iter()
             .map(|instruction| instruction.cycles)
             .min()
             .unwrap_or(u32::MAX);
-        for round in 1..=length {
+        for count in 2..=length.max(2) {
+            let may_be_longer = count <= length && cheapest.saturating_mul(count) < self.limit;
             // The first round also finds single instructions with a result modifier.
-            if self.limit <= cheapest.saturating_mul(if round == 1 { 1 } else { round + 1 })
-                || round == length.max(2)
-            {
+            if !(may_be_longer || (count == 2 && cheapest < self.limit && self.goal_is_a_part())) {
                 break;
             }
             self.steps = share;
             newest = self.grow(newest)?;
-            if length > 1 {
+            if may_be_longer {
                 self.steps = share;
                 self.finish_with(newest.clone())?;
             }
         }
         Ok(self.found)
+    }
+
+    /// Whether the goal lies within one half of a dword, where SDWA could put it.
+    fn goal_is_a_part(&self) -> bool {
+        let bits = self.goal.values().iter().fold(0, |all, value| all | value);
+        self.goal.width() == 32 && (bits >> 16 == 0 || bits & 0xffff == 0)
     }
 
     fn offer(&mut self, tree: Tree, cycles: u32) -> Result<bool, SolverError> {
@@ -311,36 +318,42 @@ impl<'a> Search<'a> {
     /// Tries each instruction with one constant that no formula gives. Each counterexample to the
     /// constant found joins the samples, and guides the next attempt.
     fn solve_constants(&mut self) -> Step {
-        let variables = self.bank.entries.iter().take_while(|entry| !entry.is_constant()).count();
-        for instruction in
-            self.last_instructions().filter(|instruction| instruction.operands.len() > 1)
-        {
-            for open in
-                Self::places(instruction).filter(|&place| instruction.operands[place] == Type::B32)
+        let fragment = self.oracle.fragment;
+        let variables = fragment.variables.iter().enumerate();
+        let variables = variables.map(|(index, &(ty, _))| Tree::Variable(index, ty)).collect_vec();
+        let takes_all =
+            |instruction: &&Instruction| instruction.operands.len() == variables.len() + 1;
+        for instruction in self.last_instructions().filter(takes_all) {
+            let orders = variables.iter().cloned().permutations(variables.len());
+            for (mut trees, open) in
+                orders.cartesian_product(Self::places(instruction).collect_vec())
             {
-                for operands in self.contexts(instruction, Some(open), variables) {
-                    let mut needs =
-                        operands.iter().map(|&entry| self.bank.entries[entry].need).collect_vec();
-                    if self.steps <= 0 || needs.iter().any(|&need| need != Need::Nothing) {
-                        continue;
-                    }
-                    let mut trees =
-                        operands.iter().map(|&entry| self.bank.tree(entry)).collect_vec();
-                    let inner: u32 =
-                        operands.iter().map(|&entry| self.bank.entries[entry].cycles).sum();
-                    for _ in 0..4 {
-                        let Some(bits) = self.climb(instruction, &trees, open) else { break };
-                        (trees[open], needs[open]) =
-                            (Tree::Const(bits, Type::B32), Need::Constant(bits));
-                        let (cycles, asked) =
-                            (inner + instruction.cycles_with(&needs, false), self.questions);
-                        if self.offer(Tree::Apply(instruction.op, trees.clone()), cycles)?
-                            || asked == self.questions
-                        {
-                            break;
-                        }
-                    }
+                trees.insert(open, Tree::Const(0, Type::B32));
+                if trees.iter().map(Tree::ty).eq(instruction.operands.iter().copied()) {
+                    self.solve_constant(instruction, trees, open)?;
                 }
+            }
+        }
+        Ok(())
+    }
+
+    fn solve_constant(
+        &mut self,
+        instruction: &Instruction,
+        mut trees: Vec<Tree>,
+        open: usize,
+    ) -> Step {
+        let mut needs = vec![Need::Nothing; trees.len()];
+        while self.steps > 0
+            && instruction.cycles < self.limit
+            && let Some(bits) = self.climb(instruction, &trees, open)
+        {
+            (trees[open], needs[open]) = (Tree::Const(bits, Type::B32), Need::Constant(bits));
+            let (cycles, asked) = (instruction.cycles_with(&needs, false), self.questions);
+            if self.offer(Tree::Apply(instruction.op, trees.clone()), cycles)?
+                || asked == self.questions
+            {
+                break;
             }
         }
         Ok(())
