@@ -1,5 +1,6 @@
 //! `eggcn synth`: finds and proves rules that make the given programs faster.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use indicatif::ProgressBar;
@@ -21,14 +22,17 @@ pub struct Arguments {
     #[arg(short, value_name = "FILE", default_value = "-")]
     output: PathBuf,
     /// Search this many of the most frequent expressions
-    #[arg(long, value_name = "N", default_value_t = 500)]
+    #[arg(long, value_name = "N", default_value_t = 2000)]
     fragments: usize,
     /// The longest sequence of instructions to try
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=4))]
     instructions: u32,
     /// The candidates to evaluate for each expression
-    #[arg(long, value_name = "N", default_value_t = 12_000_000)]
+    #[arg(long, value_name = "N", default_value_t = 1_500_000)]
     evaluations: u64,
+    /// The number of threads [default: one for each core]
+    #[arg(short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     flags: CompilerFlags,
 }
@@ -41,6 +45,12 @@ impl From<SolverError> for Failure {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let &Arguments { fragments, instructions, evaluations: steps, ref output, .. } = arguments;
+    if let Some(jobs) = arguments.jobs {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(jobs.get())
+            .build_global()
+            .map_err(Failure::new)?;
+    }
     let compiler = arguments.flags.compiler()?;
     let solver = Solver::find().ok_or_else(|| Failure::new(HOW_TO_GET_A_SOLVER))?;
     let mut paths = Vec::new();
@@ -52,8 +62,10 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         });
     }
     files::protect_inputs(paths.iter().chain(arguments.flags.files()), [output])?;
+    let (labels, functions): (Vec<_>, Vec<_>) = flatten(&paths, &compiler)?.into_iter().unzip();
     let synthesis = Synthesis {
-        functions: &flatten(&paths, &compiler)?,
+        functions: &functions,
+        labels: &labels,
         rules: &compiler.rules,
         model: &compiler.model,
         target: compiler.target,
@@ -82,14 +94,20 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 /// A function that eggcn refuses has nothing to teach, and is passed over with a warning.
-fn flatten(paths: &[PathBuf], compiler: &Compiler) -> Result<Vec<flat::Function>, Failure> {
+fn flatten(
+    paths: &[PathBuf],
+    compiler: &Compiler,
+) -> Result<Vec<(String, flat::Function)>, Failure> {
     let mut functions = Vec::new();
     for path in paths {
         let (source, module) = Source::read_module(path)?;
         let pipeline = compiler.pipeline(&module).map_err(|fault| source.failure(&fault))?;
         for function in module.definitions() {
             match pipeline.flatten(&module, function) {
-                Ok(flat) => functions.push(flat),
+                Ok(flat) => {
+                    let file = path.file_name().unwrap_or_default().display();
+                    functions.push((format!("@{} of {file}", function.name), flat));
+                }
                 Err(fault) => {
                     let name = function.name.escape_debug();
                     print_error(&format!("warning: {}: skipping @{name}: {fault}\n", source.name));

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::repertoire::reads_or_makes_floats;
 use super::tree::{NAMES, Tree};
 use crate::analysis::Divergence;
 use crate::cost::Model;
@@ -83,16 +84,34 @@ fn fragments(function: &Function) -> Vec<(Fragment, u32)> {
         {
             let mut leaves = Vec::new();
             let tree = cutter.tree(root, &inner, &mut leaves);
-            if (1..=NAMES.len()).contains(&leaves.len()) && tree.constants().len() <= MOST_CONSTANTS
-            {
+            if (1..=NAMES.len()).contains(&leaves.len()) && is_worth_searching(&tree) {
                 let variables = leaves.iter().map(|&leaf| cutter.describe(leaf)).collect();
-                let (is_uniform, mode) =
-                    (!divergence.is_divergent(root), function.interface.float_mode);
+                // The scalar unit has no floats.
+                let is_uniform =
+                    !divergence.is_divergent(root) && !tree.operations().any(reads_or_makes_floats);
+                let mode = function.interface.float_mode;
                 fragments.push((Fragment { tree, variables, is_uniform, mode }, depth));
             }
         }
     }
     fragments
+}
+
+/// A tree that only takes a variable apart, or puts two together, is a smaller one in disguise.
+fn is_worth_searching(tree: &Tree) -> bool {
+    let parts = tree.parts();
+    let occurs_once = |part: &Tree| parts.iter().filter(|&&other| other == part).count() == 1;
+    let is_lone_variable = |part: &Tree| matches!(part, Tree::Variable(..)) && occurs_once(part);
+    let is_disguise = |part: &&Tree| match part {
+        Tree::Apply(
+            Op::Generic(Generic::Lo | Generic::Hi | Generic::Pack, Type::B64),
+            operands,
+        ) => operands.iter().all(is_lone_variable),
+        _ => false,
+    };
+    tree.constants().len() <= MOST_CONSTANTS
+        && tree.operations().count() <= MOST_OPERATIONS
+        && !parts.iter().any(is_disguise)
 }
 
 fn facts(function: &Function) -> Vec<Facts> {

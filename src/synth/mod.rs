@@ -53,6 +53,8 @@ pub struct Discovery {
 
 pub struct Synthesis<'a> {
     pub functions: &'a [flat::Function],
+    /// What to call each function in the rule file.
+    pub labels: &'a [String],
     /// The rules to beat.
     pub rules: &'a RuleSet,
     pub model: &'a Model,
@@ -73,7 +75,7 @@ pub fn rule_file(discoveries: &[Discovery]) -> String {
     let entries =
         discoveries.iter().map(|Discovery { name, body, cycles: (before, after), host }| {
             format!(
-                "\n# {before} cycles become {after}, as in @{}.\nrule {name}:\n    {body}\n",
+                "\n# {before} cycles become {after}, as in {}.\nrule {name}:\n    {body}\n",
                 host.1.escape_debug()
             )
         });
@@ -87,10 +89,11 @@ impl Synthesis<'_> {
         mut report: impl FnMut(Progress) -> Result<(), E>,
     ) -> Result<Vec<Discovery>, E> {
         let (probe, mut found) = (Probe::new(self.model, self.target), Vec::new());
-        // An ordinary instruction joins three values at best.
+        // One ordinary instruction cannot be beaten.
         let has_room = |Harvested { fragment, .. }: &Harvested| {
-            let least = self.model.default_cycles() * (fragment.variables.len() as u32 / 2).max(1);
-            probe.cycles(fragment, &fragment.tree, self.rules).is_some_and(|cycles| cycles > least)
+            probe
+                .cycles(fragment, &fragment.tree, self.rules)
+                .is_some_and(|cycles| cycles > self.model.default_cycles())
         };
         let harvested = harvest::harvest(self.functions, self.model).into_iter().filter(has_room);
         let harvested = harvested.take(self.limits.fragments).collect_vec();
@@ -169,11 +172,7 @@ impl Synthesis<'_> {
             let cycles = |rules| probe.cycles(fragment, &fragment.tree, rules);
             let cycles = cycles(&old).zip(cycles(&new)).filter(|(before, after)| after < before)?;
             let host = self.improved_host(&harvested.hosts, probe, &old, &new)?;
-            Some(Discovery {
-                cycles,
-                host: (host, self.functions[host].interface.name.clone()),
-                ..draft
-            })
+            Some(Discovery { cycles, host: (host, self.labels[host].clone()), ..draft })
         };
         // Measuring the instance costs far less than generalising it.
         let plain = |tree: &Tree| tree.text(&|bits, _| tree::number(bits));

@@ -9,6 +9,9 @@ use crate::cost::Model;
 use crate::isa::{self, Clamp, Format, Info, Kind, Opcode, Target, Unit, is_inline};
 use crate::semantics::{Generic, Op, Type, Variant, is_approximate};
 
+/// A search would exploit corner cases of these, which the manual does not settle.
+const LOOSELY_DOCUMENTED: [&str; 6] = ["v_cube", "v_div_", "_rpi_", "norm_", "_legacy_f32", "qsad"];
+
 /// What an operand needs of the instruction that reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Need {
@@ -35,7 +38,7 @@ pub(super) struct Instruction {
 pub(super) fn instructions(fragment: &Fragment, target: Target, model: &Model) -> Vec<Instruction> {
     let has_floats = fragment.tree.operations().any(reads_or_makes_floats);
     let types = fragment.tree.parts().into_iter().map(Tree::ty).collect_vec();
-    let unit = if fragment.is_uniform && !has_floats { Unit::Scalar } else { Unit::Vector };
+    let unit = if fragment.is_uniform { Unit::Scalar } else { Unit::Vector };
     let plain = Variant::default();
     let variants = [plain, Variant { flag: true, ..plain }, Variant { clamp: true, ..plain }];
     let fits = |&(&opcode, variant): &(&Opcode, Variant)| {
@@ -49,6 +52,7 @@ pub(super) fn instructions(fragment: &Fragment, target: Target, model: &Model) -
             && opcode.exists_on(target)
             && op.has_meaning()
             && !is_approximate(opcode))
+            && !LOOSELY_DOCUMENTED.iter().any(|part| opcode.name().contains(part))
             && (!is_short_form && info.swapped.is_none_or(|twin| twin >= opcode))
             && (has_floats || !reads_or_makes_floats(op))
             && (!has_floats || reads_or_makes_floats(op) || info.sources.len() < 3 || info.neg != 0)
@@ -109,8 +113,9 @@ impl Instruction {
             || needs
                 .iter()
                 .any(|need| matches!(need, Need::Sdwa | Need::HighHalf) && self.info.sdwa);
-        let is_long =
-            matches!(self.info.format, Format::Vop3 | Format::Vop3p) || needs.contains(&Need::Sign);
+        let is_long = matches!(self.info.format, Format::Vop3 | Format::Vop3p)
+            || needs.contains(&Need::Sign)
+            || self.info.sources.iter().any(|slot| slot.kind == Kind::Mask);
         let literals =
             needs.iter().zip(self.info.sources.iter()).filter(|(need, slot)| match **need {
                 Need::Constant(bits) => {
@@ -141,7 +146,7 @@ pub(super) fn readings(x: &Tree, fragment: &Fragment) -> Vec<(Tree, Need)> {
     if ty == Type::B64 {
         readings.extend([Lo, Hi].map(|half| (modifier(half, ty, x, &[]), Need::Nothing)));
     }
-    if fragment.is_uniform && !has_floats {
+    if fragment.is_uniform {
         return readings;
     }
     if has_floats && ty != Type::B1 {

@@ -95,9 +95,11 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Proved sequences of at most `length` instructions, each cheaper than the one before.
+    /// Proved sequences of at most `length` instructions, each better than the one before.
     pub fn run(mut self, length: u32, steps: u64) -> Result<Vec<Tree>, SolverError> {
         let share = (steps / u64::from(2 * length)).try_into().unwrap_or(i64::MAX);
+        // No instruction joins two halves, so a longer sequence would need several results.
+        let length = if self.goal.width() == 64 { 1 } else { length };
         let mut newest = 0..self.leaves;
         self.steps = share;
         self.finish_with(newest.clone())?;
@@ -134,7 +136,10 @@ impl<'a> Search<'a> {
     }
 
     fn offer(&mut self, tree: Tree, cycles: u32) -> Result<bool, SolverError> {
-        let is_worth_asking = cycles < self.limit && self.questions < MOST_QUESTIONS;
+        let is_simpler =
+            self.found.last().is_some_and(|best| tree.parts().len() < best.parts().len());
+        let is_better = cycles < self.limit || (cycles == self.limit && is_simpler);
+        let is_worth_asking = is_better && self.questions < MOST_QUESTIONS;
         if !(is_worth_asking && self.oracle.fits_samples(&tree)) {
             return Ok(false);
         }

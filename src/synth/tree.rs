@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::semantics::{Domain, Machine, Op, Type, evaluate};
 
 /// The names of the variables, by their number.
-pub(super) const NAMES: [&str; 4] = ["a", "b", "c", "d"];
+pub(super) const NAMES: [&str; 3] = ["a", "b", "c"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Tree {
