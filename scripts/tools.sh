@@ -38,3 +38,12 @@ need_radv() {
     need python3:python3 glslangValidator:glslang-tools spirv-cross:spirv-cross
     ls /usr/share/vulkan/icd.d/radeon_icd*.json >/dev/null 2>&1 || install_packages mesa-vulkan-drivers
 }
+
+# Each argument is a pinned PyPI package, which goes under target/.
+need_python_tools() {
+    export PYTHONPATH="$PWD/target/python" PATH="$PWD/target/python/bin:$PATH"
+    if [ ! -d target/python ]; then
+        echo "Installing $* into target/python" >&2
+        python3 -m pip install --quiet --target target/python "$@"
+    fi
+}
