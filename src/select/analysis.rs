@@ -16,7 +16,7 @@ pub struct ClassData {
     pub is_constant: bool,
     /// All active lanes agree on it.
     pub uniform: bool,
-    /// The scalar unit can get it without a vector instruction.
+    /// It is in an SGPR, or a scalar instruction can put it there.
     pub scalar: bool,
     /// The program uses it more than once.
     pub shared: bool,
@@ -66,7 +66,7 @@ impl ClassData {
         for (facts, &operand) in facts.iter_mut().zip(operands) {
             let operand = data_of(egraph, operand);
             data.uniform &= operand.uniform;
-            data.scalar &= operand.scalar;
+            data.scalar &= operand.scalar || (operand.uniform && matches!(op, Op::Machine(..)));
             data.available = data.available.max(operand.available);
             *facts = operand.facts;
         }

@@ -1,6 +1,7 @@
 //! Which bits of each value the program reads. One-way rules may change the others.
 
-use crate::flat::{AccessKind, Def, Effect, EffectKind, Function};
+use crate::abi::{Extension, Location};
+use crate::flat::{AccessKind, Def, Effect, EffectKind, Exit, Function};
 use crate::semantics::{Generic, Op, Type};
 
 /// By value. Phis read all of their inputs.
@@ -8,7 +9,13 @@ pub fn demanded_bits(function: &Function) -> Vec<u64> {
     let mut demanded = vec![0; function.values.len()];
     for block in &function.blocks {
         let of_phis = block.phis.iter().flat_map(|&phi| function.phi_inputs(phi));
-        of_phis.chain(block.exit.operands()).for_each(|&value| demanded[value] = u64::MAX);
+        of_phis.for_each(|&value| demanded[value] = u64::MAX);
+        let read = returned_bits(function).filter(|_| matches!(block.exit, Exit::Return(_)));
+        for (&value, read) in
+            block.exit.operands().iter().zip(read.chain(std::iter::repeat(u64::MAX)))
+        {
+            demanded[value] |= read;
+        }
         for effect in block.effects.iter().map(|&effect| &function.effects[effect]) {
             let Some((&last, others)) = effect.operands.split_last() else { continue };
             others.iter().for_each(|&value| demanded[value] = u64::MAX);
@@ -25,6 +32,17 @@ pub fn demanded_bits(function: &Function) -> Vec<u64> {
         }
     }
     demanded
+}
+
+/// What the caller may rely on, of each result in a register.
+fn returned_bits(function: &Function) -> impl Iterator<Item = u64> {
+    let pieces = function.interface.signature.result.iter();
+    pieces.filter(|piece| matches!(piece.location, Location::Register(_))).map(|piece| match piece
+        .extension
+    {
+        Extension::Any => (1 << piece.bits.min(32)) - 1,
+        _ => u64::MAX,
+    })
 }
 
 /// What an effect reads of its last operand.

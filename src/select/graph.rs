@@ -222,19 +222,16 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// Any high half will do for a `widen`, so the value that the operand was cut from serves.
-    /// That makes no two classes equal. The program's own `widen` keeps the operand's other forms.
+    /// Any high half will do for a `widen`, so the value that the operand was cut from serves, if
+    /// the operand has no other way to be computed. That makes no two classes equal.
     fn widened(&self, op: Op, operands: &[Id]) -> Option<Id> {
         let Op::Generic(Generic::Widen, width) = op else { return None };
-        let (class, data) = (&self.egraph[operands[0]], self.data(operands[0]));
-        if self.nesting == 0 && nodes_of(&self.egraph, class.id).nth(1).is_some() {
-            return None;
-        }
-        let cuts = class.nodes.iter().filter(|node| node.generic() == Some((Generic::Lo, width)));
-        cuts.map(|cut| cut.operands()[0]).find(|&whole| {
-            let whole = self.data(whole);
-            whole.available <= data.available && whole.uniform == data.uniform
-        })
+        let is_cut = |node: &Node| node.generic() == Some((Generic::Lo, width));
+        let ways = nodes_of(&self.egraph, operands[0])
+            .filter(|node| is_cut(node) || matches!(node.head, Head::Op(Op::Machine(..))));
+        let whole = ways.exactly_one().ok().filter(|node| is_cut(node))?.operands()[0];
+        let (part, data) = (self.data(operands[0]), self.data(whole));
+        (data.available <= part.available && data.uniform == part.uniform).then_some(whole)
     }
 
     fn fold(&mut self, op: Op, operands: &[Id], data: &ClassData) -> Option<Id> {
