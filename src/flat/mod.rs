@@ -22,3 +22,6 @@ pub use function::{Block, Def, EffectId, Exit, Function, Value, ValueData};
 pub use memory::{Extent, Memory, Regions};
 pub use operations::{Operand, is_moderate};
 pub use rebuild::Replacements;
+
+#[cfg(test)]
+mod tests;

@@ -316,6 +316,24 @@ impl Lowering<'_> {
         a.iter().zip(b).map(|(&a, &b)| self.select(condition, a, b)).collect()
     }
 
+    /// Two narrow integers, extended as they are in a comparison of them that gives `condition`.
+    /// The rules can then see a minimum or a maximum in a choice between them.
+    pub fn as_compared(&mut self, condition: Value, bits: u32, pair: [Value; 2]) -> [Value; 2] {
+        if !matches!(bits, 2..16 | 17..32) {
+            return pair;
+        }
+        let test = self.matches(Generic::Not, condition).map_or(condition, |[test]| test);
+        for (generic, sign) in [(Generic::Ult, Sign::Unsigned), (Generic::Slt, Sign::Signed)] {
+            if let Some(compared) = self.matches::<2>(generic, test) {
+                let extended = pair.map(|value| self.extend_in_place(value, bits, sign));
+                if extended.iter().all(|value| compared.contains(value)) {
+                    return extended;
+                }
+            }
+        }
+        pair
+    }
+
     pub fn compare(&mut self, predicate: IntegerPredicate, a: &Integer, b: &Integer) -> Value {
         use IntegerPredicate::*;
         let sign = Sign::signed_if(matches!(predicate, Sgt | Sge | Slt | Sle));

@@ -23,6 +23,7 @@ mod data_share;
 mod divide;
 mod divide_constant;
 mod effects;
+mod element_address;
 mod float;
 mod float_divide;
 mod graphics;

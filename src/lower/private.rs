@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::instruction::element_type;
+use super::element_address::element_type;
 use super::integer::{Integer, Sign};
 use super::layout::part_type;
 use super::{Lowered, Lowering, Parts};

@@ -115,6 +115,10 @@ impl Flattener<'_> {
             }
         }
         let limit = u32::from(self.model.control.worth_skipping);
+        // Even selects that replace moves need both sides' values in registers at once.
+        if work[1].len() as u32 * self.model.default_cycles() > limit {
+            return false;
+        }
         let mut sides = 0;
         for roots in &work {
             match self.uses.exclusive_cycles(function, self.model, self.replacements, roots, limit)
