@@ -319,7 +319,7 @@ impl Lowering<'_> {
     /// Two narrow integers, extended as they are in a comparison of them that gives `condition`.
     /// The rules can then see a minimum or a maximum in a choice between them.
     pub fn as_compared(&mut self, condition: Value, bits: u32, pair: [Value; 2]) -> [Value; 2] {
-        if !matches!(bits, 2..16 | 17..32) {
+        if bits == 32 || bits > 64 || part_type(bits) != Type::B32 {
             return pair;
         }
         let test = self.matches(Generic::Not, condition).map_or(condition, |[test]| test);
