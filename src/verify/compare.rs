@@ -296,9 +296,12 @@ impl Comparison {
         }
     }
 
-    fn messages(&mut self, Sides { ir, machine, .. }: &Sides) {
+    fn messages(&mut self, Sides { interface, ir, machine, .. }: &Sides) {
+        // A geometry shader goes on without lanes, to say that it is done.
+        let may_go_on =
+            interface.convention == Convention::Geometry && ir.observed.live.contains(&0);
         let pairs = ir.observed.messages.iter().zip_longest(&machine.world.trace.messages);
-        for (number, pair) in pairs.enumerate() {
+        for (number, pair) in pairs.take_while(|pair| pair.has_left() || !may_go_on).enumerate() {
             let (expected, found) = pair.left_and_right();
             let expected = expected.map(|it| {
                 let m0 = it.m0.frozen(32);

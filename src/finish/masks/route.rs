@@ -165,6 +165,7 @@ impl Route {
             arrivals: (0..blocks).map(|_| Arrivals::default()).collect(),
             open: (0..loops).map(|_| OpenLoop::default()).collect(),
         };
+        planner.arrivals[0].waiting.0.extend(shape.obligatory);
         for (block, data) in (0..).map(BlockId).zip(&function.blocks) {
             let waiting = planner.enter(block);
             planner.leave(block, &data.exit, waiting);
@@ -259,6 +260,7 @@ impl Planner<'_> {
         let close = shape.loops.innermost(block).map(|id| BlockId(shape.latches[id].0 + 1));
         match waiting.first().into_iter().chain(close).min() {
             Some(end) => shape.calls_for_skip(block.index()..end.index(), true),
+            None if shape.obligatory.is_some() => false,
             // A pixel shader makes one last export, with or without lanes.
             None => {
                 shape.calls_for_skip(block.index()..self.arrivals.len(), false)

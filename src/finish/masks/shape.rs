@@ -26,6 +26,8 @@ pub(super) struct Shape {
     post_dominators: Dominators,
     /// For each block, the first later one that it does not dominate.
     pub region_ends: Vec<BlockId>,
+    /// A block that runs even if every lane is killed: a geometry shader has to say that it is done.
+    pub obligatory: Option<BlockId>,
     pub latches: Vec<BlockId>,
     /// For each block and side, the place of that edge among its target's predecessors.
     pub edge_indices: Vec<[usize; 2]>,
@@ -51,8 +53,11 @@ impl Shape {
             function.interface.convention == Convention::Pixel
                 && block.insts.iter().any(is_last_export)
         });
+        let has_kills = !graph.predecessors(killed).is_empty();
+        let is_geometry = function.interface.convention == Convention::Geometry;
         let dominators = Dominators::of(&graph);
         Self {
+            obligatory: (is_geometry && has_kills).then(|| BlockId(killed.0 - 1)),
             region_ends: region_ends(&graph, &dominators),
             dominators,
             post_dominators: Dominators::post(&loops.unrolled(&graph)),

@@ -56,3 +56,12 @@ define amdgpu_ps void @demote(<8 x i32> inreg %image, <4 x i32> inreg %sampler, 
   call void @llvm.amdgcn.exp.f32(i32 0, i32 1, float %t, float poison, float poison, float poison, i1 true, i1 true)
   ret void
 }
+
+; The hardware waits for the message, even from a wave without lanes.
+define amdgpu_gs void @geometry(<4 x i32> inreg %out, i32 inreg %wave, i32 %at, i32 %x) {
+  %keep = icmp sgt i32 %x, 0
+  call void @llvm.amdgcn.kill(i1 %keep)
+  call void @llvm.amdgcn.raw.buffer.store.i32(i32 %x, <4 x i32> %out, i32 %at, i32 0, i32 0)
+  call void @llvm.amdgcn.s.sendmsg(i32 3, i32 %wave)
+  ret void
+}
