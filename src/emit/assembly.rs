@@ -52,6 +52,14 @@ impl Display for Listing<'_> {
     }
 }
 
+/// Whether `name` is that of a section, or could be one of the listing's labels.
+pub fn is_reserved(name: &str) -> bool {
+    name.starts_with(".LBB")
+        || name.starts_with(".Lend")
+        || [".text", ".rodata", ".data", ".data.rel.ro", ".bss", ".note", CONFIG_SECTION]
+            .contains(&name)
+}
+
 /// A symbol's name, in quotes if it is not an identifier or could be taken for a register.
 struct Name<'a> {
     text: &'a str,
@@ -75,7 +83,7 @@ impl Display for Name<'_> {
         for character in self.text.chars() {
             match character {
                 '"' | '\\' => write!(out, "\\{character}")?,
-                _ if character.is_control() => character.escape_default().fmt(out)?,
+                '\n' => out.write_str("\\n")?,
                 _ => out.write_char(character)?,
             }
         }

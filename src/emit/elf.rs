@@ -59,11 +59,11 @@ struct Writer {
 
 pub fn write(unit: &Unit, encoded: Encoded) -> Result<Vec<u8>, EmitError> {
     let mut writer = Writer::new(unit);
-    writer.add_code(unit, encoded)?;
+    writer.add_code(unit, encoded);
     if unit.target.os == Os::Hsa {
-        unit.functions.iter().try_for_each(|code| writer.add_kernel_descriptor(code))?;
+        unit.functions.iter().for_each(|code| writer.add_kernel_descriptor(code));
     }
-    unit.data.iter().try_for_each(|object| writer.add_variable(object))?;
+    unit.data.iter().for_each(|object| writer.add_variable(object));
     if has_config_section(unit) {
         let records = unit.functions.iter().flat_map(|code| Resources::of(code).config_record());
         let bytes: Vec<_> = records.flatten().flat_map(u32::to_le_bytes).collect();
@@ -162,19 +162,15 @@ impl Writer {
         kind: elf::SymbolType,
         section: usize,
         (offset, size): (u64, u64),
-    ) -> Result<(), EmitError> {
+    ) {
         let section_id = self.sections[section].1.id;
         let entry = self.declare(symbol, kind);
         (entry.section, entry.st_value, entry.st_size) = (Some(section_id), offset, size);
         let id = entry.id();
-        let is_taken = self.symbols.insert(symbol.name.clone(), (id, Some(section))).is_some();
-        if is_taken || symbol.name.contains('\0') {
-            return Err(EmitError::BadName(symbol.name.escape_debug().to_string()));
-        }
-        Ok(())
+        self.symbols.insert(symbol.name.clone(), (id, Some(section)));
     }
 
-    fn add_code(&mut self, unit: &Unit, encoded: Encoded) -> Result<(), EmitError> {
+    fn add_code(&mut self, unit: &Unit, encoded: Encoded) {
         let text = self.section(".text", elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR);
         let widest = unit.functions.iter().map(|code| alignment(&code.interface)).max();
         self.append(text, &encoded.bytes, encoded.bytes.len() as u64, widest.unwrap_or(4) as u64);
@@ -189,7 +185,7 @@ impl Writer {
                 }
                 _ => elf::STT_FUNC,
             };
-            self.define(&symbol, kind, text, (range.start as u64, range.len() as u64))?;
+            self.define(&symbol, kind, text, (range.start as u64, range.len() as u64));
         }
         let references =
             encoded.references.into_iter().map(|(offset, symbol, literal)| Reference {
@@ -199,11 +195,10 @@ impl Writer {
                 addend: literal.addend.into(),
             });
         self.sections[text].1.references.extend(references);
-        Ok(())
     }
 
-    fn add_kernel_descriptor(&mut self, code: &Code) -> Result<(), EmitError> {
-        let Some(kernel) = &code.interface.kernel else { return Ok(()) };
+    fn add_kernel_descriptor(&mut self, code: &Code) {
+        let Some(kernel) = &code.interface.kernel else { return };
         let (section, size) = (self.data_section(DataSection::Constants), DESCRIPTOR_BYTES as u64);
         let offset =
             self.append(section, &Resources::of(code).kernel_descriptor(kernel), size, size);
@@ -212,10 +207,10 @@ impl Writer {
         let (field, addend) = (offset + ENTRY_FIELD, ENTRY_FIELD as i64);
         let entry = Reference { offset: field, symbol, kind: R_AMDGPU_REL64, addend };
         self.sections[section].1.references.push(entry);
-        self.define(&descriptor, elf::STT_OBJECT, section, (offset, size))
+        self.define(&descriptor, elf::STT_OBJECT, section, (offset, size));
     }
 
-    fn add_variable(&mut self, object: &DataObject) -> Result<(), EmitError> {
+    fn add_variable(&mut self, object: &DataObject) {
         let section = self.data_section(DataSection::of(object));
         let offset = self.append(section, &object.bytes, object.size, object.alignment.into());
         let references = object.relocations.iter().map(|relocation| Reference {
@@ -225,7 +220,7 @@ impl Writer {
             addend: relocation.addend,
         });
         self.sections[section].1.references.extend(references);
-        self.define(&object.symbol, elf::STT_OBJECT, section, (offset, object.size))
+        self.define(&object.symbol, elf::STT_OBJECT, section, (offset, object.size));
     }
 
     fn add_note(&mut self, contents: &[u8]) {
@@ -238,20 +233,17 @@ impl Writer {
     }
 
     /// As assemblers do, this refers to a local symbol through its section.
-    fn resolve(&mut self, reference: &Reference) -> Result<(SymbolId, i64), EmitError> {
+    fn resolve(&mut self, reference: &Reference) -> (SymbolId, i64) {
         let name = &reference.symbol.name;
-        if name.contains('\0') {
-            return Err(EmitError::BadName(name.escape_debug().to_string()));
-        }
         let Some(&(id, home)) = self.symbols.get(name) else {
             let id = self.declare(&reference.symbol, elf::STT_NOTYPE).id();
             self.symbols.insert(name.clone(), (id, None));
-            return Ok((id, reference.addend));
+            return (id, reference.addend);
         };
         let entry = self.builder.symbols.get(id);
         let (is_local, offset) = (entry.st_info.st_bind() == elf::STB_LOCAL, entry.st_value as i64);
         let Some(home) = home.filter(|_| is_local && !self.has_addends) else {
-            return Ok((id, reference.addend));
+            return (id, reference.addend);
         };
         let section = &mut self.sections[home].1;
         let id = section.symbol.get_or_insert_with(|| {
@@ -260,13 +252,13 @@ impl Writer {
             entry.section = Some(section.id);
             entry.id()
         });
-        Ok((*id, offset.wrapping_add(reference.addend)))
+        (*id, offset.wrapping_add(reference.addend))
     }
 
-    fn add_relocations(&mut self, index: usize, symbol_table: SectionId) -> Result<(), EmitError> {
+    fn add_relocations(&mut self, index: usize, symbol_table: SectionId) {
         let mut relocations = Vec::new();
         for reference in std::mem::take(&mut self.sections[index].1.references) {
-            let (symbol, mut r_addend) = self.resolve(&reference)?;
+            let (symbol, mut r_addend) = self.resolve(&reference);
             if !self.has_addends {
                 let width = if reference.kind == R_AMDGPU_ABS64 { 8 } else { 4 };
                 let field = &mut self.sections[index].1.bytes[reference.offset as usize..][..width];
@@ -291,7 +283,6 @@ impl Writer {
                 (Some(symbol_table), Some(section.id));
             header.data = SectionData::Relocation(relocations);
         }
-        Ok(())
     }
 
     fn finish(mut self) -> Result<Vec<u8>, EmitError> {
@@ -306,7 +297,7 @@ impl Writer {
             (header.data, header.sh_addralign) = (data, alignment);
             header.id()
         });
-        (0..self.sections.len()).try_for_each(|index| self.add_relocations(index, symbol_table))?;
+        (0..self.sections.len()).for_each(|index| self.add_relocations(index, symbol_table));
         for (_, section) in self.sections {
             let header = self.builder.sections.get_mut(section.id);
             header.data = match header.sh_type {

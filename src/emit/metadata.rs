@@ -230,7 +230,8 @@ fn write_string(out: &mut Formatter, text: &str) -> fmt::Result {
     let is_word =
         text.len() > 5 && text.starts_with(|first: char| first.is_alphabetic() || first == '_');
     let is_key = text.starts_with('.') && text.len() == 3;
-    let is_text = is_word && !text.eq_ignore_ascii_case("infinity") || is_key;
+    let is_number = ["inf", "nan"].iter().any(|start| text.to_lowercase().starts_with(start));
+    let is_text = is_word && !is_number || is_key;
     out.write_str(if is_text { "\"" } else { "!str \"" })?;
     for character in text.chars() {
         match character {

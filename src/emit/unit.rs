@@ -1,5 +1,7 @@
 //! What goes into one output file, and the bytes of its functions.
 
+use rustc_hash::FxHashSet;
+
 use super::registers::KERNEL_HEADER_BYTES;
 use super::resources::Resources;
 use super::{assembly, elf, encode, instruction_text};
@@ -11,6 +13,9 @@ use crate::machine::{Code, CodeInst};
 
 /// `s_nop 0`, which fills the gaps between functions.
 const PADDING: [u8; 4] = 0xbf80_0000_u32.to_le_bytes();
+
+/// The most bytes of variables that a file stores.
+const MAX_DATA_BYTES: u64 = 1 << 30;
 
 /// The kind of an output file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,9 +35,12 @@ pub enum EmitError {
     /// Raw code would refer to this symbol.
     #[error("raw code cannot hold the address of `{0}`; write an object with `--emit obj`")]
     NeedsRelocation(String),
-    /// An object cannot hold this symbol.
-    #[error("the name `{0}` is needed for two symbols, or holds a zero byte")]
-    BadName(String),
+    /// A kernel's descriptor needs this name, or an assembler gives it a meaning.
+    #[error("the name `{0}` is reserved in this kind of output")]
+    ReservedName(String),
+    /// The file would be too large.
+    #[error("the module's variables, with their alignment, take more than {} MiB", MAX_DATA_BYTES >> 20)]
+    TooMuchData,
     /// An instruction and its function. This is a fault in eggcn.
     #[error("internal error: `{0}` in `{1}` has no encoding")]
     Unencodable(String, String),
@@ -79,6 +87,8 @@ pub(super) struct Encoded<'a> {
 impl Unit<'_> {
     /// The contents of the output file.
     pub fn write(&self, output: Output) -> Result<Vec<u8>, EmitError> {
+        self.check_size()?;
+        self.check_names(output)?;
         let encoded = self.encode()?;
         match (output, encoded.references.first()) {
             (Output::Assembly, _) => Ok(assembly::Listing(self).to_string().into_bytes()),
@@ -103,6 +113,32 @@ impl Unit<'_> {
             }
         }
         id
+    }
+
+    fn check_size(&self) -> Result<(), EmitError> {
+        let (zeros, stored): (Vec<_>, Vec<_>) =
+            self.data.iter().partition(|object| DataSection::of(object) == DataSection::Zeros);
+        let fits = |objects: Vec<&DataObject>, limit| {
+            let sizes = objects.into_iter().flat_map(|it| [it.size, it.alignment.into()]);
+            sizes.fold(0, u64::saturating_add) <= limit
+        };
+        let all_fit = fits(stored, MAX_DATA_BYTES) && fits(zeros, i64::MAX as u64);
+        if all_fit { Ok(()) } else { Err(EmitError::TooMuchData) }
+    }
+
+    fn check_names(&self, output: Output) -> Result<(), EmitError> {
+        let interfaces = || self.functions.iter().map(|code| &code.interface);
+        let kernels = interfaces().filter(|it| it.kernel.is_some() && self.target.os == Os::Hsa);
+        let kernels: FxHashSet<_> = kernels.map(|interface| interface.name.as_str()).collect();
+        let is_reserved = |name: &&String| {
+            name.strip_suffix(".kd").is_some_and(|kernel| kernels.contains(kernel))
+                || output == Output::Assembly && assembly::is_reserved(name)
+        };
+        let variables = self.data.iter().map(|object| &object.symbol.name);
+        match interfaces().map(|interface| &interface.name).chain(variables).find(is_reserved) {
+            Some(name) => Err(EmitError::ReservedName(name.escape_debug().to_string())),
+            None => Ok(()),
+        }
     }
 
     fn encode(&self) -> Result<Encoded<'_>, EmitError> {

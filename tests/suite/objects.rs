@@ -115,3 +115,19 @@ fn a_damaged_object_is_read_or_refused_without_a_panic() {
     assert!(damaged.filter(|bytes| is_refused(bytes)).count() > 20 && !is_refused(&object));
     assert!((0..object.len()).all(|length| is_refused(&object[..length])));
 }
+
+#[test]
+fn what_no_file_can_hold_is_refused() {
+    for (source, cause) in [
+        ("@g = addrspace(1) constant [4000000000 x i32] zeroinitializer", "more than 1024 MiB"),
+        ("@g = addrspace(1) global i32 1, align 1073741824", "more than 1024 MiB"),
+        ("define void @.text() { ret void }", "`.text` is reserved"),
+        (
+            "define amdgpu_kernel void @k() { ret void } @k.kd = addrspace(1) global i32 0",
+            "`k.kd` is reserved",
+        ),
+    ] {
+        let line = "eggcn compile - --mcpu gfx900 --mtriple amdgcn-amd-amdhsa";
+        Folder::with(&[]).pipe(source, line).fails_with(1, cause);
+    }
+}
