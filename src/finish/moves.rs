@@ -163,3 +163,45 @@ fn refresh_vccz(blocks: &mut [CodeBlock]) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finish::insertion::plain;
+    use crate::isa::Opcode::s_mul_i32;
+
+    fn simplified(instructions: &[Instruction]) -> Vec<Instruction> {
+        let insts = instructions.iter().map(|it| plain(it.clone(), Default::default())).collect();
+        let mut blocks = [CodeBlock { insts, ..CodeBlock::default() }];
+        simplify(&mut blocks);
+        blocks[0].insts.iter().map(|inst| inst.instruction.clone()).collect()
+    }
+
+    fn scalar(to: u16, from: u16) -> Instruction {
+        Instruction::new(s_mov_b32, &[Operand::sgpr(to, 1)], &[Operand::sgpr(from, 1)])
+    }
+
+    #[test]
+    fn a_vector_move_is_repeated_only_under_another_mask() {
+        let copy = Instruction::new(v_mov_b32, &[Operand::vgpr(1, 1)], &[Operand::vgpr(0, 1)]);
+        let widen = Instruction::new(s_mov_b64, &[Operand::EXEC], &[Operand::sgpr(0, 2)]);
+        assert_eq!(simplified(&[copy.clone(), copy.clone()]).len(), 1);
+        assert_eq!(simplified(&[copy.clone(), widen, copy]).len(), 3);
+    }
+
+    #[test]
+    fn pairs_only_aligned_moves_whose_source_is_intact() {
+        let both = Instruction::new(s_mov_b64, &[Operand::sgpr(0, 2)], &[Operand::sgpr(4, 2)]);
+        let clobber = Instruction::new(s_mul_i32, &[Operand::sgpr(4, 1)], &[Operand::M0; 2]);
+        assert_eq!(simplified(&[scalar(1, 5), scalar(0, 4)]), [both]);
+        assert_eq!(simplified(&[scalar(0, 5), scalar(1, 6)]).len(), 2);
+        assert_eq!(simplified(&[scalar(0, 4), clobber, scalar(1, 5)]).len(), 3);
+    }
+
+    #[test]
+    fn a_branch_sees_a_write_to_half_of_vcc() {
+        let branch = Instruction::new(s_cbranch_vccz, &[], &[Operand::VCC]);
+        let refresh = Instruction::new(s_mov_b64, &[Operand::VCC], &[Operand::VCC]);
+        assert_eq!(simplified(&[scalar(Register::VCC.0, 3), branch])[1], refresh);
+    }
+}

@@ -32,7 +32,7 @@ impl Options {
 /// The SGPRs that a schedule leaves for copies and for gaps between tuples.
 const SGPR_SLACK: u32 = 4;
 /// How often the limit is lowered by what the allocation overshot, before nothing is taken early.
-const RETRIES: usize = 3;
+const RETRIES: u32 = 3;
 
 /// Keeps the blocks, and ends each with every jump spelled out.
 pub fn assign(
@@ -120,12 +120,6 @@ impl<'a> Search<'a> {
     /// Gives up waves where the registers save much more in waits and stalls.
     fn choose_waves(&self, most: u32) -> (u32, Schedule) {
         let mut best = (most, self.schedule(self.room(most)));
-        let merit = |waves: u32, cycles: u64, latency: u64| {
-            let power = |base: u64, exponent: u32| {
-                (0..exponent).fold(1.0, |product, _| product * base.max(1) as f64)
-            };
-            power(waves.into(), 2) / (power(cycles, 6) * power(latency, 2))
-        };
         for waves in [most * 4 / 5, most / 2] {
             let is_worth_trying =
                 best.1.is_cramped && waves > 0 && self.room(waves) != self.room(best.0);
@@ -158,18 +152,13 @@ impl<'a> Search<'a> {
             if self.rank(&best) >= wanted {
                 break;
             }
+            // A spill does not tell by how much the registers were missed.
             let over = used
                 .filter(|it| it.sgprs > aim.sgprs || it.vgprs > aim.vgprs)
-                .unwrap_or(Budget { sgprs: aim.sgprs + 4, vgprs: aim.vgprs + 2 });
-            let lower = |limit: u32, used: u32, aim: u32, least: u32| match used.saturating_sub(aim)
-            {
-                0 => limit,
-                _ if retry == RETRIES || limit <= least => 0,
-                excess => limit.saturating_sub((excess + 1) * retry as u32).max(least),
-            };
+                .unwrap_or(Budget { sgprs: aim.sgprs + SGPR_SLACK, vgprs: aim.vgprs + 2 });
             let lowered = Budget {
-                sgprs: lower(limit.sgprs, over.sgprs, aim.sgprs, least.sgprs),
-                vgprs: lower(limit.vgprs, over.vgprs, aim.vgprs, least.vgprs),
+                sgprs: lower(limit.sgprs, over.sgprs.saturating_sub(aim.sgprs), least.sgprs, retry),
+                vgprs: lower(limit.vgprs, over.vgprs.saturating_sub(aim.vgprs), least.vgprs, retry),
             };
             if std::mem::replace(&mut limit, lowered) == lowered {
                 break;
@@ -201,8 +190,7 @@ impl<'a> Search<'a> {
         reuses_copies: bool,
     ) -> Result<Allocation<'a>, AllocationError> {
         let aim = aim(&self.function.interface, waves);
-        let r = allocate(self.function, &self.plan.liveness, schedule, aim, reuses_copies);
-        r
+        allocate(self.function, &self.plan.liveness, schedule, aim, reuses_copies)
     }
 
     /// Its waves, or 0 if it spills or fails.
@@ -210,6 +198,21 @@ impl<'a> Search<'a> {
         let unspilled =
             outcome.as_ref().ok().filter(|it| it.spills() == Budget { sgprs: 0, vgprs: 0 });
         unspilled.map_or(0, |it| waves(&self.function.interface, it.used))
+    }
+}
+
+/// A share of the waves is worth the same share of the latency, or a third of it in cycles.
+fn merit(waves: u32, cycles: u64, latency: u64) -> f64 {
+    let [cycles, latency] = [cycles, latency].map(|it| it.max(1) as f64);
+    f64::from(waves) / (cycles * cycles * cycles * latency)
+}
+
+/// One bank's limit for a retry, after an allocation that took `excess` registers too many.
+fn lower(limit: u32, excess: u32, least: u32, retry: u32) -> u32 {
+    match excess {
+        0 => limit,
+        _ if retry == RETRIES || limit <= least => 0,
+        _ => limit.saturating_sub((excess + 1) * retry).max(least),
     }
 }
 

@@ -140,3 +140,43 @@ fn short_vector(instruction: &Instruction, target: Target) -> Option<Instruction
     }
     (shorter.encoding(target)?.size == 4).then_some(shorter)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const S0: Operand = Operand::sgpr(0, 1);
+
+    #[test]
+    fn a_constant_spares_a_live_scc() {
+        let made_by = |bits: u32, is_scc_live| {
+            let instruction = Instruction::new(s_mov_b32, &[S0], &[Operand::Constant(bits.into())]);
+            constant(&instruction, is_scc_live).map(|it| it.opcode)
+        };
+        assert_eq!(made_by(0xffff_8000, true), Some(s_movk_i32));
+        assert_eq!(made_by(0x8000_0000, true), Some(s_brev_b32));
+        assert_eq!(made_by(0x00ff_0000, true), Some(s_bfm_b32));
+        assert_eq!(made_by(!0x3f80_0000, false), Some(s_not_b32));
+        assert_eq!(made_by(!0x3f80_0000, true), None);
+    }
+
+    #[test]
+    fn an_immediate_is_extended_as_the_comparison_needs() {
+        let compared_by = |opcode, bits: u32| {
+            let sources = [S0, Operand::Constant(bits.into())];
+            comparing_immediate(&Instruction::new(opcode, &[Operand::SCC], &sources))
+                .map(|it| it.opcode)
+        };
+        assert_eq!(compared_by(s_cmp_lt_u32, 0xffff), Some(s_cmpk_lt_u32));
+        assert_eq!(compared_by(s_cmp_lt_i32, 0xffff), None);
+        assert_eq!(compared_by(s_cmp_lt_u32, 0xffff_8000), None);
+        assert_eq!(compared_by(s_cmp_eq_u32, 0xffff_8000), Some(s_cmpk_eq_i32));
+    }
+
+    #[test]
+    fn an_unsigned_sum_keeps_a_carry_that_is_read() {
+        let sum = Instruction::new(s_add_u32, &[S0, Operand::SCC], &[Operand::Constant(999), S0]);
+        assert_eq!(accumulating_scalar(&sum, false).map(|it| it.opcode), Some(s_addk_i32));
+        assert_eq!(accumulating_scalar(&sum, true), None);
+    }
+}

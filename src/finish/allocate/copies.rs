@@ -110,3 +110,49 @@ fn rotate(
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn frame() -> Frame {
+        Frame { lane_slots: 9, scratch_slots: 9, ..Frame::default() }
+    }
+
+    #[test]
+    fn the_transfers_do_what_the_moves_do_at_once() {
+        let scalars =
+            (0..4).map(Register::sgpr).map(Location::Register).chain((0..2).map(Location::Lane));
+        let vectors =
+            (0..4).map(Register::vgpr).map(Location::Register).chain((0..2).map(Location::Scratch));
+        let locations: Vec<_> = scalars.chain(vectors).collect();
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let mut moves = Vec::new();
+            for &to in &locations {
+                let from = locations[random.usize(..if to.is_vector() { 12 } else { 6 })];
+                moves.extend((from != to && random.u8(..8) > 0).then_some((to, from)));
+            }
+            let mut held: FxHashMap<_, _> = locations.iter().map(|&it| (it, it)).collect();
+            let mut expected = held.clone();
+            expected.extend(moves.iter().copied());
+            let run = |transfer| match transfer {
+                Transfer::Move { to, from } => held.extend([(to, held[&from])]),
+                Transfer::Swap(a, b) => {
+                    let [a, b] = [a, b].map(Location::Register);
+                    held.extend([(a, held[&b]), (b, held[&a])]);
+                }
+                Transfer::Set { .. } => panic!("there are no constants"),
+            };
+            sequence(&moves, &frame(), || Some(Register::sgpr(9)), run).unwrap();
+            held.retain(|location, _| locations.contains(location));
+            assert_eq!(held, expected, "{moves:?}");
+        }
+    }
+
+    #[test]
+    fn a_scalar_cycle_needs_a_free_register() {
+        let [a, b] = [0, 1].map(|number| Location::Register(Register::sgpr(number)));
+        assert!(sequence(&[(a, b), (b, a)], &frame(), || None, |_| {}).is_err());
+    }
+}

@@ -24,6 +24,7 @@ pub use self::constraints::requires_vcc;
 
 use self::assign::Frame;
 use self::file::RegisterFile;
+use self::range::State;
 use self::rewrite::Item;
 use self::spill::Spills;
 use self::webs::Webs;
@@ -60,6 +61,8 @@ pub struct Allocation<'a> {
 
 /// The registers that the first round of spilling leaves for reloads and for gaps between tuples.
 const FIRST_MARGIN: usize = 4;
+/// For how many states a reloaded value is kept, for another use.
+const RELOAD_SPAN: State = 6 * problem::STATES_PER_STEP;
 
 /// Stays within `aim` where that takes no spilling. Reusing copies saves moves but takes registers.
 pub fn allocate<'a>(
@@ -67,18 +70,19 @@ pub fn allocate<'a>(
     liveness: &Liveness,
     schedule: &Schedule,
     aim: Budget,
-    mut reuses_copies: bool,
+    reuses_copies: bool,
 ) -> Result<Allocation<'a>, AllocationError> {
     let file = RegisterFile::of(&function.interface);
     let mut spills = Spills::default();
     let mut margins = [FIRST_MARGIN; 2];
     let mut with_spare_sgpr = false;
+    let mut reuse_span = if reuses_copies { State::MAX } else { 0 };
     loop {
         let mut problem = build::build(function, liveness, schedule, &spills);
         if spills.uses_scratch && problem.scratch_from.is_none() {
             return Err(AllocationError::NeedsScratch);
         }
-        let mut webs = Webs::coalesce(&mut problem, &file, reuses_copies);
+        let mut webs = Webs::coalesce(&mut problem, &file, reuse_span);
         match assign::assign(&problem, &mut webs, &file, aim, with_spare_sgpr) {
             Ok(assignment) => match rewrite::rewrite(&problem, &assignment, &file) {
                 Ok(items) => {
@@ -91,7 +95,7 @@ pub fn allocate<'a>(
                 }
                 Err(copies::NoFreeSgpr) => with_spare_sgpr = true,
             },
-            Err(_) if reuses_copies => reuses_copies = false,
+            Err(_) if reuse_span > 0 => reuse_span = 0,
             Err(bank) => {
                 let (size, margin) = (file.registers(bank).count(), &mut margins[bank as usize]);
                 if *margin > 2 * size {
@@ -100,6 +104,7 @@ pub fn allocate<'a>(
                 let problem = build::build(function, liveness, schedule, &spills);
                 spills.relieve(function, &problem, bank, size.saturating_sub(*margin));
                 *margin += *margin / 2;
+                reuse_span = RELOAD_SPAN;
             }
         }
     }

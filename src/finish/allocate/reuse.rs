@@ -9,7 +9,8 @@ use super::webs::Webs;
 /// How many blocks a copy is kept through.
 const FURTHEST: usize = 12;
 
-pub fn reuse_copies(problem: &mut Problem, webs: &mut Webs) {
+/// No copy is kept for more than `span` states.
+pub fn reuse_copies(problem: &mut Problem, webs: &mut Webs, span: State) {
     let mut copies = FxHashMap::<(Value, bool), [Option<(Node, State)>; 3]>::default();
     for index in 0..problem.moves.len() {
         let Move { state, to, from, value, .. } = problem.moves[index];
@@ -21,7 +22,8 @@ pub fn reuse_copies(problem: &mut Problem, webs: &mut Webs) {
         }
         let recent = copies.entry((value, class == Class::Vgpr)).or_default();
         let reused = recent.iter().flatten().find(|&&(earlier, start)| {
-            let end = reach(problem, start, state, class == Class::Vgpr);
+            let end = reach(problem, start, state, class == Class::Vgpr)
+                .filter(|end| end - start <= span);
             end.is_some_and(|end| {
                 webs.bridge(earlier, to, LiveRange::from_iter([Segment { start, end, value }]))
             })

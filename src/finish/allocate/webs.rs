@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::file::RegisterFile;
 use super::problem::{Class, Move, Node, Problem, Rank, Source};
-use super::range::{LiveRange, Value};
+use super::range::{LiveRange, State, Value};
 use super::reuse;
 use crate::isa::Register;
 
@@ -43,7 +43,7 @@ pub struct Webs<'a> {
 
 impl<'a> Webs<'a> {
     /// Meets the problem's constraints, then removes as many of its moves as it can, heaviest first.
-    pub fn coalesce(problem: &mut Problem, file: &'a RegisterFile, reuses_copies: bool) -> Self {
+    pub fn coalesce(problem: &mut Problem, file: &'a RegisterFile, reuse_span: State) -> Self {
         let mut webs = Self::new(problem, file);
         for &(tuple, alignment) in &problem.tuples {
             webs.line_up(problem.members(tuple), alignment);
@@ -68,8 +68,8 @@ impl<'a> Webs<'a> {
                 }
             }
         }
-        if reuses_copies {
-            reuse::reuse_copies(problem, &mut webs);
+        if reuse_span > 0 {
+            reuse::reuse_copies(problem, &mut webs, reuse_span);
         }
         problem.wants_vcc.sort_by_key(|&(_, weight)| std::cmp::Reverse(weight));
         for &(node, _) in &problem.wants_vcc {
