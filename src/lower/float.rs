@@ -180,6 +180,9 @@ impl Lowering<'_> {
                 let sign = self.sign_source(last.low());
                 self.copysign(x, sign)
             }
+            Canonicalize if self.function.float_constant(x).is_some_and(f64::is_nan) => {
+                self.float_like(x, f64::NAN)
+            }
             Canonicalize => self.canonicalize(x),
             ArithmeticFence => self.freeze(x),
             Fma => generic(self, Generic::Fma),

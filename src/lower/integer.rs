@@ -4,6 +4,7 @@ use super::layout::{low_bits, part_type, scalar_part_count};
 use super::{Lowered, Lowering, Parts};
 use crate::flat::Value;
 use crate::ir::{self, BinaryOperation, IntegerPredicate};
+use crate::isa::Opcode;
 use crate::semantics::{Flags, Generic, Type};
 
 /// An integer or a pointer. The bits of its parts above its width may be anything.
@@ -234,6 +235,9 @@ impl Lowering<'_> {
                 let [x, y] = [a, b].map(|factor| self.lo(factor.low()));
                 let product = self.mul(x, y);
                 return a.with(self.widen(product));
+            }
+            (17..=24, Generic::Mul) if self.bits(a.low()).or(self.bits(b.low())).is_none() => {
+                return a.with(self.machine(Opcode::v_mul_u32_u24, Type::B32, &[a.low(), b.low()]));
             }
             (..=64, _) => return a.with(self.flagged(generic, flags, a.low(), b.low())),
             (_, Generic::Mul) => self.multiply_limbs(&a.parts, &b.parts, a.parts.len()),

@@ -27,6 +27,7 @@ impl Lowering<'_> {
         y: Value,
     ) -> Lowered<Value> {
         let is_half = self.ty(x) == Type::B16;
+        let is_zero = self.function.float_constant(x) == Some(0.0);
         // A function's argument is not regrouped with the constant that scales it here.
         let licence = Licence { flags: licence.flags - Flags::REASSOC, ..licence };
         Ok(match intrinsic {
@@ -35,6 +36,8 @@ impl Lowering<'_> {
                 let refusal = self.refuse(format!("`{name}` of a double has no instruction"));
                 return Err(refusal.with_help("link a math library's function into the module"));
             }
+            Log | Log2 | Log10 if is_zero => self.float_like(x, f64::NEG_INFINITY),
+            Exp | Exp2 | Exp10 if is_zero => self.float_like(x, 1.0),
             Sin | Cos => {
                 let turns = self.flagged(Generic::Fmul, licence.flags, x, 1.0 / TAU);
                 let turn = self.unary(if is_half { v_fract_f16 } else { v_fract_f32 }, turns);
