@@ -217,8 +217,8 @@ impl Copier<'_> {
     fn make(&mut self, value: Value) -> Value {
         let &ValueData { ty, ref def, known_zero, span } = &self.old[value];
         self.builder.span = span;
-        let def = match def {
-            &Def::Pure { op, flags, operands: ref old } => {
+        let def = match *def {
+            Def::Pure { op, flags, operands: ref old } => {
                 let mut operands = old.clone();
                 operands.iter_mut().for_each(|used| *used = self.copies[*used].unwrap_or(*used));
                 if old.iter().any(|&used| self.is_changed[used]) {
@@ -227,7 +227,7 @@ impl Copier<'_> {
                 }
                 Def::Pure { op, flags, operands }
             }
-            &Def::Result(id) => Def::Result(self.effect_numbers[id]),
+            Def::Result(id) => Def::Result(self.effect_numbers[id]),
             _ => def.clone(),
         };
         self.builder.adopt(ty, def, known_zero)

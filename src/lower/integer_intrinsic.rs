@@ -278,11 +278,11 @@ impl Lowering<'_> {
         a: &Integer,
         b: &Integer,
     ) -> (Integer, Value) {
-        if sign == Sign::Unsigned && generic == Generic::Sub && a.bits > 32 && a.bits % 32 != 0 {
+        if sign == Sign::Unsigned && generic == Generic::Sub && a.bits > 32 && !a.bits.is_multiple_of(32) {
             let [x, y] = [a, b].map(|operand| self.in_whole_dwords(operand));
             let (difference, borrow) = self.overflowing(generic, sign, &x, &y);
             return (Integer { bits: a.bits, ..difference }, borrow);
-        } else if sign == Sign::Unsigned && a.bits % 32 == 0 {
+        } else if sign == Sign::Unsigned && a.bits.is_multiple_of(32) {
             let (a_limbs, b_limbs) =
                 (self.join_lanes(a.bits, &a.parts), self.join_lanes(b.bits, &b.parts));
             let (limbs, carry) = self.add_limbs(generic, &a_limbs, &b_limbs);
