@@ -5,7 +5,7 @@ use crate::abi::Bank;
 use crate::cost::Model;
 use crate::index::BlockId;
 use crate::isa::Opcode;
-use crate::machine::{Block, Exit, Function, Inst, Op, Operand, Phi};
+use crate::machine::{Block, Exit, Function, Inst, Op, Operand};
 
 pub fn hoist_short_arms(function: &mut Function, model: &Model) {
     let mut is_gone = vec![false; function.blocks.len()];
@@ -63,15 +63,7 @@ fn cost(
     if from.loop_depth != data.loop_depth {
         // Lanes that leave a loop for a block of their own cost a mask operation in each iteration.
         let is_divergent = matches!(from.exit, Exit::Branch { divergent: true, .. });
-        // `bypass` replaces a phi only where it is the whole of an input.
-        let is_part_of_input = |phi: &Phi| {
-            target.phis.iter().map(|user| &user.inputs[edge]).any(|input| {
-                input.temps().any(|temp| phi.def.contains(&temp))
-                    && *input != Operand::Temps(phi.def.clone())
-            })
-        };
-        let is_empty = data.insts.is_empty() && !data.phis.iter().any(is_part_of_input);
-        return (is_divergent && is_empty && moves <= 1).then_some(0);
+        return (is_divergent && data.insts.is_empty() && moves <= 1).then_some(0);
     }
     let cycles = |inst: &Inst| {
         if let Op::Real(opcode) = inst.op { model.cycles(opcode) } else { model.default_cycles() }

@@ -106,7 +106,8 @@ fn convert<D: Domain>(opcode: Opcode, [a, b, c]: [D; 3], machine: Machine) -> D 
         v_cvt_f32_ubyte3 => byte(3),
         v_cvt_pk_u8_f32 => with_part(c, b, a.integral(NearestEven).to_integer(false, 8)),
         v_cvt_pkrtz_f16_f32 => both(&|x| machine.convert(x, 16, TowardZero)),
-        v_pack_b32_f16 => both(&|x| machine.canonicalize(x)),
+        // A quiet NaN keeps its bits: sign modifiers on the operands rely on that.
+        v_pack_b32_f16 => both(&|x| x.is_signalling().select(x.quiet(), machine.flush(x))),
         v_cvt_pknorm_i16_f32 | v_cvt_pknorm_i16_f16 => {
             both(&|x| normalised(true, machine.flush(x)))
         }
