@@ -49,6 +49,9 @@ pub struct Graph<'a> {
     groups: FxHashMap<Op, Option<&'a Group>>,
     waiting: Vec<(Node, Id)>,
     nesting: u32,
+    /// The rule whose right side is being added. It is not tried there again at once, or a rule that
+    /// regroups would walk down a whole chain from each of its links.
+    producer: Option<RuleId>,
     fuel: i64,
     overdraft: i64,
     /// Some rule was left out for want of fuel.
@@ -69,6 +72,7 @@ impl<'a> Graph<'a> {
             groups: FxHashMap::default(),
             waiting: Vec::new(),
             nesting: 0,
+            producer: None,
             fuel: FIRST_FUEL,
             overdraft: 16 * FIRST_FUEL,
             starved: false,
@@ -206,7 +210,9 @@ impl<'a> Graph<'a> {
     fn equate(&mut self, class: Id, op: Op, operands: &[Id]) {
         let is_plain = matches!(op, Op::Machine(_, Variant { flag: false, .. })) || is_modifier(op);
         if !is_plain || self.group(op).is_some() {
+            self.producer = self.cause.rule.map(|(rule, _)| rule);
             let other = self.make(op, operands);
+            self.producer = None;
             self.egraph.union(class, other);
             return;
         }
@@ -277,13 +283,15 @@ impl<'a> Graph<'a> {
         if self.is_exhausted() {
             return;
         }
-        let data = *self.data(class);
+        let (data, producer) = (*self.data(class), self.producer.take());
         self.starved |= self.fuel < 0;
         let largest = if self.fuel < 0 { 1 } else { self.largest_pattern };
         let site = Site::new(&self.egraph, self.target, &self.egraph, node.operands(), &data);
         let mut matches: SmallVec<[(&Prepared, Bindings); 8]> = SmallVec::new();
         let mut found = SmallVec::new();
-        for rule in group.equal.iter().filter(|rule| rule.size <= largest) {
+        for rule in
+            group.equal.iter().filter(|rule| rule.size <= largest && Some(rule.rule.id) != producer)
+        {
             site.find(rule, &mut found);
             if !found.is_empty() {
                 matches.extend(found.drain(..).map(|bindings| (rule, bindings)));
@@ -313,6 +321,7 @@ impl<'a> Graph<'a> {
         apply: impl FnOnce(&mut Self) -> T,
     ) -> T {
         self.matches[rule.rule.id] += 1;
+        self.producer = None;
         self.fuel -= 1;
         self.nesting += 1;
         let outer = self.cause.rule.replace((rule.rule.id, matched));

@@ -12,7 +12,7 @@ use crate::isa::Target;
 use crate::semantics::{Bits, Domain, Flags, Machine, Op};
 
 /// More matches of one rule at one node add little but size.
-const MOST_MATCHES: usize = 6;
+const MOST_MATCHES: usize = 4;
 
 /// Something in which patterns can be looked for.
 pub trait Terms {
@@ -127,9 +127,8 @@ impl<T: Terms> Attempt<'_, T> {
         if straight {
             self.run(step);
         }
-        if crossed && self.site.terms.class(operands[0]) != self.site.terms.class(operands[1])
-            || crossed && !straight
-        {
+        let class = |index: usize| self.site.terms.class(operands[index]);
+        if crossed && (!straight || class(0) != class(1)) {
             self.registers.swap(first, first + 1);
             self.run(step);
         }

@@ -3,13 +3,14 @@
 mod effect;
 mod value;
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::choices::{Choices, Demands, Inputs, Recipe};
 use super::extract::{SlotId, Solution};
 use super::graph::Graph;
 use super::homes::Home;
-use super::node::Position;
+
 use super::outline::phi_inputs;
 use super::place::Placement;
 use crate::flat::{self, Def, Value};
@@ -79,32 +80,20 @@ impl Writer<'_> {
     fn block(&mut self, id: BlockId, block: &flat::Block, divergent: bool) -> Block {
         let Decisions { placement, demands, .. } = self.decisions;
         self.block = id;
-        let mut anchors: Vec<(Value, SlotId)> = placement.blocks[id]
-            .iter()
-            .filter_map(|&slot| Some((self.anchor(slot)?, slot)))
-            .collect();
-        anchors.sort_by_key(|&(value, _)| value);
-        let mut anchors = anchors.into_iter().peekable();
+        let mut anchors = self.anchors(block).into_iter().peekable();
         for (index, &effect) in block.effects.iter().enumerate() {
-            let flat::Effect { operands, results, .. } = &self.inputs.function.effects[effect];
-            let reached = operands.iter().chain(results).max().copied().unwrap_or_default();
-            let before = Position(self.inputs.outline.start(id).0 + index as u32);
-            while let Some((_, slot)) = anchors.next_if(|&(value, _)| value <= reached) {
-                if placement.earliest[slot] <= before {
-                    self.operand(slot);
-                }
+            while let Some((_, slot)) = anchors.next_if(|&((before, _), _)| before <= index) {
+                self.operand(slot);
             }
             if !self.inputs.imported.idle[effect] {
                 self.effect(effect);
             }
         }
-        for slot in anchors.map(|(_, slot)| slot).chain(placement.blocks[id].iter().copied()) {
-            if self.anchor_can_wait(slot) {
-                continue;
-            }
+        let (carrying, others): (Vec<_>, Vec<_>) =
+            placement.blocks[id].iter().partition(|&&slot| self.anchor_can_wait(slot));
+        for slot in anchors.map(|(_, slot)| slot).chain(others).chain(carrying) {
             self.operand(slot);
         }
-        placement.blocks[id].iter().for_each(|&slot| drop(self.operand(slot)));
         let exit = self.exit(&block.exit, demands.exits[id].clone(), divergent);
         Block {
             predecessors: block.predecessors.clone(),
@@ -126,9 +115,33 @@ impl Writer<'_> {
         Some(self.decisions.graph.births[birth as usize].value)
     }
 
-    /// The place in the program's order at which the slot is written, unless a user comes first.
-    fn anchor(&self, slot: SlotId) -> Option<Value> {
-        self.cause(slot).filter(|_| !self.anchor_can_wait(slot))
+    /// The block's slots in the order of the IR's text, each with the effect before which it is
+    /// written unless a user comes first. Copies and constants have no place of their own.
+    fn anchors(&self, block: &flat::Block) -> Vec<((usize, u32), SlotId)> {
+        let (Inputs { function, outline, .. }, placement) = (self.inputs, self.decisions.placement);
+        let starts = block.effects.iter().map(|&effect| function.effects[effect].span.start);
+        let reached: Vec<u32> = starts
+            .scan(0, |furthest, start| {
+                *furthest = start.max(*furthest);
+                Some(*furthest)
+            })
+            .collect();
+        let anchor = |&slot: &SlotId| {
+            let start = function.values
+                [self.cause(slot).filter(|_| !self.anchor_can_wait(slot))?]
+            .span
+            .start;
+            let possible = placement.earliest[slot].0.saturating_sub(outline.start(self.block).0);
+            Some((
+                (reached.partition_point(|&effect| effect < start).max(possible as usize), start),
+                slot,
+            ))
+        };
+        placement.blocks[self.block]
+            .iter()
+            .filter_map(anchor)
+            .sorted_by_key(|&(place, _)| place)
+            .collect()
     }
 
     /// An instruction whose carry this block reads is best written right before that reader.
