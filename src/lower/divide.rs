@@ -182,11 +182,11 @@ impl Lowering<'_> {
         self.unary(if sign == Sign::Signed { v_cvt_i32_f32 } else { v_cvt_u32_f32 }, product)
     }
 
-    /// `x - quotient * y`, where the quotient is no larger than `bound` in magnitude.
-    fn take_away(&mut self, x: Value, quotient: Value, y: Value, bound: Value) -> Value {
-        let product = if self.unsigned_width(bound).max(self.unsigned_width(y)) <= 24 {
+    /// `x - quotient * y`, where the quotient is no larger than `x` in magnitude.
+    fn take_away(&mut self, x: Value, quotient: Value, y: Value, sign: Sign) -> Value {
+        let product = if self.unsigned_width(x).max(self.unsigned_width(y)) <= 24 {
             self.machine(v_mul_u32_u24, Type::B32, &[quotient, y])
-        } else if self.signed_width(bound) <= 24 && self.signed_width(y) <= 24 {
+        } else if sign == Sign::Signed && self.signed_width(x).max(self.signed_width(y)) <= 24 {
             self.machine(v_mul_i32_i24, Type::B32, &[quotient, y])
         } else {
             self.mul(quotient, y)
@@ -197,7 +197,7 @@ impl Lowering<'_> {
     fn divide_short(&mut self, sign: Sign, x: Value, y: Value) -> Division {
         let reciprocal = self.scaled_reciprocal(y, sign, RAISE);
         let quotient = self.estimate(x, reciprocal, sign);
-        (quotient, self.take_away(x, quotient, y, x))
+        (quotient, self.take_away(x, quotient, y, sign))
     }
 
     /// The first estimate leaves less than `|y| + 2^13`. If that is `2^20` or more, the second
@@ -206,7 +206,7 @@ impl Lowering<'_> {
         let [lowered, raised] =
             [LOWER, RAISE].map(|factor| self.scaled_reciprocal(y, sign, factor));
         let first = self.estimate(x, lowered, sign);
-        let rest = self.take_away(x, first, y, x);
+        let rest = self.take_away(x, first, y, sign);
         let second = self.estimate(rest, raised, sign);
         let (width, magnitudes) = match sign {
             Sign::Unsigned => (self.unsigned_width(y), [rest, y]),

@@ -146,7 +146,7 @@ impl<'a> Run<'a, '_> {
             let format = format_of(at, buffer, pointer);
             let channel = |column: &Column| {
                 let bits = column.get(lane).known()?;
-                Some(if is_d16 { format.from_d16(bits as u16) } else { bits as u32 })
+                Some(if is_d16 { format.widen_d16(bits as u16) } else { bits as u32 })
             };
             let channels: Option<SmallVec<[u32; 4]>> = at.operands[0].iter().map(channel).collect();
             let element =

@@ -184,7 +184,7 @@ impl Simulator<'_> {
         let dwords = if plan.memory.half == Some(Half::High) { dwords >> 16 } else { dwords };
         let Some(format) = plan.format else { return dwords };
         let channels: [u32; 4] = std::array::from_fn(|index| match plan.memory.is_d16_format() {
-            true => format.from_d16((dwords >> (self.d16_spacing() * index)) as u16),
+            true => format.widen_d16((dwords >> (self.d16_spacing() * index)) as u16),
             false => (dwords >> (32 * index)) as u32,
         });
         format.encode(&channels[..plan.memory.components.into()])

@@ -82,7 +82,7 @@ impl Format {
     }
 
     /// The channel that the data of a D16 store stands for.
-    pub fn from_d16(self, data: u16) -> u32 {
+    pub fn widen_d16(self, data: u16) -> u32 {
         match self.number {
             UINT => data.into(),
             SINT => i32::from(data.cast_signed()).cast_unsigned(),
