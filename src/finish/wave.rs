@@ -17,6 +17,7 @@ use crate::machine::{Inst, Operand, Origin, Phi, Temp, TempData};
 
 /// Where the wave goes from a block.
 #[derive(Clone, Debug, Default)]
+#[expect(clippy::large_enum_variant, reason = "there is one in each block, and most are branches")]
 pub enum Exit {
     Jump(BlockId),
     /// `inst` is an `s_cbranch_*`. The two targets differ.

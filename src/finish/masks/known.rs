@@ -35,7 +35,9 @@ pub(super) struct Known {
     holders: Vec<Vec<(BlockId, Operand)>>,
     /// The versions that are made of whole quads.
     whole_quads: FxHashSet<Version>,
-    /// The masks that are.
+    /// For the version that whole quad mode starts with, the mask whose quads it is.
+    quad_source: Option<(Version, Operand)>,
+    /// The masks that are made of whole quads.
     quad_masks: FxHashSet<[Temp; 2]>,
     /// What holds the lanes at the end of each block whose lanes a gate needs.
     pub saved: Vec<Option<Operand>>,
@@ -68,18 +70,31 @@ impl Known {
             }
             known.versions.push(version);
         }
+        let gates = || route.blocks.iter().filter_map(|block| Some(block.gate.as_ref()?.lanes));
         let mut needed = vec![false; count];
-        for gate in route.blocks.iter().filter_map(|block| block.gate.as_ref()) {
-            match gate.lanes {
-                Lanes::Restored(block) => needed[block] = true,
-                Lanes::Chosen(edge) => needed[edge.from] = true,
-                _ => {}
+        for lanes in gates() {
+            if let Lanes::Chosen(edge) = lanes {
+                needed[edge.from] = true;
+                known.quad_source.take_if(|source| source.0 == known.versions[edge.from]);
+            }
+        }
+        for lanes in gates() {
+            if let Lanes::Restored(block) = lanes {
+                needed[block] |= known.quad_source(block).is_none();
             }
         }
         for block in (0..count).map(BlockId::new).filter(|&block| needed[block]) {
             known.saved[block] = Some(known.save(function, shape, block));
         }
         known
+    }
+
+    /// A mask whose whole quads are the lanes at the end of `block`, which then need no saving.
+    pub fn quad_source(&self, block: BlockId) -> Option<&Operand> {
+        self.quad_source
+            .as_ref()
+            .filter(|source| source.0 == self.versions[block])
+            .map(|source| &source.1)
     }
 
     /// Whether the mask has no bits but those of the lanes at the end of `block`.
@@ -168,6 +183,10 @@ impl Known {
             }
             _ => self.new_version(None),
         };
+        if opcode == Opcode::s_wqm_b64 && *source == EXEC {
+            self.quad_source =
+                self.holders[version].last().map(|(_, holder)| (new, holder.clone()));
+        }
         if opcode == Opcode::s_wqm_b64 || (*source == ALL_LANES && opcode != Opcode::s_cselect_b64)
         {
             self.whole_quads.insert(new);

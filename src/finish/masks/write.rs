@@ -182,7 +182,10 @@ impl Writer<'_> {
         let origin = self.function.blocks[gate.edges[0].from].exit_origin;
         let saved = |block: BlockId| self.known.saved[block].as_ref();
         let inst = match (gate.lanes, &self.inboxes[block].lanes) {
-            (Lanes::Restored(from), _) => saved(from).map(|saved| move_mask(&EXEC, saved, origin)),
+            (Lanes::Restored(from), _) => match self.known.quad_source(from) {
+                Some(live) => Some(compute(Opcode::s_wqm_b64, &EXEC, [live], origin)),
+                None => saved(from).map(|saved| move_mask(&EXEC, saved, origin)),
+            },
             (Lanes::Narrowed(edge), _) => self.narrow_exec(edge, &EXEC),
             (Lanes::Chosen(edge), _) => {
                 saved(edge.from).and_then(|saved| self.narrow_exec(edge, saved))

@@ -64,3 +64,15 @@ define amdgpu_cs void @whole_wave(<4 x i32> inreg %out, i32 %at, i32 %x) {
   call void @llvm.amdgcn.raw.buffer.store.i32(i32 %r, <4 x i32> %out, i32 %at, i32 0, i32 0)
   ret void
 }
+
+; The quads of the live lanes are the mask to restore, so it is not saved.
+define amdgpu_ps float @store_in_branch(<8 x i32> inreg %image, <4 x i32> inreg %sampler, <4 x i32> inreg %out, i32 %at, float %x) {
+  %c = icmp ult i32 %at, 64
+  br i1 %c, label %store, label %end
+store:
+  call void @llvm.amdgcn.raw.buffer.store.i32(i32 %at, <4 x i32> %out, i32 %at, i32 0, i32 0)
+  br label %end
+end:
+  %t = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float %x, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+  ret float %t
+}
