@@ -94,8 +94,11 @@ pub enum Pseudo {
     SymbolHalf { symbol: u32, high: bool },
     /// `() -> B64`: the value of a special register pair, such as an aperture.
     ReadPair(Register),
-    /// `(B64)`: sets a register pair that is not allocated, or whose contents no longer matter.
+    /// `(B64)`: sets a register pair that is not allocated.
     WritePair(Register),
+    /// `(queue: B64)`: enters the trap handler with this id, and with the queue in `s[0:1]`. It
+    /// does not return.
+    Trap(u16),
     /// Waits until all earlier accesses of the vector memory unit, or to LDS and GDS, are done.
     Wait { vector: bool, local: bool },
     /// `(descriptor: 4 x B32, soffset: B32)`: where the allocator may spill VGPRs.

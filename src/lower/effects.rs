@@ -7,7 +7,7 @@ use crate::abi::{Convention, Ending, Kernel, Symbol, SystemValue};
 use crate::diagnostic::Diagnostic;
 use crate::flat::{Def, EffectKind, Memory, Native, Pseudo, Regions, Value, Values};
 use crate::ir::{self, AddressSpace, CacheOperation, Intrinsic};
-use crate::isa::{Modifiers, Opcode, Os, Register, Wait};
+use crate::isa::{Modifiers, Opcode, Os, Wait};
 use crate::semantics::{Generic, Op, Type};
 
 const TRAP_ID: u16 = 2;
@@ -187,22 +187,23 @@ impl Lowering<'_> {
     fn trap(&mut self) -> Lowered<()> {
         if self.target().os != Os::Hsa {
             self.control(Opcode::s_endpgm, 0, &[], Regions::all());
-            return Ok(());
-        }
-        // GFX8's handler expects the queue in s[0:1], and does not return.
-        if !self.target().is_gfx9() {
-            let queue = if self.entry.convention == Convention::Kernel {
-                self.system_pair(SystemValue::QueuePointer)?
-            } else {
-                let hidden = self.hidden_argument_pointer()?;
-                let dwords = self.load_at_entry(hidden, Kernel::QUEUE_POINTER, 2);
-                self.pack(dwords[0], dwords[1])
-            };
-            let kind = EffectKind::Pseudo(Pseudo::WritePair(Register::sgpr(0)));
+        } else if self.target().is_gfx9() {
+            self.control(Opcode::s_trap, TRAP_ID, &[], Regions::all());
+        } else {
+            let (kind, queue) = (EffectKind::Pseudo(Pseudo::Trap(TRAP_ID)), self.queue_for_trap()?);
             self.emit(kind, &[queue], &[], Memory::barrier(Regions::all()));
         }
-        self.control(Opcode::s_trap, TRAP_ID, &[], Regions::all());
         Ok(())
+    }
+
+    /// GFX8's handler cannot find the queue by itself.
+    fn queue_for_trap(&mut self) -> Lowered<Value> {
+        if self.entry.convention == Convention::Kernel {
+            return self.system_pair(SystemValue::QueuePointer);
+        }
+        let hidden = self.hidden_argument_pointer()?;
+        let dwords = self.load_at_entry(hidden, Kernel::QUEUE_POINTER, 2);
+        Ok(self.pack(dwords[0], dwords[1]))
     }
 
     /// Makes the function trap before it does anything else.

@@ -128,6 +128,10 @@ impl Writer<'_> {
                 let relocation = if high { Relocation::Abs32Hi } else { Relocation::Abs32Lo };
                 self.set(def, literal(symbol, relocation, 0));
             }
+            (Pseudo::Trap(id), _, &[queue]) => {
+                self.put(s_mov_b64, &[Operand::sgpr(0, 2)], &[queue]);
+                self.add(Instruction::immediate(s_trap, id));
+            }
             (Pseudo::Wait { vector: false, local: false }, ..) => {}
             (Pseudo::Wait { vector, local }, ..) => {
                 let count = |waits| if waits { 0 } else { u8::MAX };

@@ -169,6 +169,6 @@ fn needs_guard(inst: &Inst) -> bool {
         Some((Unit::Export, _)) => false,
         Some((Unit::Scalar | Unit::Vector, effect)) => effect,
         Some(_) => true,
-        None => matches!(inst.op, Op::Pseudo(Pseudo::WritePair(_))),
+        None => matches!(inst.op, Op::Pseudo(Pseudo::WritePair(_) | Pseudo::Trap(_))),
     }
 }

@@ -21,7 +21,7 @@ mod waits;
 
 use self::facts::{Shape, Variation};
 use self::locations::Locations;
-use crate::flat::{Access, Builder, Effect, EffectKind, Function, Replacements};
+use crate::flat::{Access, Builder, Effect, EffectKind, Function, Memory, Regions, Replacements};
 use crate::semantics::Space;
 
 /// Chooses the unit of each load, removes and merges accesses, and rebuilds their addresses.
@@ -90,4 +90,9 @@ fn access_of(effect: &Effect) -> Option<&Access> {
         EffectKind::Access(access) => Some(access),
         _ => None,
     }
+}
+
+/// Whether it may be a kill, a trap or the end of the program.
+fn may_end_lanes(memory: &Memory) -> bool {
+    memory.ordered && memory.writes.contains(Regions::OUTSIDE)
 }

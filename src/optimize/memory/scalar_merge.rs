@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::locations::Locations;
 use super::pressure::{Holding, Pressure};
-use super::{Shape, access_of};
+use super::{Shape, access_of, may_end_lanes};
 use crate::flat::{
     Access, Builder, Effect, EffectId, EffectKind, Exit, Function, Memory, Replacements, Value,
 };
@@ -30,8 +30,8 @@ struct Family {
     /// The offsets modulo 4.
     phase: u8,
     glc: bool,
-    /// The block that the loads may not leave.
-    block: Option<BlockId>,
+    /// The stretch of one block that the loads may not leave.
+    stretch: Option<u32>,
 }
 
 /// Results of one load that have to stay together, as a tuple of registers.
@@ -46,6 +46,8 @@ struct Piece {
     first: usize,
     /// Where the effect's bytes end, in dwords from the base.
     limit: i64,
+/// It runs whenever its block is entered, and once would do.
+runs_with_block: bool,
     block: BlockId,
     time: u32,
 }
@@ -114,10 +116,13 @@ impl Planner<'_> {
     /// The live pieces, sorted by family and offset.
     fn pieces(&self, spaces: &[Space]) -> Vec<Piece> {
         let live = self.function.live_values();
-        let mut pieces = Vec::new();
+        let (mut pieces, mut stretch) = (Vec::new(), 0);
         for &block in &self.shape.order {
+            stretch += 1;
+            let first_stretch = stretch;
             for &id in &self.function.blocks[block].effects {
                 let effect = &self.function.effects[id];
+                stretch += u32::from(may_end_lanes(&effect.memory));
                 let (Some(access), Some(location)) = (access_of(effect), self.locations.get(id))
                 else {
                     continue;
@@ -133,7 +138,7 @@ impl Planner<'_> {
                         location.offset + 4 * count as i64,
                     );
                 let (phase, glc) = (location.offset.rem_euclid(4) as u8, access.modifiers.glc);
-                let family = Family { base, phase, glc, block: (!is_free || glc).then_some(block) };
+                let family = Family { base, phase, glc, stretch: (!is_free || glc).then_some(stretch) };
                 let width =
                     if effect.results.iter().all(|&result| live[result]) { count } else { 1 };
                 let time = self.pressure.time(id);
@@ -145,8 +150,7 @@ impl Planner<'_> {
                         start,
                         dwords: width as i64,
                         effect: id,
-                        first,
-                        limit: location.offset.div_euclid(4) + count as i64,
+                        first, runs_with_block: !glc && stretch == first_stretch, limit: location.offset.div_euclid(4) + count as i64,
                         block,
                         time,
                     });
@@ -209,8 +213,8 @@ impl Planner<'_> {
             && let Some(before) = self.shape.dominators.parent(loops[id].header)
             && self.shape.reaches(before, piece.block)
             && self.is_available(&piece, before)
-            && (piece.family.block.is_none()
-                || (!piece.family.glc && self.function.blocks[before].exit == Exit::Jump(block)))
+            && (piece.family.stretch.is_none()
+                || (piece.runs_with_block && self.function.blocks[before].exit == Exit::Jump(block)))
             && let longer = self.pressure.holding(self.pressure.end_of(before), to, holding.dwords)
             && self.pressure.exchange(&[holding], longer)
         {
@@ -322,7 +326,7 @@ fn issue(
             let new =
                 builder.function.effects[id].results[(piece.start - load.start) as usize + index];
             // What the IR says of a result holds only if that load runs.
-            if piece.family.block.is_some() || piece.block == BlockId(0) {
+            if piece.family.stretch.is_some() || piece.block == BlockId(0) {
                 builder.assume_zero(new, builder.known_zero(old));
             }
             replacements.insert(old, new);

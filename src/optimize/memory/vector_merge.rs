@@ -8,7 +8,7 @@ use std::mem;
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::access_of;
+use super::{access_of, may_end_lanes};
 use super::fields::source_of;
 use super::locations::{Location, Locations};
 use super::scalar_merge::displaced;
@@ -106,7 +106,8 @@ impl Merger<'_, '_> {
             is_full
                 || match (run.access.kind, belongs(run)) {
                     (AccessKind::Load, true) => run.writes.iter().any(conflicts),
-                    (AccessKind::Load, false) => false,
+                    // A lane that ends here may have no right to the bytes of later loads.
+(AccessKind::Load, false) => may_end_lanes(&memory) && run.access.space.address_type() == Type::B64,
                     (_, true) => member
                         .is_some_and(|new| run.members.iter().any(|old| overlap_partly(old, &new))),
                     (_, false) => run

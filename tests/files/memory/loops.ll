@@ -1,0 +1,52 @@
+; RUN: --mcpu gfx900
+; Addresses are made from their neighbours, invariant loads leave the loop, and a carry ends it.
+target triple = "amdgcn-amd-amdpal"
+
+define amdgpu_cs float @rows(ptr addrspace(1) inreg %matrix, i32 inreg %stride, i32 inreg %row, i32 %column) {
+  %start0 = mul nsw i32 %row, %stride
+  %index0 = add nsw i32 %start0, %column
+  %at0 = getelementptr float, ptr addrspace(1) %matrix, i32 %index0
+  %value0 = load float, ptr addrspace(1) %at0
+  %row1 = add nsw i32 %row, 1
+  %start1 = mul nsw i32 %row1, %stride
+  %index1 = add nsw i32 %start1, %column
+  %at1 = getelementptr float, ptr addrspace(1) %matrix, i32 %index1
+  %value1 = load float, ptr addrspace(1) %at1
+  %sum = fadd float %value0, %value1
+  ret float %sum
+}
+
+define amdgpu_cs float @index_may_wrap(ptr addrspace(1) inreg %array, i32 %index) {
+  %at0 = getelementptr float, ptr addrspace(1) %array, i32 %index
+  %value0 = load float, ptr addrspace(1) %at0
+  %next = add i32 %index, 1
+  %at1 = getelementptr float, ptr addrspace(1) %array, i32 %next
+  %value1 = load float, ptr addrspace(1) %at1
+  %sum = fadd float %value0, %value1
+  ret float %sum
+}
+
+define amdgpu_cs float @index_cannot_wrap(ptr addrspace(1) inreg %array, i32 %index) {
+  %at0 = getelementptr float, ptr addrspace(1) %array, i32 %index
+  %value0 = load float, ptr addrspace(1) %at0
+  %next = add nsw i32 %index, 1
+  %at1 = getelementptr float, ptr addrspace(1) %array, i32 %next
+  %value1 = load float, ptr addrspace(1) %at1
+  %sum = fadd float %value0, %value1
+  ret float %sum
+}
+
+define amdgpu_cs float @counted(<4 x i32> inreg %constants, i32 inreg %count, float %start) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %value = phi float [ %start, %entry ], [ %product, %loop ]
+  %factor = call float @llvm.amdgcn.s.buffer.load.f32(<4 x i32> %constants, i32 8, i32 0)
+  %product = fmul float %value, %factor
+  %next = add i32 %i, 1
+  %is_done = icmp eq i32 %next, %count
+  br i1 %is_done, label %done, label %loop
+done:
+  ret float %product
+}
