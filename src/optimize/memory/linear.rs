@@ -104,7 +104,19 @@ struct Reader<'a, 'f> {
 }
 
 impl Reader<'_, '_> {
+    /// A minimum that is written as a select has the bound of each of its operands.
+    fn bound_minimum(&mut self, value: Value) {
+        let builder = &mut *self.builder;
+        if let Some([condition, a, b]) = builder.matches(Generic::Select, value)
+            && builder.matches(Generic::Ult, condition) == Some([a, b])
+        {
+            let most = builder.maximum(a).min(builder.maximum(b));
+            builder.assume_zero(value, !u64::MAX.checked_shr(most.leading_zeros()).unwrap_or(0));
+        }
+    }
+
     fn read(&mut self, mut term: Term) {
+        self.bound_minimum(term.value);
         if term.extension == Extension::Sign && self.is_non_negative(term.value) {
             if self.descend(term) {
                 return;

@@ -46,8 +46,8 @@ struct Piece {
     first: usize,
     /// Where the effect's bytes end, in dwords from the base.
     limit: i64,
-/// It runs whenever its block is entered, and once would do.
-runs_with_block: bool,
+    /// It runs whenever its block is entered, and once would do.
+    runs_with_block: bool,
     block: BlockId,
     time: u32,
 }
@@ -138,7 +138,8 @@ impl Planner<'_> {
                         location.offset + 4 * count as i64,
                     );
                 let (phase, glc) = (location.offset.rem_euclid(4) as u8, access.modifiers.glc);
-                let family = Family { base, phase, glc, stretch: (!is_free || glc).then_some(stretch) };
+                let family =
+                    Family { base, phase, glc, stretch: (!is_free || glc).then_some(stretch) };
                 let width =
                     if effect.results.iter().all(|&result| live[result]) { count } else { 1 };
                 let time = self.pressure.time(id);
@@ -150,7 +151,9 @@ impl Planner<'_> {
                         start,
                         dwords: width as i64,
                         effect: id,
-                        first, runs_with_block: !glc && stretch == first_stretch, limit: location.offset.div_euclid(4) + count as i64,
+                        first,
+                        runs_with_block: !glc && stretch == first_stretch,
+                        limit: location.offset.div_euclid(4) + count as i64,
                         block,
                         time,
                     });
@@ -214,7 +217,9 @@ impl Planner<'_> {
             && self.shape.reaches(before, piece.block)
             && self.is_available(&piece, before)
             && (piece.family.stretch.is_none()
-                || (piece.runs_with_block && self.function.blocks[before].exit == Exit::Jump(block)))
+                || (piece.runs_with_block
+                    && block == piece.block
+                    && self.function.blocks[before].exit == Exit::Jump(block)))
             && let longer = self.pressure.holding(self.pressure.end_of(before), to, holding.dwords)
             && self.pressure.exchange(&[holding], longer)
         {

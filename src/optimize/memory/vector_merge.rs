@@ -8,10 +8,10 @@ use std::mem;
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::{access_of, may_end_lanes};
 use super::fields::source_of;
 use super::locations::{Location, Locations};
 use super::scalar_merge::displaced;
+use super::{access_of, may_end_lanes};
 use crate::flat::{
     Access, AccessKind, Builder, EffectId, EffectKind, Extent, Memory, Regions, Replacements,
     Value, Values,
@@ -107,7 +107,9 @@ impl Merger<'_, '_> {
                 || match (run.access.kind, belongs(run)) {
                     (AccessKind::Load, true) => run.writes.iter().any(conflicts),
                     // A lane that ends here may have no right to the bytes of later loads.
-(AccessKind::Load, false) => may_end_lanes(&memory) && run.access.space.address_type() == Type::B64,
+                    (AccessKind::Load, false) => {
+                        may_end_lanes(&memory) && run.access.space.address_type() == Type::B64
+                    }
                     (_, true) => member
                         .is_some_and(|new| run.members.iter().any(|old| overlap_partly(old, &new))),
                     (_, false) => run
