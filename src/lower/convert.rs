@@ -232,7 +232,9 @@ impl Lowering<'_> {
                 (x, exponent) =
                     (top, Some(exponent.map_or(dropped, |more| self.add(more, dropped))));
             }
-            if format == FloatType::BFloat && self.signed_width(x) > 25 {
+            let is_exact =
+                if is_signed { self.signed_width(x) <= 25 } else { self.unsigned_width(x) <= 24 };
+            if format == FloatType::BFloat && !is_exact {
                 x = self.shorten_to_24_bits(x, sign);
             }
             self.unary(if is_signed { v_cvt_f32_i32 } else { v_cvt_f32_u32 }, x)

@@ -181,6 +181,14 @@ fn integers_become_the_nearest_float() {
 }
 
 #[test]
+fn a_small_negative_number_is_large_without_its_sign() {
+    let body = "%x = sext i25 %a to i32\n%r = uitofp i32 %x to bfloat";
+    let mut probe = Probe::new("gfx900", &["i25"], "bfloat", body, "");
+    // 0xff7fffff lies just below a tie, on which its nearest `float` lies.
+    assert_eq!(BFLOAT.value(probe.run(&[0x17f_ffff])), f64::from(0xff00_0000u32));
+}
+
+#[test]
 fn floats_become_their_whole_part() {
     let cases = [HALF, BFLOAT, FLOAT, DOUBLE].into_iter().cartesian_product(CONVERTED_WIDTHS);
     for ((format, bits), cast) in cases.cartesian_product(["fptoui", "fptosi"]) {
