@@ -69,7 +69,7 @@ end:
         }
     }
 
-    /// With every rule that mentions `instruction` switched off, synth must bring it back.
+    /// With the rules that give `instruction` switched off, synth must bring it back.
     fn assert_found_again(instruction: &str, disabled: &str, body: &str) {
         let text = format!("define i32 @f(i32 %a, i32 %b, i32 %c) {{\n{body}\nret i32 %r\n}}");
         let folder = Folder::with(&[("f.ll", &text)]);
@@ -94,5 +94,10 @@ end:
         let clamp =
             "%x = call i32 @llvm.smax(i32 %a, i32 3)\n%r = call i32 @llvm.smin(i32 %x, i32 40)";
         assert_found_again("v_med3_i32", "*med3*", clamp);
+        assert_found_again("v_bfe_u32", "*field*", "%x = lshr i32 %a, 5\n%r = and i32 %x, 127");
+        assert_found_again("_sdwa", "*sdwa*", "%x = lshr i32 %a, 24\n%r = sub i32 %b, %x");
+        let bytes = "%x = lshr i32 %a, 8\n%y = and i32 %x, u0x00ff00ff\n\
+            %z = and i32 %b, u0xff00ff00\n%r = or i32 %y, %z";
+        assert_found_again("v_perm_b32", "*perm*", bytes);
     }
 }
