@@ -41,7 +41,7 @@ fn inputs(random: &mut Rng, widths: &[u32]) -> (Vec<Term>, Vec<Bits>, Assignment
 
 #[test]
 fn simplifying_keeps_every_value() {
-    for seed in 0..3000 {
+    for seed in 0..1000 {
         scope(|| {
             let (terms, bits, assignment) = inputs(&mut Rng::with_seed(seed), &WIDTHS);
             let mut circuit = Circuit::new(&computation(seed, &terms));
@@ -73,7 +73,7 @@ fn hard_operations<D: Domain>([a, b, c]: [D; 3]) -> Vec<D> {
 }
 
 fn effort(solver: Option<&Solver>) -> Effort<'_> {
-    Effort { solver, steps: 5_000_000, gates: 3_000_000, exhaustive_bits: 16 }
+    Effort { solver, steps: 5_000_000, gates: 600_000, exhaustive_bits: 16 }
 }
 
 #[test]

@@ -10,7 +10,8 @@ use crate::isa::{self, Clamp, Format, Info, Kind, Opcode, Target, Unit, is_inlin
 use crate::semantics::{Generic, Op, Type, Variant, is_approximate};
 
 /// A search would exploit corner cases of these, which the manual does not settle.
-const LOOSELY_DOCUMENTED: [&str; 6] = ["v_cube", "v_div_", "_rpi_", "norm_", "_legacy_f32", "qsad"];
+const LOOSELY_DOCUMENTED: [&str; 7] =
+    ["v_cube", "v_div_", "_rpi_", "norm_", "_legacy_f32", "qsad", "v_pack_"];
 
 /// What an operand needs of the instruction that reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
