@@ -1,5 +1,7 @@
 //! Damaged copies of the built-in rules must be refuted.
 
+use itertools::Itertools;
+
 use super::{Effort, Solver, Verdict, check};
 use crate::select::RuleSet;
 
@@ -7,10 +9,11 @@ use crate::select::RuleSet;
 fn verdict(text: &str, family: &str) -> Verdict {
     let (mut set, solver) = (RuleSet::default(), Solver::find());
     set.add("test.rules", text).expect("the rules parse");
-    let effort = Effort { gates: 200_000, ..Effort::thorough(solver.as_ref()) };
+    let effort = Effort { gates: 200_000, steps: 4_000_000, ..Effort::thorough(solver.as_ref()) };
     let members = set.rules().filter(|rule| rule.name.split('/').next() == Some(family));
     let verdicts = members.map(|rule| check(&rule, effort).expect("the solver answers").verdict);
-    verdicts.max().expect("the family exists")
+    let until_refuted = verdicts.take_while_inclusive(|&verdict| verdict != Verdict::Refuted);
+    until_refuted.max().expect("the family exists")
 }
 
 fn assert_damage_is_refuted(family: &str, intact: &str, damaged: &str) {
