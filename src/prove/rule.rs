@@ -128,13 +128,16 @@ pub(super) struct Side {
     pub poison: Term,
 }
 
+/// The facts about a variable, and whether it is uniform, constant and shared.
+type Answers = (Knowledge<Term>, [Term; 3]);
+
 /// Any match of a rule.
 struct Found {
     machine: Machine,
     values: Vec<Term>,
     /// The root of a one-way rule that asks which of its bits are read, and those bits.
     demanded: Option<(VariableId, Term)>,
-    knowledge: RefCell<FxHashMap<VariableId, (Knowledge<Term>, [Term; 3])>>,
+    knowledge: RefCell<FxHashMap<VariableId, Answers>>,
     /// The values that a guard has asked to be canonical, each with the answer.
     canonical: RefCell<Vec<(Term, Term)>>,
 }

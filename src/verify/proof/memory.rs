@@ -72,9 +72,12 @@ impl Contents {
     }
 }
 
-/// The stores so far, in runs through one base. Each byte has the condition that it was written.
+/// By offset, the condition that a byte was written, and its value.
+type Run = BTreeMap<i64, (Term, Term)>;
+
+/// The stores so far, in runs through one base.
 #[derive(Clone, Default)]
-pub(super) struct Stores(Vec<(usize, BTreeMap<i64, (Term, Term)>)>);
+pub(super) struct Stores(Vec<(usize, Run)>);
 
 impl Stores {
     pub fn load(&self, contents: &mut Contents, first: Place, bytes: u32) -> Term {
