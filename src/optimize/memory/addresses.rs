@@ -185,7 +185,8 @@ impl Rebuilder<'_, '_> {
         let mut polynomial = Polynomial::of(builder, address, Reading::address(site.space));
         let base = self
             .stepped_base(site, &polynomial)
-            .or_else(|| self.scalar_base(site, address))
+            .or_else(|| self.scalar_base(site, address, false))
+            .or_else(|| self.scalar_base(site, address, true))
             .unwrap_or_else(|| self.plain_base(site, address, false));
         polynomial.constant =
             polynomial.constant.wrapping_sub(site.offset).wrapping_add(base.excess);
@@ -242,12 +243,20 @@ impl Rebuilder<'_, '_> {
     }
 
     /// A uniform 64-bit base and an unsigned 32-bit offset, if the address is exactly that.
-    fn scalar_base(&mut self, site: &Site, address: Value) -> Option<Base> {
-        if site.space.address_type() != Type::B64 {
+    /// With `keeps_indices`, 32-bit sums stay whole, which may fit where their terms do not.
+    fn scalar_base(&mut self, site: &Site, address: Value, keeps_indices: bool) -> Option<Base> {
+        if site.space.address_type() != Type::B64 || (keeps_indices && site.space != Space::Global)
+        {
             return None;
         }
         let Adder { builder, variation, .. } = &mut self.adder;
         let mut is_uniform = |builder: &Builder, terms: &[Term]| {
+            if keeps_indices && terms.iter().all(|term| term.extension != Extension::None) {
+                return terms
+                    .iter()
+                    .map(|term| variation.depth(builder.function, term.value))
+                    .all_equal();
+            }
             site.space != Space::Scalar
                 && terms
                     .iter()
