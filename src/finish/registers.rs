@@ -31,6 +31,8 @@ impl Options {
 
 /// The SGPRs that a schedule leaves for copies and for gaps between tuples.
 const SGPR_SLACK: u32 = 4;
+/// Fewer waves than this are never chosen for latency: too little would overlap their stalls.
+const FEWEST_CHOSEN_WAVES: u32 = 4;
 /// How often the limit is lowered by what the allocation overshot, before nothing is taken early.
 const RETRIES: u32 = 3;
 
@@ -121,8 +123,9 @@ impl<'a> Search<'a> {
     fn choose_waves(&self, most: u32) -> (u32, Schedule) {
         let mut best = (most, self.schedule(self.room(most)));
         for waves in [most * 4 / 5, most / 2] {
-            let is_worth_trying =
-                best.1.is_cramped && waves > 0 && self.room(waves) != self.room(best.0);
+            let is_worth_trying = best.1.is_cramped
+                && waves >= FEWEST_CHOSEN_WAVES
+                && self.room(waves) != self.room(best.0);
             let bar = merit(best.0, best.1.cycles, best.1.latency);
             if is_worth_trying && merit(waves, best.1.cycles, best.1.cycles) > bar {
                 let next = self.schedule(self.room(waves));

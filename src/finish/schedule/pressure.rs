@@ -37,10 +37,11 @@ pub fn lean_order(
     let mut best = (order.to_vec(), first_peak);
     let scalars_matter = excess([first_peak[SGPR], 0]) > 0;
     // Each recipe starts afresh from `order`: a sweep can lead the next one astray.
-    const RECIPES: [[(Direction, bool); 2]; 3] = [
+    const RECIPES: [[(Direction, bool); 2]; 4] = [
         [(Direction::Up, false), (Direction::Down, false)],
         [(Direction::Down, false), (Direction::Up, false)],
         [(Direction::Up, true), (Direction::Down, false)],
+        [(Direction::Down, true), (Direction::Up, false)],
     ];
     for recipe in RECIPES {
         let mut current = order.to_vec();

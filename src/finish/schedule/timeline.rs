@@ -1,6 +1,7 @@
 //! The clock of a lone wave that runs every block once, and the loads that it has in flight.
 
 use super::region::{Task, Value};
+use crate::abi::Bank;
 use crate::cost::{Latency, Model};
 use crate::isa::Unit;
 
@@ -31,6 +32,7 @@ pub struct Timeline {
     awaited: Arrivals,
     last: Arrivals,
     last_scalar: u32,
+    is_exporting: bool,
     /// By temp, for those that were loaded in an earlier block.
     carried: Vec<Arrivals>,
 }
@@ -47,6 +49,7 @@ impl Timeline {
             awaited: [0; 2],
             last: [0; 2],
             last_scalar: 0,
+            is_exporting: false,
             carried,
         }
     }
@@ -101,7 +104,11 @@ impl Timeline {
                 }
             }
         }
-        let cycles = self.padding(earliest) + task.cycles;
+        // What follows an export is likely to take over its registers, and has to wait for it.
+        let overwrites_export = self.is_exporting && task.results[Bank::Vgpr as usize] > 0;
+        self.is_exporting = task.is_export || self.is_exporting && !overwrites_export;
+        let cycles =
+            self.padding(earliest) + task.cycles + self.beat * u32::from(overwrites_export);
         (self.clock, self.busy) = (self.clock + cycles, self.busy + cycles);
         self.issued = self.issued.max(earliest) + task.insts.len() as u32;
         let after = |latency: u16| self.clock + u32::from(latency);
