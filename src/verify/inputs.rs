@@ -135,7 +135,7 @@ impl<'a> Generator<'a> {
                 if is_pixel { &[1, 1, 4, LANES] } else { &[1, 1, 1, 1, 1, LANES] },
             ),
             overlaps: !self.usage.promises_no_overlap && random.u8(..6) == 0,
-            is_whole: random.u8(..6) == 0,
+            is_whole: random.u8(..if self.usage.reorders { 2 } else { 6 }) == 0,
             has_ids: self.interface.convention == Convention::Compute && random.u8(..8) != 0,
             zero_ids: random.usize(..=4),
         };
@@ -251,8 +251,9 @@ impl<'a> Generator<'a> {
         let region = if may_overlap { 0 } else { 1 + index };
         let scalar = |number| self.items(index, number, region + 64 * number, setting, &mut values);
         let scalars: Vec<_> = (0..self.shapes[index].leaves.len()).map(scalar).collect();
-        if let (Some(pointee), Type::Pointer(space)) =
-            (self.usage.parameters[index].pointee, &self.module.types[parameter.ty])
+        let usage = self.usage.parameters[index];
+        let pointee = if gene.seed.is_multiple_of(2) { usage.pointee } else { usage.last_pointee };
+        if let (Some(pointee), Type::Pointer(space)) = (pointee, &self.module.types[parameter.ty])
             && (space.pointer_bits() == 64 || *space == AddressSpace::CONSTANT_32BIT)
             && parameter.attributes.by_reference.is_none()
             && !may_overlap

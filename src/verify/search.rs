@@ -14,12 +14,14 @@ const WILDNESS: [f64; 6] = [0.0, 0.6, 0.0, 1.0, 0.25, 0.5];
 /// What a trial costs besides its instructions, counted as instructions.
 const TRIAL_WORK: u64 = 50;
 /// The work that every function gets, unless it has had this many trials.
-const BASE_WORK: u64 = 8_000;
+const BASE_WORK: u64 = 40_000;
 const BASE_TRIALS: u64 = 64;
 /// The most work for reaching more blocks, and for finding any input that counts.
-const COVERAGE_WORK: u64 = 60_000;
+const COVERAGE_WORK: u64 = 150_000;
 const MOST_WORK: u64 = 600_000;
 const MOST_TRIALS: u64 = 400;
+/// The fewest inputs with known outputs that even a costly function should get.
+const FEWEST_INPUTS: usize = 12;
 /// How many of a run's last comparisons with memory are made to go the other way.
 const NEAR_MISSES: usize = 4;
 
@@ -38,6 +40,8 @@ pub(super) struct Search<'a> {
     fruitful: Vec<Recipe>,
     /// Fruitful recipes, changed so that a comparison goes the other way.
     promising: Vec<Recipe>,
+    /// The recipes under which most outputs were known and compared.
+    telling: Vec<Recipe>,
     agreed: u64,
     checked: usize,
     open: usize,
@@ -57,6 +61,7 @@ impl<'a> Search<'a> {
             reached: vec![false; bench.function.blocks.len()],
             fruitful: Vec::new(),
             promising: Vec::new(),
+            telling: Vec::new(),
             agreed: 0,
             checked: 0,
             open: 0,
@@ -91,7 +96,8 @@ impl<'a> Search<'a> {
     }
 
     fn has_base_budget(&self) -> bool {
-        self.agreed < 3
+        self.telling.len() < FEWEST_INPUTS && self.trials < self.effort * BASE_TRIALS
+            || self.agreed < 3
             || self.bench.work < self.effort * BASE_WORK && self.trials < self.effort * BASE_TRIALS
     }
 
@@ -99,35 +105,31 @@ impl<'a> Search<'a> {
         let (work, is_covered) =
             (self.bench.work / self.effort, self.covered.iter().all(|&covered| covered));
         let wants_more =
-            self.has_base_budget() && work < MOST_WORK / 8 || !is_covered && work < COVERAGE_WORK;
+            self.has_base_budget() && work < MOST_WORK / 2 || !is_covered && work < COVERAGE_WORK;
         (wants_more || self.checked == 0 && work < MOST_WORK)
             && self.trials < self.effort * MOST_TRIALS
             && self.agreed < self.enough_inputs
     }
 
     fn recipe(&mut self) -> Recipe {
-        if self.trials >= WILDNESS.len() as u64
-            && self.covered.contains(&false)
-            && let Some(recipe) = self.promising.pop()
-        {
+        let has_begun = self.trials >= WILDNESS.len() as u64 && self.covered.len() > 1;
+        let seeks_blocks = has_begun && self.covered.contains(&false);
+        if seeks_blocks && let Some(recipe) = self.promising.pop() {
             return recipe;
         }
-        let varies = self.trials >= WILDNESS.len() as u64
-            && self.covered.contains(&false)
-            && self.random.u8(..3) != 0;
-        match self.fruitful.len() {
-            count @ 1.. if varies => {
-                self.fruitful[self.random.usize(count / 2..count)].varied(&mut self.random)
-            }
-            _ => {
-                let wildness = if self.agreed == 0 && self.random.bool() {
-                    0.0
-                } else {
-                    WILDNESS[self.trials as usize % WILDNESS.len()]
-                };
-                Recipe::new(&mut self.random, self.bench.function.parameters.len(), wildness)
-            }
+        // Varying a few inputs of a good trial keeps its path open while the values change.
+        let parents = match self.random.u8(..3) {
+            0 | 1 if seeks_blocks => &self.fruitful[self.fruitful.len() / 2..],
+            0 if has_begun => &self.fruitful[self.fruitful.len() / 2..],
+            1 if has_begun => &self.telling[..],
+            _ => &[],
+        };
+        if let Some(parent) = self.random.choice(parents) {
+            return parent.varied(&mut self.random);
         }
+        let is_tame = self.agreed == 0 && self.random.bool();
+        let wildness = if is_tame { 0.0 } else { WILDNESS[self.trials as usize % WILDNESS.len()] };
+        Recipe::new(&mut self.random, self.bench.function.parameters.len(), wildness)
     }
 
     /// Gives a verdict if this trial settles it.
@@ -146,7 +148,7 @@ impl<'a> Search<'a> {
             self.reached.iter_mut().zip(blocks).for_each(|(reached, ran)| *reached |= ran);
             let last = first.observed.near_misses.iter().rev().take(NEAR_MISSES).rev();
             self.promising = last.map(|&patch| recipe.patched(patch)).collect();
-            self.fruitful.push(recipe);
+            self.fruitful.push(recipe.clone());
         }
         let judgement = match first.stop {
             Some(stop @ Stop::Unsupported(_)) if self.checked == 0 => {
@@ -171,6 +173,7 @@ impl<'a> Search<'a> {
                 (self.agreed, self.checked, self.open) =
                     (self.agreed + 1, self.checked + checked, self.open + open);
                 self.covered.iter_mut().zip(blocks).for_each(|(covered, ran)| *covered |= ran);
+                self.telling.extend((checked > open).then_some(recipe));
             }
         }
         None

@@ -1,8 +1,8 @@
 //! What a function's instructions suggest about the inputs that suit it.
 
 use crate::ir::{
-    BinaryOperation, Cast, Function, ImageIntrinsic, Intrinsic, MetadataKinds, Module, Operation,
-    TypeId, Value,
+    BinaryOperation, Cast, Flags, Function, ImageIntrinsic, Intrinsic, MetadataKinds, Module,
+    Operation, TypeId, Value,
 };
 
 /// How a parameter is used.
@@ -10,6 +10,8 @@ use crate::ir::{
 pub(super) struct ParameterUse {
     /// The type of the scalars that are read through it.
     pub pointee: Option<TypeId>,
+    /// The type last read through it, which differs where it points to a structure.
+    pub last_pointee: Option<TypeId>,
     /// The most bytes that one access through it takes or is aligned to.
     pub access_bytes: u64,
     /// The float type that its bits are read as.
@@ -23,6 +25,8 @@ pub(super) struct Usage {
     pub constants: Vec<(TypeId, u128)>,
     pub images: Vec<ImageIntrinsic>,
     pub divides: bool,
+    /// Some float operation has `reassoc`.
+    pub reorders: bool,
     /// Metadata promises that some accesses do not overlap.
     pub promises_no_overlap: bool,
     pub has_barrier: bool,
@@ -56,6 +60,7 @@ impl Usage {
             | MetadataKinds::INVARIANT_LOAD
             | MetadataKinds::NOCLOBBER;
         for instruction in &function.instructions {
+            self.reorders |= instruction.flags.contains(Flags::REASSOC);
             self.promises_no_overlap |= instruction.metadata.intersects(promises);
             match instruction.operation {
                 Operation::Binary(UDiv | SDiv | URem | SRem) => self.divides = true,
@@ -114,8 +119,9 @@ impl Usage {
             if let Some((ty, access, reads)) = accessed {
                 usage.access_bytes =
                     usage.access_bytes.max(types.alloc_size(ty)).max(access.alignment.into());
-                usage.pointee =
-                    usage.pointee.or((reads && !types.is_aggregate(ty)).then(|| types.scalar(ty)));
+                let read = (reads && !types.is_aggregate(ty)).then(|| types.scalar(ty));
+                usage.pointee = usage.pointee.or(read);
+                usage.last_pointee = read.or(usage.last_pointee);
             } else if instruction.operation == Operation::Cast(Cast::Bitcast)
                 && types.float(instruction.ty).is_some()
             {

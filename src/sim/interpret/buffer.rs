@@ -163,12 +163,18 @@ impl<'a> Run<'a, '_> {
         let manner = Manner { is_invariant: true, ..Manner::default() };
         let is_uniform = self.may_share(manner) && all_uniform(at.operands.iter().flatten());
         let columns = self.rows(at.mask, is_uniform, pieces.len(), |run, lane, cells| {
-            // The scalar unit ignores the low bits of the offset, and the vector unit does not.
+            // Only the vector unit heeds the low bits of the address, and swizzling.
             let offset = at.scalar(1).get(lane).known().filter(|offset| offset.is_multiple_of(4));
             let Some((bits, offset)) = descriptor_bits(&at.operands[0], lane).zip(offset) else {
                 return Ok(());
             };
             let descriptor = run.descriptor(bits);
+            if !descriptor.base.is_multiple_of(4)
+                || descriptor.index_stride.is_some()
+                || descriptor.add_lane
+            {
+                return Ok(());
+            }
             for (cell, piece) in cells.iter_mut().zip(&pieces) {
                 let offset = offset as u64 + piece.offset / 8;
                 let place =

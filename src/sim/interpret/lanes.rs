@@ -69,17 +69,18 @@ impl<'a> Run<'a, '_> {
                 each_leaf(&|_, column| Column::uniform(column.of_any(firsts)))
             }
             ReadLane | WriteLane => {
-                let Some(chosen) =
-                    at.scalar(1).of_any(at.mask).known().filter(|&lane| lane < LANES as u128)
+                let chosen = at.scalar(1).of_any(at.mask).known();
+                let Some(chosen) = chosen
+                    .filter(|&lane| lane < LANES as u128 && is_active(certain, lane as usize))
                 else {
-                    return Ok(self.filled(at.ty, |_| Cell::POISON));
+                    // A write would lose whatever the register holds for that lane.
+                    return match which {
+                        ReadLane => Ok(self.filled(at.ty, |_| Cell::POISON)),
+                        _ => Err(Stop::Undefined("`writelane` names no one active lane")),
+                    };
                 };
-                // Whatever the register holds for that lane would be lost.
-                if which == WriteLane && !is_active(certain, chosen as usize) {
-                    return Err(Stop::Undefined("`writelane` writes an inactive lane"));
-                }
                 each_leaf(&|index, column| match which {
-                    ReadLane => Column::uniform(among.read(column, chosen as usize, Cell::POISON)),
+                    ReadLane => Column::uniform(column.get(chosen as usize)),
                     _ => Column::uniform(column.of_any(at.mask))
                         .over(1 << chosen, &at.operands[2][index]),
                 })
