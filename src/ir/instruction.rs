@@ -170,6 +170,7 @@ impl BinaryOperation {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(clippy::enum_variant_names, reason = "the variants have LLVM's names")]
 pub enum Cast {
     Trunc,
     ZExt,

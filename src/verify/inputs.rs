@@ -420,7 +420,7 @@ fn pack(bytes: &mut [u8], shape: &Shape, scalars: impl Iterator<Item = u128>) {
     }
     for (leaf, value) in shape.leaves.iter().zip(scalars) {
         for (bit, position) in (leaf.offset as usize..leaf.end() as usize).enumerate() {
-            bytes[position / 8] |= (value >> bit) as u8 % 2 << (position % 8);
+            bytes[position / 8] |= ((value >> bit) as u8 % 2) << (position % 8);
         }
     }
 }

@@ -104,7 +104,9 @@ impl<'a> Values<'a> {
             IntegerStyle::Size => 1 << random.u32(1..8),
             IntegerStyle::Aligned => 16 * random.u128(..16),
             IntegerStyle::Medium => random.u128(..70),
-            IntegerStyle::Counting(step) => return index as u128 * u128::from(step) & ones(width),
+            IntegerStyle::Counting(step) => {
+                return (index as u128 * u128::from(step)) & ones(width);
+            }
             IntegerStyle::Constants => match self.constant(|ty| !is_float(ty)) {
                 Some(constant) => constant.wrapping_add_signed(self.random.i128(-1..=1)),
                 None => self.random.u128(..4),
