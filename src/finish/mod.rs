@@ -33,7 +33,11 @@ use crate::cost::Model;
 use crate::machine::{Code, Function};
 
 /// Runs every pass that follows selection.
-pub fn finish(mut function: Function, model: &Model, options: &Options) -> Result<Code, AllocationError> {
+pub fn finish(
+    mut function: Function,
+    model: &Model,
+    options: &Options,
+) -> Result<Code, AllocationError> {
     straighten::remove_idle_back_edges(&mut function);
     speculate::hoist_short_arms(&mut function, model);
     let variables = lanes::expand(&mut function);

@@ -50,7 +50,11 @@ pub struct ValueData {
 pub enum Exit {
     Jump(BlockId),
     /// The two targets differ.
-    Branch { condition: Value, then: BlockId, otherwise: BlockId },
+    Branch {
+        condition: Value,
+        then: BlockId,
+        otherwise: BlockId,
+    },
     /// One 32-bit value for each of the interface's results.
     Return(Vec<Value>),
     Unreachable,

@@ -278,7 +278,11 @@ impl Lowering<'_> {
         a: &Integer,
         b: &Integer,
     ) -> (Integer, Value) {
-        if sign == Sign::Unsigned && generic == Generic::Sub && a.bits > 32 && !a.bits.is_multiple_of(32) {
+        if sign == Sign::Unsigned
+            && generic == Generic::Sub
+            && a.bits > 32
+            && !a.bits.is_multiple_of(32)
+        {
             let [x, y] = [a, b].map(|operand| self.in_whole_dwords(operand));
             let (difference, borrow) = self.overflowing(generic, sign, &x, &y);
             return (Integer { bits: a.bits, ..difference }, borrow);

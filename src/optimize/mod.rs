@@ -2,8 +2,8 @@
 
 mod flow;
 mod freeze;
-mod reassociate;
 pub mod memory;
+mod reassociate;
 pub mod structure;
 
 use crate::cost::Model;

@@ -43,7 +43,7 @@ pub(super) fn evaluate<D: Domain>(op: Generic, ty: Type, operands: &[D], machine
         Pack => a.concat(b),
         Widen => a.concat(D::garbage(a.width())),
         SignExtend => a.sext(64),
- Freeze => a,
+        Freeze => a,
 
         Fadd => machine.fadd(a, b),
         Fmul => machine.fmul(a, b),

@@ -147,7 +147,10 @@ impl<D: Domain> Knowledge<D> {
             Lo => a.low_half(),
             Hi => a.high_half(),
             Pack => a.pack(b),
- SignExtend => Self { spread: a.spread.zext(64), ..Self::of_bits(a.zeros.sext(64), a.ones.sext(64)) },
+            SignExtend => Self {
+                spread: a.spread.zext(64),
+                ..Self::of_bits(a.zeros.sext(64), a.ones.sext(64))
+            },
             Widen => a.pack(Self::unknown(ty.bits() / 2)),
             Eq => {
                 let differ = !((a.zeros & b.ones) | (a.ones & b.zeros)).is(0);

@@ -93,12 +93,16 @@ fn what_cannot_be_compared_is_refused() {
 #[test]
 fn a_glsl_shader_goes_through_radv_to_a_report_against_llc() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-    for (shader, instruction) in [("lighting.frag", "image_sample"), ("histogram.comp", "ds_add_u32")] {
+    for (shader, instruction) in
+        [("lighting.frag", "image_sample"), ("histogram.comp", "ds_add_u32")]
+    {
         let script = root.join("scripts/shader-to-ir");
         let ir = run_in(&root.join("examples"), script.to_str().unwrap(), &[shader], "").output();
         let folder = Folder::with(&[("a.ll", &ir)]);
         assert!(folder.run("eggcn compile a.ll --mcpu gfx900").output().contains(instruction));
-        assert!(folder.run("eggcn verify a.ll --mcpu gfx900 --no-proof").output().contains("tested"));
+        assert!(
+            folder.run("eggcn verify a.ll --mcpu gfx900 --no-proof").output().contains("tested")
+        );
         folder.run("eggcn compile a.ll --mcpu gfx900 --emit obj -o eggcn.o").output();
         folder.run("llc-22 -mcpu=gfx900 -filetype=obj a.ll -o llc.o").output();
         let report = folder.run("eggcn report llc.o eggcn.o").output();
