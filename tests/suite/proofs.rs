@@ -85,19 +85,19 @@ end:
 
     #[test]
     fn synth_finds_disabled_rules_again() {
-        assert_found_again("v_add3_u32", "*add3*", "%s = add i32 %a, %b\n%r = add i32 %s, %c");
+        assert_found_again("v_add3_u32", "add3*", "%s = add i32 %a, %b\n%r = add i32 %s, %c");
         assert_found_again(
             "v_bfi_b32",
-            "*bfi*",
+            "bfi*",
             "%x = xor i32 %b, %c\n%y = and i32 %x, %a\n%r = xor i32 %y, %c",
         );
         let clamp =
             "%x = call i32 @llvm.smax(i32 %a, i32 3)\n%r = call i32 @llvm.smin(i32 %x, i32 40)";
-        assert_found_again("v_med3_i32", "*med3*", clamp);
-        assert_found_again("v_bfe_u32", "*field*", "%x = lshr i32 %a, 5\n%r = and i32 %x, 127");
-        assert_found_again("_sdwa", "*sdwa*", "%x = lshr i32 %a, 24\n%r = sub i32 %b, %x");
+        assert_found_again("v_med3_i32", "med3*", clamp);
+        assert_found_again("v_bfe_u32", "field*", "%x = lshr i32 %a, 5\n%r = and i32 %x, 127");
+        assert_found_again("_sdwa", "sdwa*", "%x = lshr i32 %a, 24\n%r = sub i32 %b, %x");
         let bytes = "%x = lshr i32 %a, 8\n%y = and i32 %x, u0x00ff00ff\n\
             %z = and i32 %b, u0xff00ff00\n%r = or i32 %y, %z";
-        assert_found_again("v_perm_b32", "*perm*", bytes);
+        assert_found_again("v_perm_b32", "perm*", bytes);
     }
 }
