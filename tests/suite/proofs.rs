@@ -43,8 +43,8 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 work:
   %from = getelementptr i32, ptr addrspace(1) %in, i32 %id
   %x = load i32, ptr addrspace(1) %from
-  %product = mul i32 %x, %n
-  %mixed = xor i32 %product, 1234567
+  %sum = add i32 %x, %n
+  %mixed = xor i32 %sum, 1234567
   %is_rare = icmp eq i32 %mixed, 777777777
   %y = select i1 %is_rare, i32 VALUE, i32 %x
   %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
