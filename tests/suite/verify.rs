@@ -130,6 +130,37 @@ fn a_sample_shows_what_helper_lanes_computed() {
 }
 
 #[test]
+fn a_helper_lane_may_load_what_it_stored() {
+    let head = PIXEL.replace("float %u", "float %u, ptr addrspace(1) inreg %base");
+    let body = |value| {
+        format!(
+            "%low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+             %lane = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %low)
+             %p = getelementptr float, ptr addrspace(1) %base, i32 %lane
+             store float %u, ptr addrspace(1) %p
+             %again = load float, ptr addrspace(1) %p
+             %r = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float {value}, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+             ret float %r"
+        )
+    };
+    expect("tested", &head, &body("%again"), &body("%u"));
+}
+
+#[test]
+fn an_undefined_value_may_win_a_race() {
+    let body = |other| {
+        format!(
+            "%first = call ptr addrspace(1) @llvm.amdgcn.readfirstlane.p1(ptr addrspace(1) %p)
+             %odd = trunc i32 %a to i1
+             %value = select i1 %odd, i32 0, i32 {other}
+             store i32 %value, ptr addrspace(1) %first
+             ret void"
+        )
+    };
+    expect("tested", POINTERS, &body("undef"), &body("7"));
+}
+
+#[test]
 fn a_killed_pixel_must_not_be_exported() {
     let export = "call void @llvm.amdgcn.exp.f32(i32 0, i32 1, float %u, float undef, float undef, float undef, i1 1, i1 1) ret float %u";
     let killing =

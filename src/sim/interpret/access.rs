@@ -27,6 +27,10 @@ pub(super) struct Manner {
     pub is_invariant: bool,
 }
 
+fn each_byte((space, address): Place, bytes: u32) -> impl Iterator<Item = Place> {
+    (0..bytes).map(move |byte| (space, address.wrapping_add(byte.into())))
+}
+
 impl Run<'_, '_> {
     /// Runs `row` for each lane, which fills that lane's `count` cells. What is undefined in a
     /// lane that is not live only gives poison.
@@ -55,7 +59,7 @@ impl Run<'_, '_> {
 
     /// Whether one lane can stand for all in a read of this manner.
     pub(super) fn may_share(&self, manner: Manner) -> bool {
-        !manner.is_listed && self.choices.races.is_none()
+        !manner.is_listed && self.choices.races.is_none() && self.memory.dropped_stores.is_empty()
     }
 
     /// Notes an access, and gives the bits that a race makes uncertain.
@@ -66,7 +70,7 @@ impl Run<'_, '_> {
         bytes: u32,
         manner: Manner,
         kind: AccessKind,
-        data: u128,
+        data: Cell,
     ) -> u128 {
         if space == Space::Private || !lanes::is_active(self.wave.live, lane) {
             return 0;
@@ -83,7 +87,8 @@ impl Run<'_, '_> {
                 item,
                 epoch: self.wave.epoch,
                 reads: kind != AccessKind::Store,
-                written: (kind != AccessKind::Load).then_some((data >> (8 * byte)) as u8),
+                written: (kind != AccessKind::Load).then_some((data.bits >> (8 * byte)) as u8),
+                is_vague: (data.open >> (8 * byte)) as u8 != 0,
                 together: manner.together,
                 is_invariant: manner.is_invariant,
             };
@@ -102,7 +107,11 @@ impl Run<'_, '_> {
     ) -> Cell {
         let Some(place) = place else { return Cell::exact(0u8) };
         let mut cell = self.memory.read(place, bytes);
-        cell.open |= self.note(lane, place, bytes, manner, AccessKind::Load, 0);
+        cell.open |= self.note(lane, place, bytes, manner, AccessKind::Load, Cell::exact(0u8));
+        let (dropped, item) = (&self.memory.dropped_stores, self.wave.item(lane));
+        if !dropped.is_empty() && each_byte(place, bytes).any(|at| dropped.contains(&(item, at))) {
+            return Cell::any(8 * bytes);
+        }
         cell
     }
 
@@ -115,10 +124,13 @@ impl Run<'_, '_> {
         mut cell: Cell,
         manner: Manner,
     ) {
-        let is_live = lanes::is_active(self.wave.live, lane);
-        if let Some(place) = place.filter(|place| is_live || place.0 == Space::Private) {
-            cell.open |= self.note(lane, place, bytes, manner, AccessKind::Store, cell.bits);
+        let Some(place) = place else { return };
+        if lanes::is_active(self.wave.live, lane) || place.0 == Space::Private {
+            cell.open |= self.note(lane, place, bytes, manner, AccessKind::Store, cell);
             self.memory.write(place, bytes, cell);
+        } else {
+            let item = self.wave.item(lane);
+            self.memory.dropped_stores.extend(each_byte(place, bytes).map(|at| (item, at)));
         }
     }
 
@@ -137,7 +149,7 @@ impl Run<'_, '_> {
         }
         let old = self.memory.read(place, bytes);
         let new = change(self, old);
-        let is_raced = self.note(lane, place, bytes, manner, AccessKind::Atomic, new.bits) != 0;
+        let is_raced = self.note(lane, place, bytes, manner, AccessKind::Atomic, new) != 0;
         self.memory.write(place, bytes, if is_raced { Cell::any(8 * bytes) } else { new });
         if is_raced { Cell::any(8 * bytes) } else { old }
     }

@@ -1,5 +1,6 @@
 //! Applies a scalar operation to each element of its operands, in each lane.
 
+use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::batch::Batch;
@@ -74,10 +75,7 @@ impl<'a> Run<'a, '_> {
     fn latitude(&self, at: &At<'a>) -> Latitude {
         let Some((function, id)) = at.source else { return Latitude::default() };
         let instruction = &function.instructions[id];
-        let mut inputs = function
-            .operands(instruction)
-            .iter()
-            .filter_map(|&value| origin(self.module, function, value));
+        let mut inputs = self.inputs(function, instruction);
         let shares = |flag, input: &Instruction| (at.flags & self.flags_of(input)).contains(flag);
         let is_root = |operation| {
             matches!(
@@ -92,11 +90,38 @@ impl<'a> Run<'a, '_> {
             site: instruction.span.start,
             ulps: self.module.allowed_error(function, instruction).unwrap_or(0.0).into(),
             fuses_root: inputs
-                .clone()
-                .any(|(input, _)| is_root(input.operation) && shares(Flags::CONTRACT, input)),
-            reorders: inputs
-                .any(|(input, _)| shares(Flags::REASSOC, input) && is_reorderable(input.operation)),
+                .any(|input| is_root(input.operation) && shares(Flags::CONTRACT, input)),
+            reorders: at.flags.contains(Flags::REASSOC)
+                && self.reordered_sites().contains(&instruction.span.start),
         }
+    }
+
+    fn inputs(
+        &self,
+        function: &'a Function,
+        instruction: &'a Instruction,
+    ) -> impl Iterator<Item = &'a Instruction> + use<'a> {
+        let (module, operands) = (self.module, function.operands(instruction));
+        operands.iter().filter_map(move |&value| Some(origin(module, function, value)?.0))
+    }
+
+    /// Every link of a chain with `reassoc`. The first counts too: it may round a digit away.
+    fn reordered_sites(&self) -> &FxHashSet<u32> {
+        let may_reorder = |instruction: &Instruction| {
+            self.flags_of(instruction).contains(Flags::REASSOC)
+                && is_reorderable(instruction.operation)
+        };
+        self.interpreter.reordered_sites.get_or_init(|| {
+            let mut sites = FxHashSet::default();
+            for function in &self.module.functions {
+                for user in function.instructions.iter().filter(|user| may_reorder(user)) {
+                    for input in self.inputs(function, user).filter(|input| may_reorder(input)) {
+                        sites.extend([user.span.start, input.span.start]);
+                    }
+                }
+            }
+            sites
+        })
     }
 
     fn fusable_products(&mut self, at: &At<'a>) -> Result<SmallVec<[Fusable; 2]>, Stop> {

@@ -27,7 +27,7 @@ pub(super) struct Latitude {
     pub ulps: f64,
     /// It may be merged with the square root that it divides by.
     pub fuses_root: bool,
-    /// It may be reordered with an operation that gives one of its operands.
+    /// It may be reordered with an operation that gives one of its operands, or uses its result.
     pub reorders: bool,
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cell::{Cell, ones};
 use super::{Stop, objects};
@@ -25,6 +25,8 @@ pub struct Memory {
     pub world: World,
     /// The variables that the function may write.
     pub variables: Vec<Range<u64>>,
+    /// What helper lanes stored to, by work-item. Loading it again may give either value.
+    pub(super) dropped_stores: FxHashSet<(usize, Place)>,
     shadows: FxHashMap<Place, Shadow>,
 }
 
@@ -47,7 +49,12 @@ fn lines(address: u64, bytes: u32) -> impl Iterator<Item = (u64, u32, u32)> {
 
 impl Memory {
     pub(super) fn new(world: World) -> Self {
-        Self { world, variables: Vec::new(), shadows: FxHashMap::default() }
+        Self {
+            world,
+            variables: Vec::new(),
+            dropped_stores: FxHashSet::default(),
+            shadows: FxHashMap::default(),
+        }
     }
 
     /// Reads up to 16 bytes.

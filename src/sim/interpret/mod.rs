@@ -26,6 +26,8 @@ mod structure;
 
 use std::cell::OnceCell;
 
+use rustc_hash::FxHashSet;
+
 pub use cell::{Cell, Column, ones};
 pub use effects::{Export, Message};
 pub use guide::{Guide, Habits};
@@ -85,6 +87,7 @@ pub struct Interpreter<'a> {
     addresses: Vec<Option<u64>>,
     plans: Vec<OnceCell<Plan>>,
     shapes: Vec<OnceCell<Shape>>,
+    reordered_sites: OnceCell<FxHashSet<u32>>,
 }
 
 /// How to settle, in one run, what the IR leaves to the compiler.
@@ -167,6 +170,7 @@ impl<'a> Interpreter<'a> {
             addresses: module.globals.iter().map(|global| address(&global.name)).collect(),
             plans: module.functions.iter().map(|_| OnceCell::new()).collect(),
             shapes: vec![OnceCell::new(); module.types.count()],
+            reordered_sites: OnceCell::new(),
         }
     }
 

@@ -15,6 +15,8 @@ pub(super) struct Touch {
     pub epoch: u32,
     pub reads: bool,
     pub written: Option<u8>,
+    /// Some of the written bits are left open.
+    pub is_vague: bool,
     /// For an atomic access: the lanes that make it together, one after the other.
     pub together: Option<u64>,
     /// The IR promises that nothing writes the byte.
@@ -22,6 +24,10 @@ pub(super) struct Touch {
 }
 
 impl Touch {
+    fn may_write_otherwise(&self, other: &Self) -> bool {
+        self.written != other.written || self.is_vague || other.is_vague
+    }
+
     /// Atomics of one wave keep their order, unless they lie on the two sides of a branch.
     fn is_ordered_with(&self, other: &Self) -> bool {
         let same_wave = self.item / 64 == other.item / 64;
@@ -95,7 +101,8 @@ impl Races {
         {
             self.raced.insert(key);
         }
-        if is_write && history.writes.racing(&touch).any(|other| other.written != touch.written) {
+        if is_write && history.writes.racing(&touch).any(|other| other.may_write_otherwise(&touch))
+        {
             self.contested.insert(key);
         }
         if touch.reads {
