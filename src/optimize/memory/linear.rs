@@ -10,6 +10,8 @@ use crate::semantics::{Flags, Generic, Op, Space, Type};
 
 /// The most operations that one address is read through.
 const STEPS: u32 = 48;
+/// How deep in a wrapping sum its constant is looked for.
+const NESTED_SUMS: u32 = 3;
 
 /// How a 32-bit value becomes a 64-bit one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -186,7 +188,12 @@ impl Reader<'_, '_> {
                 self.read(scaled(a, 1));
                 self.read(scaled(b, if generic == Generic::Sub { -1 } else { 1 }));
             }
-            (Generic::Add, Some(constant)) => return self.split_low_bits(term, a, constant),
+            (Generic::Add, _) => {
+                let Some((base, constant)) = self.take_constant(term.value, NESTED_SUMS) else {
+                    return false;
+                };
+                return self.split_low_bits(term, base, constant);
+            }
             (Generic::Mul, Some(factor))
                 if is_exact(self.builder, term.extension, generic, flags, [a, b]) =>
             {
@@ -218,6 +225,22 @@ impl Reader<'_, '_> {
 
     fn is_disjoint(&self, flags: Flags, a: Value, b: Value) -> bool {
         flags.contains(Flags::DISJOINT) || self.builder.maximum(a) & self.builder.maximum(b) == 0
+    }
+
+    /// A wrapping sum as the sum of its other terms, and a constant.
+    fn take_constant(&mut self, sum: Value, depth: u32) -> Option<(Value, u64)> {
+        let or = self.builder.matches(Generic::Or, sum);
+        let or = or.filter(|&[a, b]| self.is_disjoint(Flags::empty(), a, b));
+        let [a, b] = or.or_else(|| self.builder.matches(Generic::Add, sum))?;
+        if let Some(constant) = self.builder.bits(b) {
+            return Some((a, constant));
+        }
+        let depth = depth.checked_sub(1)?;
+        if let Some((rest, constant)) = self.take_constant(a, depth) {
+            return Some((self.builder.add(rest, b), constant));
+        }
+        let (rest, constant) = self.take_constant(b, depth)?;
+        Some((self.builder.add(a, rest), constant))
     }
 
     /// The bits of a constant below the alignment of `base` cannot make the addition wrap.

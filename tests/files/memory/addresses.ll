@@ -51,3 +51,26 @@ loop:
 done:
   ret void
 }
+
+; An even index takes 1 without a wrap, however deep in the sum it is added. 2 may wrap.
+define amdgpu_kernel void @constant_within_the_alignment(ptr addrspace(1) %out, i32 %a, i32 %b) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = shl i32 %id, 1
+  %row = shl i32 %a, 1
+  %plane = shl i32 %b, 4
+  %partial = add i32 %own, %row
+  %even = add i32 %partial, %plane
+  %first = getelementptr i32, ptr addrspace(1) %out, i32 %even
+  store i32 %a, ptr addrspace(1) %first
+  %own.1 = add i32 %own, 1
+  %partial.1 = add i32 %own.1, %row
+  %odd = add i32 %partial.1, %plane
+  %second = getelementptr i32, ptr addrspace(1) %out, i32 %odd
+  store i32 %b, ptr addrspace(1) %second
+  %own.2 = add i32 %own, 2
+  %partial.2 = add i32 %own.2, %row
+  %next = add i32 %partial.2, %plane
+  %third = getelementptr i32, ptr addrspace(1) %out, i32 %next
+  store i32 %id, ptr addrspace(1) %third
+  ret void
+}
