@@ -11,7 +11,7 @@ use crate::sim::wave::Computed;
 /// The machine's steps for each of the IR's: a waterfall or exchange loop goes round 64 times.
 const MACHINE_STEPS: u64 = 400;
 /// How many of the equally likely permitted results are tried.
-const ATTEMPTS: usize = 12;
+const ATTEMPTS: usize = 48;
 /// Values left open by one race may uncover another, this many times.
 const RACE_ROUNDS: usize = 3;
 

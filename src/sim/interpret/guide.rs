@@ -13,6 +13,8 @@ use crate::sim::world::mix;
 
 /// How many of the values within an operation's bounds are worth trying.
 const NEAR_VALUES: usize = 8;
+/// From this attempt on, one instruction's elements choose apart: one dword may hold parts of two.
+const ATTEMPTS_BY_INSTRUCTION: usize = 12;
 
 /// For each instruction, how often each way to compute it was the only one seen.
 #[derive(Default)]
@@ -32,6 +34,7 @@ pub struct Guide<'a> {
     computed: Option<&'a Computed>,
     /// Which of several equally likely results to take, from 0.
     attempt: usize,
+    choices_made: u64,
     /// Some operation had several results to choose from.
     pub(super) had_choice: bool,
     /// The sorted values of each work-item and width.
@@ -48,7 +51,14 @@ pub(super) struct Chooser<'g, 'a> {
 impl<'a> Guide<'a> {
     /// Without the machine's values, it goes by habit.
     pub fn new(habits: &'a mut Habits, computed: Option<&'a Computed>, attempt: usize) -> Self {
-        Self { habits, computed, attempt, had_choice: false, sorted: FxHashMap::default() }
+        Self {
+            habits,
+            computed,
+            attempt,
+            choices_made: 0,
+            had_choice: false,
+            sorted: FxHashMap::default(),
+        }
     }
 
     pub(super) fn for_item<'g>(
@@ -88,7 +98,8 @@ fn between(entries: &[Entry], low: u64, high: u64) -> &[Entry] {
 
 impl Chooser<'_, '_> {
     pub fn choose(&mut self, site: u32, permitted: &Permitted) -> u64 {
-        let Guide { habits, computed, attempt, had_choice, sorted: cache } = &mut *self.guide;
+        let Guide { habits, computed, attempt, choices_made, had_choice, sorted: cache } =
+            &mut *self.guide;
         let mut ways: SmallVec<[(usize, u64); 4]> = permitted
             .ways
             .iter()
@@ -124,8 +135,12 @@ impl Chooser<'_, '_> {
         }
         *had_choice |= distinct.len() > 1;
         // Later attempts vary each operation by itself, as two wrong choices can hide each other.
-        let index =
-            if *attempt < 2 { *attempt } else { mix(site.into(), *attempt as u64) as usize };
+        *choices_made += 1;
+        let index = match *attempt {
+            ..2 => *attempt,
+            2..ATTEMPTS_BY_INSTRUCTION => mix(site.into(), *attempt as u64) as usize,
+            _ => mix(*choices_made, *attempt as u64) as usize,
+        };
         distinct[index % distinct.len()]
     }
 }
