@@ -94,7 +94,7 @@ impl Lowering<'_> {
         if access.ordering == AtomicOrdering::SequentiallyConsistent {
             self.release(&place, access);
         }
-        let dwords = self.load_bytes(&place, self.types().store_size(instruction.ty) as u32);
+        let dwords = self.load_bytes(&place, self.bytes_to_load(&place, instruction.ty));
         self.complete_volatile(&place, access);
         if access.ordering.acquires() {
             self.acquire(&place, access);
@@ -244,12 +244,21 @@ impl Lowering<'_> {
         pieces
     }
 
+    /// A type's own padding may be read to fill an aligned dword, but a buffer checks its range.
+    fn bytes_to_load(&self, place: &Place, ty: ir::TypeId) -> u32 {
+        let bytes = self.types().store_size(ty) as u32;
+        let padded = bytes.next_multiple_of(4);
+        let is_checked = matches!(place.space, Space::Buffer | Space::Swizzled);
+        let has_room = u64::from(padded) <= self.types().alloc_size(ty);
+        if has_room && place.align >= 4 && !place.is_ordered && !is_checked {
+            padded
+        } else {
+            bytes
+        }
+    }
+
     /// The dwords that hold `bytes` bytes; what lies past them in the last one is unspecified.
     pub fn load_bytes(&mut self, place: &Place, bytes: u32) -> Values {
-        // An aligned dword lies in one page, so all of it can be read. A buffer checks its range.
-        let is_checked = matches!(place.space, Space::Buffer | Space::Swizzled);
-        let is_padded = bytes > 2 && place.align >= 4 && !place.is_ordered && !is_checked;
-        let bytes = if is_padded { bytes.next_multiple_of(4) } else { bytes };
         let mut dwords = Values::new();
         for (piece, size, offset) in self.split(place, bytes) {
             let results = self.plain_access(&piece, MemoryOperation::Load, size, &[]);

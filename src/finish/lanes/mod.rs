@@ -18,6 +18,8 @@ const COUNT_BITS: u64 = 7;
 
 /// Gives the mask of the lanes that are no helpers, if it changes.
 pub fn expand(function: &mut Function) -> Vec<Variable> {
+    // Selection follows the IR's text, where arithmetic may come first.
+    function.blocks[0].insts.sort_by_key(|inst| !initializes_exec(inst));
     let live = quads::switch_modes(function);
     strict::switch_modes(function);
     strict::isolate_lane_writes(function);
@@ -31,6 +33,10 @@ pub fn expand(function: &mut Function) -> Vec<Variable> {
     }
     kills::end_blocks(function);
     Vec::from_iter(live)
+}
+
+fn initializes_exec(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Pseudo(Pseudo::InitExec(_) | Pseudo::InitExecFromInput(_)))
 }
 
 /// Expands what is left once the modes are settled. Any helper lanes have been dealt with.

@@ -171,10 +171,7 @@ impl Quads<'_> {
     fn enter(&mut self) {
         let origin = Origin { span: self.function.span, choice: None };
         let insts = &mut self.function.blocks[0].insts;
-        let sets_exec = |inst: &Inst| {
-            matches!(inst.op, Op::Pseudo(Pseudo::InitExec(_) | Pseudo::InitExecFromInput(_)))
-        };
-        let start = insts.iter().rposition(sets_exec).map_or(0, |index| index + 1);
+        let start = insts.iter().rposition(super::initializes_exec).map_or(0, |index| index + 1);
         let save = move_mask(&self.live_on_entry, &EXEC, origin);
         insts.splice(start..start, [save, compute(Opcode::s_wqm_b64, &EXEC, [&EXEC], origin)]);
     }

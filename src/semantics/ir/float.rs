@@ -24,6 +24,15 @@ pub fn narrow<D: Domain>(x: D) -> D {
     single.is_nan().select(single.high_half() | rounded.like(0x40), rounded)
 }
 
+/// Turns the nearest float to `a * b + c` of bfloats into one that is a tie only if that sum is.
+fn fused_to_odd<D: Domain>(operands: [D; 3], nearest: D) -> D {
+    let [a, b, c] = operands.map(|x| x.convert(64));
+    let error = a.fma(b, nearest.convert(64).fneg()).fadd(c);
+    let is_exact = error.is_fzero() | error.is_nan() | error.is_infinite();
+    let went_outward = error.sign() ^ nearest.sign();
+    is_exact.select(nearest, (nearest - went_outward.zext(32)) | nearest.like(1))
+}
+
 #[inline]
 pub(super) fn operation<D: Domain>(
     step: &Step,
@@ -53,6 +62,9 @@ pub(super) fn operation<D: Domain>(
         _ => return None,
     };
     if is_brain {
+        if step.operation == Operation::Intrinsic(Intrinsic::Float(Fma)) {
+            meaning.value = fused_to_odd(wide.map(|x| machine.flush(x)), meaning.value);
+        }
         let keeps_bits = matches!(
             step.operation,
             Operation::FNeg
@@ -182,6 +194,15 @@ mod tests {
         let just_above_tie = 1.0 + 2f64.powi(-8) + 2f64.powi(-40);
         assert_eq!(narrow(Bits::new(64, just_above_tie.to_bits())).u32(), 0x3f81);
         assert_eq!(narrow(Bits::new(32, (just_above_tie as f32).to_bits())).u32(), 0x3f80);
+    }
+
+    #[test]
+    fn a_tiny_addend_breaks_the_tie_of_a_bfloat_product() {
+        let fused = |addend: u32| {
+            let [a, b, c] = [0x6e1e, 0x4020, addend].map(|x| Bits::new(32, x << 16));
+            narrow(fused_to_odd([a, b, c], a.fma(b, c))).u32()
+        };
+        assert_eq!([fused(0x8080), fused(0), fused(0x0080)], [0x6ec5, 0x6ec6, 0x6ec6]);
     }
 
     #[test]

@@ -21,3 +21,9 @@ define void @fill(ptr addrspace(3) %to, i8 %byte) {
   call void @llvm.memset.p3.i32(ptr addrspace(3) align 8 %to, i8 %byte, i32 18, i1 false)
   ret void
 }
+
+; The last bytes are read alone, since the source may end with them.
+define void @copy_ends_within_a_dword(ptr addrspace(3) %to, ptr addrspace(3) %from) {
+  call void @llvm.memcpy.p3.p3.i32(ptr addrspace(3) align 8 %to, ptr addrspace(3) align 8 %from, i32 6, i1 false)
+  ret void
+}

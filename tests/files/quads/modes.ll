@@ -76,3 +76,10 @@ end:
   %t = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float %x, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
   ret float %t
 }
+
+; Exec is set first, wherever the call stands.
+define amdgpu_vs float @exec_before_arithmetic(float %x) {
+  %doubled = fadd float %x, %x
+  call void @llvm.amdgcn.init.exec(i64 65535)
+  ret float %doubled
+}
