@@ -138,7 +138,8 @@ impl Run<'_, '_> {
     fn discard(&mut self, at: &At, ends_lanes: bool) -> Result<(), Stop> {
         for lane in lanes::active(at.mask) {
             let keep = at.scalar(0).get(lane).known();
-            if keep.is_none() && lanes::is_active(self.wave.live, lane) {
+            // A helper lane that ends is missed by the rest of its quad.
+            if keep.is_none() && (ends_lanes || lanes::is_active(self.wave.live, lane)) {
                 return Err(Stop::Undefined(
                     "a kill depends on a value that is undefined or left open",
                 ));
