@@ -52,7 +52,10 @@ impl Lowering<'_> {
         let convert = |this: &mut Self, opcode: crate::isa::Opcode, ty, x| {
             this.pure(opcode.into(), ty, licence.flags, &[x])
         };
+        let keeps_denormals = self.function.interface.float_mode.denormals32;
         let single = match (from, to) {
+            // The largest denormals would round up to a normal number.
+            (FloatType::Float, FloatType::BFloat) if !keeps_denormals => self.canonicalize(x),
             (FloatType::Float, _) => x,
             (FloatType::BFloat, _) => self.extend_bfloat(x),
             (FloatType::Half, _) => convert(self, v_cvt_f32_f16, Type::B32, x),
