@@ -19,7 +19,7 @@ fn random_programs_compile_to_what_they_mean() {
 /// In these, the IR permits more than a first reading of it suggests.
 #[test]
 fn permitted_results_are_not_called_different() {
-    for seed in [9593, 28475, 34325, 44707] {
+    for seed in [9593, 28475, 34325, 44707, 60264] {
         assert!(!matches!(Fuzzer::new(3).check(seed), Outcome::Fails(..)), "seed {seed}");
     }
 }

@@ -60,6 +60,8 @@ pub(super) struct Wave<'a> {
     pub live: u64,
     /// The live lanes and their helpers.
     pub running: u64,
+    /// Helpers that met an undefined branch or kill: they may be anywhere, or gone.
+    pub lost: u64,
     /// The lanes that the launch made live.
     pub launched: u64,
     /// The barriers that it has passed.
@@ -346,7 +348,10 @@ impl<'a> Run<'a, '_> {
                     None => edges.push((targets[index], 1 << lane)),
                 },
                 Err(stop) if lanes::is_active(self.wave.live, lane) => return Err(stop),
-                Err(_) => self.wave.running &= !(1 << lane),
+                Err(_) => {
+                    self.wave.running &= !(1 << lane);
+                    self.wave.lost |= 1 << lane;
+                }
             }
             self.frame().previous[lane] = from;
         }

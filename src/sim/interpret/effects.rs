@@ -138,14 +138,14 @@ impl Run<'_, '_> {
     fn discard(&mut self, at: &At, ends_lanes: bool) -> Result<(), Stop> {
         for lane in lanes::active(at.mask) {
             let keep = at.scalar(0).get(lane).known();
-            // A helper lane that ends is missed by the rest of its quad.
-            if keep.is_none() && (ends_lanes || lanes::is_active(self.wave.live, lane)) {
+            if keep.is_none() && lanes::is_active(self.wave.live, lane) {
                 return Err(Stop::Undefined(
                     "a kill depends on a value that is undefined or left open",
                 ));
             } else if keep != Some(1) {
                 self.wave.live &= !(1 << lane);
                 self.wave.running &= !(u64::from(ends_lanes) << lane);
+                self.wave.lost |= u64::from(ends_lanes && keep.is_none()) << lane;
             }
         }
         self.wave.running &= lanes::whole_quads(self.wave.live);

@@ -56,7 +56,7 @@ impl<'a> Run<'a, '_> {
     ) -> Result<Columns, Stop> {
         use LaneIntrinsic::*;
         let certain = if at.reach == Reach::Exact { at.mask & self.wave.live } else { at.mask };
-        let among = Participants { certain, possible: at.mask };
+        let among = Participants { certain, possible: at.mask | self.wave.lost };
         let each_leaf = |leaf: &dyn Fn(usize, &Column) -> Column| {
             at.operands[0].iter().enumerate().map(|(index, column)| leaf(index, column)).collect()
         };
@@ -123,7 +123,7 @@ impl<'a> Run<'a, '_> {
             bound_control: at.immediate(source + 4) != 0,
         };
         let leaf = |(index, column): (usize, &Column)| {
-            Column::from_fn(at.mask, |lane| match dpp.source(lane, at.mask) {
+            Column::from_fn(at.mask, |lane| match dpp.source(lane, among.possible) {
                 DppSource::Lane(from) => among.read(column, from, Cell::POISON),
                 DppSource::Zero => Cell::exact(0u8),
                 DppSource::Disabled if has_old => at.operands[0][index].get(lane),

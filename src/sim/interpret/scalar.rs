@@ -134,9 +134,18 @@ impl Scalar {
                 None => return POISON,
             };
         let results = cases.iter().map(|operands| self.exact(operands, chooser));
-        results.reduce(|one, other| {
+        let [mut first, second] = results.reduce(|one, other| {
             Some([0, 1].map(|i| Some(one?[i].or(other?[i])))).and_then(|[a, b]| Some([a?, b?]))
-        })?
+        })??;
+        // Only the ends of a denormal's range were tried, and a minimum may give what lies between.
+        if let Some(fields) = self.step.result.map(Fields::of)
+            && cells.iter().any(|cell| cell.open.count_ones() > 2)
+            && first.bits & fields.exponent == 0
+            && first.open & fields.fraction != 0
+        {
+            first.open |= fields.fraction;
+        }
+        Some([first, second])
     }
 
     /// Whether only the signs and payloads of quiet NaNs are open, and the operation reads neither.
