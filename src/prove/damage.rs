@@ -22,7 +22,7 @@ fn assert_damage_is_refuted(family: &str, intact: &str, damaged: &str) {
     let rule = rule.expect("the family is built in");
     let after = &set.files()[rule.file].text[rule.span.start as usize..];
     let entry = after.split("\n\n").next().unwrap_or(after);
-    assert!(entry.contains(intact), "`{family}` no longer has `{intact}`");
+    assert!(entry.contains(intact), "`{family}` lacks `{intact}`");
     assert_ne!(check(&rule, Effort::QUICK).expect("no solver is asked").verdict, Verdict::Refuted);
     assert_eq!(
         verdict(&["version 1\nrule ", &entry.replacen(intact, damaged, 1)].concat(), family),
