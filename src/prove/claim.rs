@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use super::protocol::{Method, Reply};
 use super::sample::{Assignment, Circuit, Sampler};
-use super::term::Operator;
+use super::term::{Node, Operator};
 use super::{Precision, Script, Solver, SolverError, Term, lemma};
 use crate::semantics::{Arithmetic, Binary, Bits, Domain};
 
@@ -32,6 +32,8 @@ pub struct Effort<'a> {
     pub solver: Option<&'a Solver>,
     /// The solver's budget for one query.
     pub steps: u32,
+    /// What one query does not prove is tried case by case.
+    pub splits: bool,
     /// How many gates testing may evaluate, if the solver does not decide.
     pub gates: u64,
     /// Up to this many input bits, it tries every input instead.
@@ -42,11 +44,12 @@ impl<'a> Effort<'a> {
     /// A few seconds.
     pub const STEPS: u32 = 20_000_000;
     /// Only a few hundred tests, for a rule that is about to be used.
-    pub const QUICK: Self = Self { solver: None, steps: 0, gates: 30_000, exhaustive_bits: 8 };
+    pub const QUICK: Self =
+        Self { solver: None, steps: 0, splits: false, gates: 30_000, exhaustive_bits: 8 };
 
     pub fn thorough(solver: Option<&'a Solver>) -> Self {
         let gates = if solver.is_some() { 10_000_000 } else { 300_000 };
-        Self { solver, steps: Self::STEPS, gates, exhaustive_bits: 16 }
+        Self { solver, steps: Self::STEPS, splits: true, gates, exhaustive_bits: 16 }
     }
 }
 
@@ -64,6 +67,9 @@ impl Claim {
         }
         if let Some(outcome) = self.solve(effort)? {
             return Ok(outcome);
+        }
+        if effort.splits && self.holds_for_each_shift(effort)? {
+            return Ok(Outcome::Proved);
         }
         let bits = circuit.input_bits();
         if bits <= effort.exhaustive_bits {
@@ -83,6 +89,32 @@ impl Claim {
         }
         let count = (effort.gates / circuit.size() as u64).max(FIRST_TESTS);
         Ok(test(&mut circuit, count, |circuit, _| sampler.run(circuit)))
+    }
+
+    /// Whether the solver proves it for each amount of its last shift, which is then mere wiring.
+    fn holds_for_each_shift(self, effort: Effort) -> Result<bool, SolverError> {
+        let Some(amount) = Term::cone(&[self.goal]).into_iter().rev().find_map(|term| {
+            let Node { operator, terms: [_, amount, _], .. } = term.node();
+            matches!(operator, Operator::Binary(Binary::Shl | Binary::Lshr | Binary::Ashr))
+                .then_some(amount)
+        }) else {
+            return Ok(false);
+        };
+        let width = amount.width().into();
+        let fixed = (0..width).map(|value| {
+            let value = amount.like(value);
+            Self {
+                assumption: self.assumption & amount.equals(value),
+                goal: self.goal.substitute(&[(amount, value)]),
+            }
+        });
+        let beyond = Self { assumption: self.assumption & !amount.ult(amount.like(width)), ..self };
+        for case in fixed.chain([beyond]) {
+            if !matches!(case.solve(effort)?, Some(Outcome::Proved)) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Whether the solver proves it within `steps`. It does not try where there is little hope.

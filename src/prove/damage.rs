@@ -77,3 +77,19 @@ fn a_guard_that_never_holds_is_reported() {
         assert_eq!(verdict(&text, "r"), Verdict::Unknown);
     }
 }
+
+#[test]
+fn two_values_stand_for_all_only_in_an_affine_rule() {
+    assert_damage_is_refuted("mul_two_bits", "== 2", "<= 3");
+    // Each of these holds for x = 0 and x = 1.
+    for body in [
+        "(mul.32 x x) = x",
+        "(mul.32 x 3) = (mul (and x 1) 3)",
+        "(mul.32 x 2) = (shl x x)",
+        "(mul.32 x 3) = 0 if ones(x) != 1 && umax(x) != 1",
+        "(mul.32 C 3) = {(C & 1) * 3}",
+        "(mul.32 y@(add x 0) x) = x",
+    ] {
+        assert_eq!(verdict(&format!("version 1\nrule r: {body}"), "r"), Verdict::Refuted, "{body}");
+    }
+}

@@ -6,7 +6,7 @@
 use super::Term;
 use super::simplify::makes_float;
 use super::term::Operator;
-use crate::semantics::{Arithmetic, Binary, Domain, Float, Rounding};
+use crate::semantics::{Arithmetic, Binary, Domain, Float, Format, Rounding};
 
 /// Whether an abstract query hides the circuit of this term.
 pub(super) fn is_hidden(term: Term) -> bool {
@@ -38,7 +38,10 @@ pub(super) fn facts(term: Term) -> Term {
     let [a, b, _] = node.terms;
     match node.operator {
         Operator::Binary(Binary::Mul) => {
-            let by = |a: Term, b: Term| b.ule(b.like(1)).implies(term.equals(b.is(0).select(b, a)));
+            let by = |a: Term, b: Term| {
+                b.ule(b.like(1)).implies(term.equals(b.is(0).select(b, a)))
+                    & b.is(-1).implies(term.equals(-a))
+            };
             let low = if node.width == 32 { low_product(term, a, b) } else { Term::truth(true) };
             by(a, b) & by(b, a) & low
         }
@@ -66,6 +69,8 @@ fn float_facts(op: Arithmetic, term: Term, operands: &[Term]) -> Term {
     let same_number = |other: Term| term.is_nan().select(other.is_nan(), term.equals(other));
     let is_one = |x: Term| x.fabs().equals(x.like_float(1.0));
     let flip = |x: Term, flipped: Term| x.with_sign(x.sign() ^ flipped);
+    let keeps_sign_and_nan =
+        || term.is_nan().equals(a.is_nan()) & (a.is_nan() | term.sign().equals(a.sign()));
     // An exact zero sum is +0 whichever way the signs go, unless both terms are -0.
     let sum = |plain: Term, flipped: Term, addend: Term| {
         let zero = term.is_fzero() & plain.is_fzero();
@@ -109,8 +114,14 @@ fn float_facts(op: Arithmetic, term: Term, operands: &[Term]) -> Term {
                 & same_number(negative.select(turned, size(c)))
                 & sum(size(flip(c, negative)), negative, c)
         }
-        Arithmetic::Convert(..) | Arithmetic::Integral(_) | Arithmetic::Scale => {
-            term.is_nan().equals(a.is_nan()) & (a.is_nan() | term.sign().equals(a.sign()))
+        Arithmetic::Convert(..) | Arithmetic::Integral(_) => keeps_sign_and_nan(),
+        Arithmetic::Scale => {
+            let format = Format::of(a.width());
+            let (power, bias) = (operands[1], operands[1].like(format.bias().into()));
+            let is_normal = (-bias).slt(power) & power.sle(bias);
+            let factor = (power + bias).resize(a.width()).shl(a.like(format.fraction_bits.into()));
+            let product = a.fabs().fmul(factor).with_sign(a.sign());
+            keeps_sign_and_nan() & is_normal.implies(same_number(product))
         }
         Arithmetic::FromInteger { .. } => !term.is_nan() & !term.is_denormal(),
         Arithmetic::ToInteger { .. } => {

@@ -1,5 +1,6 @@
 //! The symbolic domain, and proofs of the rules by an SMT solver.
 
+mod affine;
 mod analysis;
 mod claim;
 #[cfg(test)]
@@ -16,6 +17,8 @@ mod simplify;
 mod smtlib;
 mod solver;
 mod term;
+#[cfg(test)]
+mod tests;
 
 pub use analysis::Analysis;
 pub use claim::{Claim, Effort, Outcome, value_of};
@@ -26,5 +29,3 @@ pub use simplify::split_offset;
 pub use smtlib::{Precision, Script};
 pub use solver::{HOW_TO_GET_A_SOLVER, Solver, SolverError};
 pub use term::{Term, scope, term_count};
-#[cfg(test)]
-mod tests;

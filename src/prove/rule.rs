@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::affine::affine_variable;
 use super::analysis::some_knowledge;
 use super::licence::{Choices, is_poison};
 use super::obligation::{Instance, Obligation};
@@ -144,8 +145,11 @@ struct Found {
 
 impl Found {
     fn new(rule: &Rule, machine: Machine) -> Self {
-        let values =
-            rule.variables.iter().map(|variable| Term::input(&variable.name, variable.ty.bits()));
+        let affine = affine_variable(rule).map(|variable| variable.index());
+        let values = rule.variables.iter().enumerate().map(|(index, variable)| {
+            let width = variable.ty.bits();
+            Term::input(&variable.name, if affine == Some(index) { 1 } else { width }).zext(width)
+        });
         Self {
             machine,
             values: values.collect(),

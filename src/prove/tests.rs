@@ -73,7 +73,7 @@ fn hard_operations<D: Domain>([a, b, c]: [D; 3]) -> Vec<D> {
 }
 
 fn effort(solver: Option<&Solver>) -> Effort<'_> {
-    Effort { solver, steps: 5_000_000, gates: 600_000, exhaustive_bits: 16 }
+    Effort { solver, steps: 5_000_000, splits: false, gates: 600_000, exhaustive_bits: 16 }
 }
 
 #[test]
