@@ -3,18 +3,19 @@
 import argparse
 import json
 import math
-import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from feed import feeding_shader
 from vulkan import COMPUTE, FRAGMENT, VERTEX, Binding, Device, VulkanError
 
 SPIRV_MAGIC = b"\x03\x02\x23\x07"
 FAMILIES = ["tonga", "fiji", "polaris10", "polaris11", "stoney", "vega10", "vega20", "raven"]
+# The last three let OpenGL's dialect through: loose uniforms, and no locations or bindings.
+GLSLANG_FLAGS = ["--target-env", "vulkan1.2", "-R", "--aml", "--amb"]
 # Vulkan's descriptor type for each list of spirv-cross, and for a texel buffer in that list.
 DESCRIPTOR_TYPES = {
     "separate_samplers": (0, 0),
@@ -44,7 +45,7 @@ def to_spirv(source: Path, output: Path) -> bytes:
     if contents.startswith(SPIRV_MAGIC):
         output.write_bytes(contents)
     else:
-        tool("glslangValidator", "--target-env", "vulkan1.2", "-o", output, source.resolve())
+        tool("glslangValidator", *GLSLANG_FLAGS, "-o", output, source.resolve())
     return output.read_bytes()
 
 
@@ -58,28 +59,6 @@ def bindings(reflection: Reflection) -> list[Binding]:
     return list(found.values())
 
 
-def feeding_shader(reflection: Reflection) -> Iterator[str]:
-    """A vertex shader whose outputs RADV can neither fold into the fragment shader nor merge."""
-    yield "#version 450"
-    inputs = reflection.get("inputs", [])
-    for number, variable in enumerate(inputs):
-        if variable["type"] in reflection.get("types", {}) or len(variable.get("array", [])) > 1:
-            raise Refusal(f"the input `{variable['name']}` is a block, struct or nested array")
-        length = "".join(f"[{size}]" for size in variable.get("array", []))
-        yield f"layout(location = {variable['location']}) out {variable['type']} o{number}{length};"
-    yield "layout(push_constant) uniform Source { float scale; };"
-    yield "void main() { float seed = scale * gl_VertexIndex; gl_Position = vec4(seed);"
-    for number, variable in enumerate(inputs):
-        sizes = [int(digit) for digit in re.findall(r"\d", variable["type"])]
-        count = sizes[0] ** 2 if "mat" in variable["type"] and len(sizes) == 1 else math.prod(sizes)
-        values = ", ".join(["seed = 9 * sin(seed)"] * count)
-        for element in [f"[{i}]" for size in variable.get("array", []) for i in range(size)] or [
-            ""
-        ]:
-            yield f"o{number}{element} = {variable['type']}({values});"
-    yield "}"
-
-
 def translate(source: Path, family: str, scratch: Path) -> str:
     code = to_spirv(source, scratch / "shader.spv")
     reflection = json.loads(tool("spirv-cross", scratch / "shader.spv", "--reflect"))
@@ -91,7 +70,8 @@ def translate(source: Path, family: str, scratch: Path) -> str:
     if entry["mode"] == "comp":
         stage = device.stage(COMPUTE, code, entry["name"])
         return device.llvm_ir(device.compute_pipeline(stage, layout), 0)
-    (scratch / "feed.vert").write_text("\n".join(feeding_shader(reflection)))
+    glsl = tool("spirv-cross", scratch / "shader.spv", "--vulkan-semantics", "--version", "450")
+    (scratch / "feed.vert").write_text("\n".join(feeding_shader(glsl)))
     feed = device.stage(VERTEX, to_spirv(scratch / "feed.vert", scratch / "feed.spv"), "main")
     outputs = reflection.get("outputs", [])
     targets = max((it["location"] + math.prod(it.get("array", [])) for it in outputs), default=0)
