@@ -8,10 +8,12 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::compiler::read_cost_model;
 use super::{Failure, files, usage_error};
-use crate::cost::{Figures, Model};
+use crate::cost::Model;
 use crate::emit::read_object;
 use crate::isa::{Processor, Target};
-use crate::report::compare::{Comparison, Csv, Focus, Key, Metric, Page, Text, measure};
+use crate::report::compare::{
+    Comparison, Csv, Focus, Key, Measurement, Metric, Page, Text, measure,
+};
 
 const EXAMPLES: &str = "Examples:
   eggcn report llc.o eggcn.o
@@ -105,17 +107,17 @@ impl Models<'_> {
         &mut self,
         root: &Path,
         paths: &[PathBuf],
-    ) -> Result<BTreeMap<Key, Figures>, Failure> {
+    ) -> Result<BTreeMap<Key, Measurement>, Failure> {
         let mut functions = BTreeMap::new();
         for path in paths {
             let bytes = files::read_bytes(path)?;
             let object = read_object(&bytes).map_err(|error| Failure::in_file(path, error))?;
             let file = path.strip_prefix(root).unwrap_or(path).with_extension("");
             for function in &object.functions {
-                let figures = measure(function, object.target, self.get(object.target)?)
+                let measured = measure(function, object.target, self.get(object.target)?)
                     .map_err(|error| Failure::in_file(path, error))?;
                 let key = Key { file: file.display().to_string(), name: function.name.clone() };
-                if functions.insert(key.clone(), figures).is_some_and(|other| other != figures) {
+                if functions.insert(key.clone(), measured).is_some_and(|other| other != measured) {
                     return Err(Failure::in_file(path, format!("two functions would be `{key}`")));
                 }
             }

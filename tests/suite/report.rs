@@ -66,6 +66,14 @@ fn the_text_gives_totals_means_and_the_biggest_changes() {
 }
 
 #[test]
+fn a_function_that_calls_is_named() {
+    let folder = folders();
+    assemble(&folder, "calls.o", &[("g", "s_swappc_b64 s[30:31], s[4:5]; s_endpgm")]);
+    let report = folder.run("eggcn report calls.o new/x/a.o").output();
+    assert!(report.contains("With calls, whose work is not counted: 1\n  g\n"), "{report}");
+}
+
+#[test]
 fn names_stay_text_in_html_and_csv() {
     let folder = folders();
     let page = folder.run("eggcn report old new --format html").output();
@@ -88,6 +96,23 @@ fn what_cannot_be_compared_is_refused() {
     folder.run("eggcn report old/x/a.o other.o").fails_with(1, "no function in common");
     folder.run("eggcn report old/x/a.o junk.o").fails_with(1, "`g`+0x0");
     folder.run("eggcn report old other.o").fails_with(2, "two folders");
+}
+
+#[test]
+fn every_kind_of_fragment_input_varies() {
+    let shader = "#version 450
+        struct Pair { float first, second[2]; };
+        layout(location = 0) in Block { flat int index; Pair pair; } block;
+        layout(location = 4) in float grid[2][2];
+        layout(location = 8, component = 2) in float third;
+        uniform float loose;
+        out vec4 color;
+        void main() { color = vec4(block.index * loose, block.pair.second[1], grid[1][0], third); }";
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/shader-to-ir");
+    let folder = Folder::with(&[("a.frag", shader)]);
+    let ir = run_in(&folder.path(""), script, &["a.frag"], "").output();
+    let calls = |name| ir.matches(&format!("call float @llvm.amdgcn.interp.{name}")).count();
+    assert_eq!((calls("mov"), calls("p2")), (1, 3), "{ir}");
 }
 
 #[test]

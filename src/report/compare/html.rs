@@ -45,8 +45,8 @@ impl Display for Page<'_> {
             });
             table(out, ["function", "before", "after", "change"], rows)?;
         }
-        for (side, keys) in comparison.unmatched() {
-            writeln!(out, "<h2>Only {side}, and left out: {}</h2>", keys.len())?;
+        for (heading, keys) in comparison.caveats() {
+            writeln!(out, "<h2>{heading}: {}</h2>", keys.len())?;
             table(out, ["function"], keys.iter().take(focus.count).map(|key| [key.to_string()]))?;
         }
         Ok(())

@@ -2,13 +2,20 @@
 
 use crate::cost::{Figures, Model, Step};
 use crate::emit::{self, ReadError};
-use crate::isa::Target;
+use crate::isa::{Opcode, Target};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Measurement {
+    pub figures: Figures,
+    /// It calls a function, whose work is not in the figures.
+    pub calls: bool,
+}
 
 pub fn measure(
     function: &emit::Function,
     target: Target,
     model: &Model,
-) -> Result<Figures, ReadError> {
+) -> Result<Measurement, ReadError> {
     let words: Vec<u32> =
         function.code.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect();
     let (mut decoded, mut position) = (Vec::new(), 0);
@@ -31,5 +38,8 @@ pub fn measure(
     });
     let config = function.config.as_ref();
     let spills = config.map_or(0, |it| it.spilled_sgprs.saturating_add(it.spilled_vgprs));
-    Ok(Figures { spills, ..Figures::of_steps(&steps.collect::<Vec<_>>(), target, model) })
+    Ok(Measurement {
+        figures: Figures { spills, ..Figures::of_steps(&steps.collect::<Vec<_>>(), target, model) },
+        calls: decoded.iter().any(|(.., instruction)| instruction.opcode == Opcode::s_swappc_b64),
+    })
 }

@@ -10,7 +10,7 @@ use itertools::{EitherOrBoth, Itertools};
 use serde::Serialize;
 
 pub use self::html::Page;
-pub use self::measure::measure;
+pub use self::measure::{Measurement, measure};
 pub use self::text::{Csv, Text};
 use crate::cost::Figures;
 
@@ -144,6 +144,8 @@ pub struct Comparison {
     functions: Vec<Pair>,
     only_before: Vec<Key>,
     only_after: Vec<Key>,
+    /// Those compared that make a call on either side.
+    callers: Vec<Key>,
 }
 
 /// Which of the changes a report lists.
@@ -155,19 +157,30 @@ pub struct Focus {
 
 impl Comparison {
     /// `None` if the two sides have no function in common.
-    pub fn new(before: BTreeMap<Key, Figures>, after: BTreeMap<Key, Figures>) -> Option<Self> {
+    pub fn new(
+        before: BTreeMap<Key, Measurement>,
+        after: BTreeMap<Key, Measurement>,
+    ) -> Option<Self> {
         let (mut functions, mut only_before, mut only_after) = (Vec::new(), Vec::new(), Vec::new());
+        let mut callers = Vec::new();
         for entry in before.into_iter().merge_join_by(after, |one, other| one.0.cmp(&other.0)) {
             match entry {
                 EitherOrBoth::Both((key, before), (_, after)) => {
-                    functions.push(Pair { key, before, after })
+                    callers.extend((before.calls || after.calls).then(|| key.clone()));
+                    functions.push(Pair { key, before: before.figures, after: after.figures })
                 }
                 EitherOrBoth::Left((key, _)) => only_before.push(key),
                 EitherOrBoth::Right((key, _)) => only_after.push(key),
             }
         }
         let totals = Metric::ALL.map(|metric| Total::of(metric, &functions)).into();
-        (!functions.is_empty()).then_some(Self { totals, functions, only_before, only_after })
+        (!functions.is_empty()).then_some(Self {
+            totals,
+            functions,
+            only_before,
+            only_after,
+            callers,
+        })
     }
 
     /// The most helped first.
@@ -187,8 +200,13 @@ impl Comparison {
             .map(move |(how, changes)| (format!("Most {how} in {}", focus.metric.name), changes))
     }
 
-    fn unmatched(&self) -> impl Iterator<Item = (&'static str, &Vec<Key>)> {
-        let sides = [("before", &self.only_before), ("after", &self.only_after)];
-        sides.into_iter().filter(|(_, keys)| !keys.is_empty())
+    /// The functions that the totals do not tell the whole of, under their headings.
+    fn caveats(&self) -> impl Iterator<Item = (&'static str, &Vec<Key>)> {
+        let lists = [
+            ("With calls, whose work is not counted", &self.callers),
+            ("Only before, and left out", &self.only_before),
+            ("Only after, and left out", &self.only_after),
+        ];
+        lists.into_iter().filter(|(_, keys)| !keys.is_empty())
     }
 }

@@ -27,8 +27,8 @@ impl Display for Text<'_> {
                 writeln!(out, "{:>8} {before:>9} -> {after:<9} {key}", change.percentage())?;
             }
         }
-        for (side, keys) in comparison.unmatched() {
-            writeln!(out, "\nOnly {side}, and left out: {}", keys.len())?;
+        for (heading, keys) in comparison.caveats() {
+            writeln!(out, "\n{heading}: {}", keys.len())?;
             keys.iter().take(focus.count).try_for_each(|key| writeln!(out, "  {key}"))?;
         }
         Ok(())
