@@ -22,7 +22,7 @@ pub fn compute<const N: usize>(
 }
 
 pub fn move_mask(def: &Operand, source: &Operand, origin: Origin) -> Inst {
-    compute(Opcode::s_mov_b64, def, [source], origin)
+    compute(Opcode::s_mov_b64, def, [source], Origin { choice: None, ..origin })
 }
 
 pub fn copy(def: &Operand, source: &Operand, origin: Origin) -> Inst {

@@ -41,11 +41,14 @@ impl Lowering<'_> {
     /// The values of the parameters.
     pub fn enter(&mut self) -> Lowered<Vec<Parts>> {
         let entry = self.entry;
-        let parameters = entry.parameters.iter().enumerate();
-        match entry.convention {
-            Convention::Kernel => parameters.map(|(i, it)| self.kernel_argument(i, it)).collect(),
-            _ => parameters.map(|(index, it)| self.argument(index, it)).collect(),
-        }
+        let values = entry.parameters.iter().enumerate().map(|(index, parameter)| {
+            self.span = parameter.span;
+            match entry.convention {
+                Convention::Kernel => self.kernel_argument(index, parameter),
+                _ => self.argument(index, parameter),
+            }
+        });
+        values.collect()
     }
 
     fn kernel_argument(&mut self, index: usize, parameter: &ir::Parameter) -> Lowered<Parts> {

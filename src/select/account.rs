@@ -60,6 +60,9 @@ pub struct Need {
     /// The IR instructions whose values are in its class.
     #[serde(skip)]
     pub spans: Vec<Span>,
+    /// The IR instruction or parameter that its class was first made for.
+    #[serde(skip)]
+    pub origin: Option<Span>,
     pub alternatives: Vec<Alternative>,
     /// The alternative that the program uses, if it uses this need.
     pub chosen: Option<usize>,
@@ -124,6 +127,7 @@ impl Selection<'_> {
             Need {
                 text: self.want_text(want),
                 spans: spans.into_iter().flatten().copied().sorted().dedup().collect(),
+                origin: spans.and_then(|spans| spans.first().copied()),
                 alternatives: possible(slot).map(alternative).collect(),
                 chosen: None,
             }
@@ -190,7 +194,7 @@ impl Selection<'_> {
                 format!("{:#x}", u64::from(high) << 32 | u64::from(low))
             }
             Some(Head::Edge(_)) => "a value with one-way alternatives".to_owned(),
-            Some(Head::Leaf(_)) | None => "an input, phi or result".to_owned(),
+            Some(Head::Leaf(_)) | None => "a given value".to_owned(),
         }
     }
 

@@ -29,6 +29,15 @@ fn text_gives_the_lines_the_rules_and_the_losers() {
 }
 
 #[test]
+fn values_go_by_their_names_in_the_ir() {
+    let source = "define i32 @f(i32 inreg %a, i32 %b) {\n%sum = add i32 %a, %b\nret i32 %sum\n}";
+    let picture = explain(source, "dot");
+    for wanted in ["(%sum) add.32 in a VGPR", "(%a) a given value in an SGPR"] {
+        assert!(picture.contains(wanted), "`{wanted}` is not in {picture}");
+    }
+}
+
+#[test]
 fn json_is_a_closed_problem_whose_chosen_nodes_cost_what_stats_say() {
     let graph: Value = serde_json::from_str(&explain(TINT, "json")).unwrap();
     let node = |id: &Value| &graph["nodes"][id.as_str().unwrap()];

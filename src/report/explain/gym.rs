@@ -15,7 +15,8 @@ pub fn json(explanation: &Explanation) -> String {
             for (row, alternative) in need.alternatives.iter().enumerate() {
                 let children: Vec<_> =
                     alternative.needs.iter().map(|child| format!("{number}.{child}.0")).collect();
-                let node = json!({ "op": alternative.text, "children": children, "eclass": class, "cost": alternative.cost as f64 });
+                let (op, cost) = (&alternative.text, alternative.cost as f64);
+                let node = json!({ "op": op, "children": children, "eclass": class, "cost": cost });
                 nodes.insert(format!("{class}.{row}"), node);
             }
             chosen.extend(need.chosen.map(|row| format!("{class}.{row}")));

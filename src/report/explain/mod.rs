@@ -56,7 +56,7 @@ struct Function<'a> {
     /// The most VGPRs for 10 waves, for 9, and so on.
     vgpr_limits: Vec<u32>,
     blocks: Vec<Block>,
-    account: &'a Account,
+    account: Account,
 }
 
 #[derive(Serialize)]
@@ -76,9 +76,10 @@ pub fn render(
 ) -> String {
     let line_ends: Vec<usize> = source.match_indices('\n').map(|(at, _)| at).collect();
     let line_of = |span: Span| 1 + line_ends.partition_point(|&end| end < span.start as usize);
-    let functions = functions
-        .iter()
-        .filter_map(|it| Some(function(&it.code, it.account.as_ref()?, model, &line_of)));
+    let functions = functions.iter().filter_map(|it| {
+        let account = with_names(it.account.clone()?, source);
+        Some(function(&it.code, account, model, &line_of))
+    });
     let explanation =
         Explanation { file, lines: source.lines().collect(), functions: functions.collect() };
     match format {
@@ -89,9 +90,30 @@ pub fn render(
     }
 }
 
+/// Adds to each value the name that the IR has for it, or for what it is a part of.
+fn with_names(mut account: Account, source: &str) -> Account {
+    for need in &mut account.needs {
+        let text = need.origin.map(|span| &source[span.start as usize..span.end as usize]);
+        if let Some(name) = text.and_then(defined_name) {
+            need.text = format!("({name}) {}", need.text);
+        }
+    }
+    account
+}
+
+/// An instruction starts with its name, and a parameter ends with it.
+fn defined_name(text: &str) -> Option<&str> {
+    let name = match text.split_once('=') {
+        Some((result, _)) => result.trim_end(),
+        None if text.contains(',') => return None,
+        None => text.split_whitespace().next_back()?,
+    };
+    name.starts_with('%').then_some(name)
+}
+
 fn function<'a>(
     code: &'a Code,
-    account: &'a Account,
+    account: Account,
     model: &Model,
     line_of: &impl Fn(Span) -> usize,
 ) -> Function<'a> {

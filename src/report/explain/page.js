@@ -1,7 +1,7 @@
 "use strict";
 const data = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
-let shown, instructions, irRows, blockBoxes;
+let shown, selected, instructions, irRows, blockBoxes;
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -111,8 +111,18 @@ function select(chosen) {
     const offset = pane ? nodes[0].getBoundingClientRect().top - pane.getBoundingClientRect().top : 0;
     if (pane && (offset < 0 || offset > pane.clientHeight - 20)) pane.scrollTop += offset - pane.clientHeight / 3;
   }
-  fill(byId("cursor"), { x1: first.x, x2: first.x }, []);
+  selected = first;
+  moveCursor();
   explain(first, first.need);
+}
+
+const moveCursor = () => fill(byId("cursor"), { x1: selected.x, x2: selected.x }, []);
+
+function stepByKey(event) {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step || !selected || event.target === byId("functions")) return;
+  event.preventDefault();
+  select([instructions[instructions.indexOf(selected) + step]].filter(Boolean));
 }
 
 function explain(instruction, index) {
@@ -126,7 +136,7 @@ function explain(instruction, index) {
   const row = (it) => html("tr", { class: it.chosen ? "chosen" : "" },
     [it.text, `${it.cost}`, change(it), it.rules.join(" › ")].map((text) => html("td", {}, text)));
   const titles = ["alternative", "cost", "in all", "rules"].map((text) => html("th", {}, text));
-  replace("why", [head, html("h3", {}, `#${index}: ${need.text}`), html("table", {}, html("tr", {}, titles), order.map(row)),
+  replace("why", [head, html("h3", {}, `#${index} ${need.text}`), html("table", {}, html("tr", {}, titles), order.map(row)),
     html("h3", {}, "The e-graph around it (click a value to go there)"), neighbourhood(instruction, index, order)]);
 }
 
@@ -156,5 +166,10 @@ function neighbourhood(instruction, index, alternatives) {
 
 replace("functions", data.functions.map((it) => html("option", {}, it.name)));
 byId("functions").onchange = (event) => showFunction(event.target.selectedIndex);
-addEventListener("resize", () => shown && drawPlot());
+addEventListener("keydown", stepByKey);
+addEventListener("resize", () => {
+  if (!selected) return;
+  drawPlot();
+  moveCursor();
+});
 if (data.functions.length > 0) showFunction(0);

@@ -62,7 +62,7 @@ impl Text<'_> {
         let need = &needs[index as usize];
         let Some(chosen) = need.chosen else { return Ok(()) };
         let winner = &need.alternatives[chosen];
-        writeln!(out, "      #{index}, {}: {}, cost {}", need.text, winner.text, winner.cost)?;
+        writeln!(out, "      #{index} {}: {}, cost {}", need.text, winner.text, winner.cost)?;
         if !winner.rules.is_empty() {
             writeln!(out, "      by {}", winner.rules.join(" > "))?;
         }
@@ -73,6 +73,9 @@ impl Text<'_> {
         for (change, loser) in losers.take(MOST_LOSERS) {
             let by = loser.rules.last().map(|rule| format!(" (by {rule})")).unwrap_or_default();
             writeln!(out, "      not {}: {change:+} in all{by}", loser.text)?;
+            for &other in loser.needs.iter().unique().filter(|it| !winner.needs.contains(it)) {
+                writeln!(out, "          with #{other} {}", needs[other].text)?;
+            }
         }
         Ok(())
     }
