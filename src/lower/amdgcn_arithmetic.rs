@@ -1,68 +1,15 @@
 //! The `llvm.amdgcn` intrinsics that are one ALU instruction, or nearly.
 
-use super::float::{EXPONENT, MANTISSA, RECIPROCAL, RECIPROCAL_ROOT, member};
+use super::float::{EXPONENT, RECIPROCAL_ROOT};
 use super::integer::{Integer, Sign};
 use super::{Lowered, Lowering, Parts};
+use crate::diagnostic::Diagnostic;
 use crate::flat::Value;
 use crate::ir::ArithmeticIntrinsic::{self, *};
 use crate::ir::{self, FloatType, TypeId};
 use crate::isa::Opcode::{self, *};
+use crate::semantics::ir::instruction_for;
 use crate::semantics::{Flags, Generic, Op, Type, Variant};
-
-/// The instruction whose sources and result are the intrinsic's, given its first operand's type.
-fn instruction_for(intrinsic: ArithmeticIntrinsic, ty: Type) -> Option<Opcode> {
-    let below_double =
-        |half, single| (ty != Type::B64).then_some(if ty == Type::B16 { half } else { single });
-    Some(match intrinsic {
-        Rcp => member(RECIPROCAL, ty),
-        Rsq => member(RECIPROCAL_ROOT, ty),
-        Sqrt => member([v_sqrt_f16, v_sqrt_f32, v_sqrt_f64], ty),
-        Fract => member([v_fract_f16, v_fract_f32, v_fract_f64], ty),
-        FrexpMantissa => member(MANTISSA, ty),
-        Sin => below_double(v_sin_f16, v_sin_f32)?,
-        Cos => below_double(v_cos_f16, v_cos_f32)?,
-        Exp2 => below_double(v_exp_f16, v_exp_f32)?,
-        Log2 => below_double(v_log_f16, v_log_f32)?,
-        FMed3 => below_double(v_med3_f16, v_med3_f32)?,
-        FMadFtz => below_double(v_mad_legacy_f16, v_mad_f32)?,
-        DivFmas if ty == Type::B32 => v_div_fmas_f32,
-        DivFmas => v_div_fmas_f64,
-        FMulLegacy => v_mul_legacy_f32,
-        TrigPreop => v_trig_preop_f64,
-        CubeId => v_cubeid_f32,
-        CubeMa => v_cubema_f32,
-        CubeSc => v_cubesc_f32,
-        CubeTc => v_cubetc_f32,
-        CvtPkRtz => v_cvt_pkrtz_f16_f32,
-        CvtPkNormI16 => v_cvt_pknorm_i16_f32,
-        CvtPkNormU16 => v_cvt_pknorm_u16_f32,
-        CvtPkI16 => v_cvt_pk_i16_i32,
-        CvtPkU16 => v_cvt_pk_u16_u32,
-        CvtPkU8F32 => v_cvt_pk_u8_f32,
-        MulI24 => v_mul_i32_i24,
-        MulU24 => v_mul_u32_u24,
-        MulHiI24 => v_mul_hi_i32_i24,
-        MulHiU24 => v_mul_hi_u32_u24,
-        SFfbh => v_ffbh_i32,
-        Perm => v_perm_b32,
-        AlignByte => v_alignbyte_b32,
-        Lerp => v_lerp_u8,
-        SadU8 => v_sad_u8,
-        SadHiU8 => v_sad_hi_u8,
-        SadU16 => v_sad_u16,
-        MsadU8 => v_msad_u8,
-        FDot2 => v_dot2_f32_f16,
-        SDot2 => v_dot2_i32_i16,
-        UDot2 => v_dot2_u32_u16,
-        SDot4 => v_dot4_i32_i8,
-        UDot4 => v_dot4_u32_u8,
-        SDot8 => v_dot8_i32_i4,
-        UDot8 => v_dot8_u32_u4,
-        RsqClamp | FrexpExponent | Class | FDivFast | DivScale | DivFixup | UBfe | SBfe => {
-            return None;
-        }
-    })
-}
 
 impl Lowering<'_> {
     pub fn amdgcn_arithmetic(
@@ -99,7 +46,8 @@ impl Lowering<'_> {
                 let mask = self.resize(mask, ty.min(Type::B32));
                 self.is_in_class(x, mask)
             }
-            (RsqClamp, _) if ty != Type::B16 => {
+            (RsqClamp, _) if ty == Type::B16 => return Err(self.no_instruction(first)),
+            (RsqClamp, _) => {
                 let largest = if ty == Type::B64 { f64::MAX } else { f32::MAX.into() };
                 let root = self.by_width(RECIPROCAL_ROOT, x);
                 let below = self.fmin(root, largest);
@@ -130,8 +78,8 @@ impl Lowering<'_> {
                 self.unary(v_cvt_f16_f32, median)
             }
             _ => {
-                let opcode =
-                    instruction_for(intrinsic, ty).ok_or_else(|| self.no_instruction(first))?;
+                let opcode = instruction_for(intrinsic, ty.bits())
+                    .ok_or_else(|| self.no_instruction(first))?;
                 self.one_instruction(opcode, flags, sources)?
                     .ok_or_else(|| self.no_instruction(first))?
             }
@@ -139,7 +87,7 @@ impl Lowering<'_> {
         Ok(self.unpack_lanes(result, Parts::from_slice(&[value])))
     }
 
-    fn no_instruction(&self, ty: TypeId) -> crate::diagnostic::Diagnostic {
+    fn no_instruction(&self, ty: TypeId) -> Diagnostic {
         self.refuse(format!(
             "no instruction computes this intrinsic for `{}`",
             self.types().display(ty)

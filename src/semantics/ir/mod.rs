@@ -10,6 +10,7 @@ mod target;
 
 pub use float::{narrow, widen};
 pub use shape::{Leaf, Shape};
+pub use target::instruction_for;
 
 use super::{Domain, Machine};
 use crate::ir::{

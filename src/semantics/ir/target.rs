@@ -14,7 +14,7 @@ pub(super) fn intrinsic<D: Domain>(
 ) -> Option<Meaning<D>> {
     let [a, b, c, d] = alu::padded(operands);
     let run = |variant, operands: &[D]| {
-        Some(alu::evaluate(opcode(which, a.width())?, variant, operands, machine))
+        Some(alu::evaluate(instruction_for(which, a.width())?, variant, operands, machine))
     };
     let plain = Variant::default();
     Some(Meaning::plain(match which {
@@ -42,8 +42,8 @@ pub(super) fn intrinsic<D: Domain>(
     }))
 }
 
-/// The instruction for a first operand of this width.
-fn opcode(which: ArithmeticIntrinsic, width: u32) -> Option<Opcode> {
+/// The instruction at the heart of the intrinsic, for a first operand of this width.
+pub fn instruction_for(which: ArithmeticIntrinsic, width: u32) -> Option<Opcode> {
     let by_width = |opcodes: &[Opcode]| opcodes.get(width as usize / 32).copied();
     Some(match which {
         Rcp => by_width(&[v_rcp_f16, v_rcp_f32, v_rcp_f64])?,
@@ -66,6 +66,7 @@ fn opcode(which: ArithmeticIntrinsic, width: u32) -> Option<Opcode> {
         DivScale => v_div_scale_f64,
         DivFmas if width == 32 => v_div_fmas_f32,
         DivFmas => v_div_fmas_f64,
+        FMadFtz => by_width(&[v_mad_legacy_f16, v_mad_f32])?,
         FMulLegacy => v_mul_legacy_f32,
         TrigPreop => v_trig_preop_f64,
         CubeId => v_cubeid_f32,
@@ -78,6 +79,8 @@ fn opcode(which: ArithmeticIntrinsic, width: u32) -> Option<Opcode> {
         CvtPkI16 => v_cvt_pk_i16_i32,
         CvtPkU16 => v_cvt_pk_u16_u32,
         CvtPkU8F32 => v_cvt_pk_u8_f32,
+        MulI24 => v_mul_i32_i24,
+        MulU24 => v_mul_u32_u24,
         MulHiI24 => v_mul_hi_i32_i24,
         MulHiU24 => v_mul_hi_u32_u24,
         SFfbh => v_ffbh_i32,
@@ -95,6 +98,6 @@ fn opcode(which: ArithmeticIntrinsic, width: u32) -> Option<Opcode> {
         UDot4 => v_dot4_u32_u8,
         SDot8 => v_dot8_i32_i4,
         UDot8 => v_dot8_u32_u4,
-        UBfe | SBfe | MulI24 | MulU24 | FMadFtz | FDivFast => return None,
+        UBfe | SBfe | FDivFast => return None,
     })
 }
