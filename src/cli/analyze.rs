@@ -8,7 +8,7 @@ use super::Failure;
 use super::files::{self, Source};
 use crate::analysis::IrDivergence;
 use crate::diagnostic::Span;
-use crate::ir::{self, Function, Module, Value};
+use crate::ir::{Function, Module, Value};
 
 const MARK: &str = "DIVERGENT: ";
 
@@ -22,8 +22,7 @@ pub enum Command {
 }
 
 pub fn run(Command::Divergence { input }: &Command) -> Result<(), Failure> {
-    let source = Source::read(input)?;
-    let module = ir::parse(&source.text).map_err(|diagnostic| source.failure(&diagnostic))?;
+    let (source, module) = Source::read_module(input)?;
     let listings: Vec<_> =
         module.definitions().map(|it| listing(&module, it, &source.text)).collect();
     files::print(&listings.join("\n"))

@@ -70,6 +70,11 @@ pub fn find(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>, Failure>
     Ok(paths)
 }
 
+/// The file at `path`, or if that is a folder, the files that [`find`] gives.
+pub fn expand(path: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>, Failure> {
+    if path.is_dir() { find(path, extensions) } else { Ok(vec![path.to_owned()]) }
+}
+
 pub fn print(text: &str) -> Result<(), Failure> {
     write(Path::new("-"), text.as_bytes())
 }

@@ -14,6 +14,10 @@ use crate::prove::{self, Analysis, Effort, Finding, Obligation, Precision, Solve
 use crate::select::RuleSet;
 use crate::select::rule::Rule;
 
+const EXAMPLES: &str = "Examples:
+  eggcn rules check mine.rules
+  eggcn rules check --only 'fold_*' --smtlib queries/";
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Prove rules with the SMT solver, or find a counterexample
@@ -35,6 +39,7 @@ pub struct Choice {
 }
 
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct CheckArguments {
     #[command(flatten)]
     choice: Choice,
@@ -58,8 +63,7 @@ pub fn run(command: &Command) -> Result<(), Failure> {
 
 /// Adds a rule file, or each `.rules` file under a folder. This does not check the rules.
 fn add_rules(set: &mut RuleSet, path: &Path) -> Result<(), Failure> {
-    let paths = if path.is_dir() { files::find(path, &["rules"])? } else { vec![path.to_owned()] };
-    paths.iter().try_for_each(|path| {
+    files::expand(path, &["rules"])?.iter().try_for_each(|path| {
         let source = files::Source::read(path)?;
         set.add(&source.name, &source.text).map_err(|diagnostic| source.failure(&diagnostic))
     })
@@ -161,9 +165,8 @@ fn check(arguments: &CheckArguments) -> Result<(), Failure> {
         Some(rule) => render(&set, rule, finding),
         None => Failure::new(complaint(finding)).0,
     });
-    Some(messages.collect::<String>())
-        .filter(|text| !text.is_empty())
-        .map_or(Ok(()), |text| Err(Failure(text)))
+    let text: String = messages.collect();
+    if text.is_empty() { Ok(()) } else { Err(Failure(text)) }
 }
 
 fn complaint(Finding { name, verdict, why }: &Finding) -> String {

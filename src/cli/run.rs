@@ -11,7 +11,12 @@ use crate::diagnostic::nearest;
 use crate::sim::cases::{Case, CaseFile, CaseResult, run_case};
 use crate::sim::wave::{Entry, Program};
 
+const EXAMPLES: &str = "Examples:
+  eggcn run kernel.o --cases cases.json
+  eggcn run kernel.o --cases cases.json --case small --trace";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// An HSA code object from any compiler
     object: PathBuf,

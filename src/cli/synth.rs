@@ -13,7 +13,12 @@ use crate::pipeline::Compiler;
 use crate::prove::{HOW_TO_GET_A_SOLVER, Solver, SolverError};
 use crate::synth::{Limits, Progress, Synthesis, rule_file};
 
+const EXAMPLES: &str = "Examples:
+  eggcn synth shaders/ --mcpu gfx900 -o mine.rules
+  eggcn synth blur.ll --mcpu gfx900 --instructions 1";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// Files of LLVM IR, or folders of them
     #[arg(required = true)]
@@ -55,11 +60,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let solver = Solver::find().ok_or_else(|| Failure::new(HOW_TO_GET_A_SOLVER))?;
     let mut paths = Vec::new();
     for input in &arguments.inputs {
-        paths.extend(if input.is_dir() {
-            files::find(input, &["ll"])?
-        } else {
-            vec![input.clone()]
-        });
+        paths.extend(files::expand(input, &["ll"])?);
     }
     files::protect_inputs(paths.iter().chain(arguments.flags.files()), [output])?;
     let (labels, functions): (Vec<_>, Vec<_>) = flatten(&paths, &compiler)?.into_iter().unzip();

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use rayon::prelude::*;
+use serde_json::json;
 
 use super::Failure;
 use super::compiler::{CompilerFlags, check_function_names};
@@ -12,7 +13,12 @@ use crate::pipeline::Compiler;
 use crate::sim::wave::Program;
 use crate::verify::{self, Effort, Options, Verdict};
 
+const EXAMPLES: &str = "Examples:
+  eggcn verify shader.ll --mcpu gfx900
+  eggcn verify shader.ll --mcpu gfx900 --object llc.o --effort 10";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// The LLVM IR, or - for standard input
     input: PathBuf,
@@ -97,9 +103,9 @@ fn text(verdicts: &[(&str, Verdict)]) -> String {
 }
 
 fn json(verdicts: &[(&str, Verdict)]) -> String {
-    let entry = |(name, verdict): &(&str, Verdict)| serde_json::json!({"name": name, "verdict": verdict.name(), "why": verdict.why()});
-    format!(
-        "{}\n",
-        serde_json::json!({"functions": verdicts.iter().map(entry).collect::<Vec<_>>()})
-    )
+    let entry = |(name, verdict): &(&str, Verdict)| {
+        let (verdict, why) = (verdict.name(), verdict.why());
+        json!({"name": name, "verdict": verdict, "why": why})
+    };
+    format!("{}\n", json!({"functions": Vec::from_iter(verdicts.iter().map(entry))}))
 }
