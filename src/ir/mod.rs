@@ -60,8 +60,7 @@ fn refuse_binary_formats(bytes: &[u8]) -> Result<(), Diagnostic> {
         }
         [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => (
             "SPIR-V",
-            "convert a kernel with `llvm-spirv -r FILE` and `llvm-dis`, and a shader with \
-             `amdllpc -emit-llvm`",
+            "convert a shader with `scripts/shader-to-ir`, and a kernel with `llvm-spirv -r`",
         ),
         [0x7f, b'E', b'L', b'F', ..] => ("an ELF object", "give the `.ll` file that it came from"),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ("UTF-16 text", "save the file as UTF-8"),

@@ -8,7 +8,6 @@ pub struct Register(pub u16);
 
 impl Register {
     pub const FLAT_SCRATCH: Self = Self(102);
-    pub const XNACK_MASK: Self = Self(104);
     pub const VCC: Self = Self(106);
     pub const VCC_HI: Self = Self(107);
     pub const M0: Self = Self(124);

@@ -128,7 +128,7 @@ static CHIPS: [Chip; 11] = {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TargetError {
     /// A processor, and its family.
-    #[error("`{0}` is a {1} processor; eggcn compiles for GFX8 and GFX9 (gfx801 to gfx90c)")]
+    #[error("`{0}` is of the {1} family; eggcn compiles for GFX8 and GFX9 (gfx801 to gfx90c)")]
     OtherFamily(String, &'static str),
     /// A name, and the processor's name that is near it.
     #[error("unknown processor `{0}`; did you mean `{1}`?")]

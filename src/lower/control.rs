@@ -301,8 +301,20 @@ impl<'a> Lowering<'a> {
         self.compare(IntegerPredicate::Ule, &distance, &span)
     }
 
+    /// A refusal from inside a callee says which function it costs.
+    pub fn call(&mut self, callee: &'a ir::Function, arguments: &[ir::Value]) -> Lowered<Parts> {
+        let (span, is_outermost) = (self.span, self.callers.is_empty());
+        self.inline(callee, arguments).map_err(|mut refusal| {
+            if is_outermost && refusal.span != span {
+                refusal.message +=
+                    &format!(" (in a call from `{}`)", self.entry.name.escape_debug());
+            }
+            refusal
+        })
+    }
+
     /// Lowers the callee's body in the place of a call.
-    pub fn inline(&mut self, callee: &'a ir::Function, arguments: &[ir::Value]) -> Lowered<Parts> {
+    fn inline(&mut self, callee: &'a ir::Function, arguments: &[ir::Value]) -> Lowered<Parts> {
         self.check_callee(callee)?;
         let mut frame = Frame::new(callee, self.options);
         for (parameter, &argument) in callee.parameters.iter().zip(arguments) {
@@ -346,7 +358,7 @@ impl<'a> Lowering<'a> {
         } else {
             return Ok(());
         };
-        let refusal = self.refuse(format!("cannot call `{}`: {cause}", callee.name));
+        let refusal = self.refuse(format!("cannot call `{}`: {cause}", callee.name.escape_debug()));
         Err(refusal.with_help("every call is inlined"))
     }
 }

@@ -66,7 +66,7 @@ impl Lowering<'_> {
             | Operation::AtomicRmw(..)
             | Operation::CmpXchg { .. }
             | Operation::Fence { .. } => self.memory_instruction(instruction, operands),
-            Operation::Call(callee) => self.inline(&self.module.functions[callee], operands),
+            Operation::Call(callee) => self.call(&self.module.functions[callee], operands),
             Operation::Intrinsic(intrinsic) => self.intrinsic(intrinsic, instruction, operands),
             Operation::EmptyAssembly(_) => {
                 operands.first().map_or(Ok(Parts::new()), |&x| self.parts(x))

@@ -34,7 +34,8 @@ impl Lowering<'_> {
             _ if self.ty(x) == Type::B64 => {
                 let name = format!("{intrinsic:?}").to_lowercase();
                 let refusal = self.refuse(format!("`{name}` of a double has no instruction"));
-                return Err(refusal.with_help("link a math library's function into the module"));
+                let help = "call a math library's function instead, and link that into the module";
+                return Err(refusal.with_help(help));
             }
             Log | Log2 | Log10 if is_zero => self.float_like(x, f64::NEG_INFINITY),
             Exp | Exp2 | Exp10 if is_zero => self.float_like(x, 1.0),

@@ -178,3 +178,22 @@ fn statistics_keep_out_of_the_way_of_the_code() {
 fn completions_know_the_flags() {
     assert!(folder().run("eggcn completions bash").output().contains("--keep-going"));
 }
+
+#[test]
+fn a_refusal_says_what_to_do_and_whom_it_costs() {
+    let callee = |call: &str| {
+        format!(
+            "define internal double @helper(double %x) {{\n%y = {call}\nret double %y\n}}
+             define double @outer(double %x) {{\n%y = call double @helper(double %x)\nret double %y\n}}"
+        )
+    };
+    let cases = [
+        ("#version 450\n".to_owned(), "docs/getting-ir.md"),
+        (callee("call double @llvm.exp.f64(double %x)"), "(in a call from `outer`)"),
+        (callee("call double @llvm.tanh.f64(double %x)"), "math library"),
+    ];
+    for (source, message) in cases {
+        let folder = Folder::with(&[("a.ll", &source)]);
+        folder.run("eggcn compile a.ll --mcpu gfx900").fails_with(1, message);
+    }
+}

@@ -78,6 +78,10 @@ fn names_a_type(suffix: &str) -> bool {
 fn unknown(name: &str, stem: &str) -> Diagnostic {
     let shown: String = name.escape_debug().take(100).collect();
     let message = format!("`llvm.{shown}` is not an intrinsic that eggcn knows for GFX8 and GFX9");
+    if ["tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh"].contains(&stem) {
+        let help = "call a math library's function instead, and link that into the module";
+        return Diagnostic::new(0..0, message).with_help(help);
+    }
     let generic = GENERIC.iter().map(|row| format!("llvm.{}", row.0));
     let target = AMDGCN.iter().map(|row| row.0).chain(FAMILY_EXAMPLES.iter().copied());
     let names: Vec<_> = generic.chain(target.map(|rest| format!("llvm.amdgcn.{rest}"))).collect();

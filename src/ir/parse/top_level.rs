@@ -50,7 +50,13 @@ impl Parser<'_> {
             (Kind::Global, _) => return self.global(),
             (Kind::Local, _) | (_, "define" | "declare" | "attributes" | "target") => {}
             (_, word) if matches!(word, "source_filename" | "module") || word.starts_with('$') => {}
-            _ => return self.expected("a function, a global variable, a type or metadata"),
+            _ => {
+                let fault = self.expected("a function, a global variable, a type or metadata");
+                let is_first = self.module.functions.is_empty() && self.module.globals.is_empty();
+                let help =
+                    "eggcn reads LLVM IR; docs/getting-ir.md shows how to get it from source";
+                return fault.map_err(|it| if is_first { it.with_help(help).into() } else { it });
+            }
         }
         match self.advance().text(self.text) {
             word @ ("define" | "declare") => self.function(word == "define"),

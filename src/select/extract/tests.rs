@@ -1,3 +1,5 @@
+//! The extractors against each other, on small problems.
+
 use super::*;
 
 /// Each slot as its choices: a cost and the slots that it needs.

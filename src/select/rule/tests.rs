@@ -1,3 +1,5 @@
+//! What the rule parser takes and refuses.
+
 use super::*;
 
 /// The message for a faulty file, and the text that it points at.

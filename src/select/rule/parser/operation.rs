@@ -47,7 +47,17 @@ fn resolve(name: &str, result: Option<Type>) -> Result<Op, Diagnostic> {
         return Opcode::from_name(name).map(Op::from).or_else(|| address(name)).ok_or_else(|| {
             let generics = Generic::ALL.iter().map(|generic| generic.signature().name);
             let known = generics.chain(Opcode::ALL.iter().map(|opcode| opcode.name()));
-            fail(format!("unknown operation `{name}`")).suggest(base, known)
+            let unknown = fail(format!("unknown operation `{name}`"));
+            match name.split_once('.').map_or(name, |(stem, _)| stem) {
+                "fsub" => unknown.with_help("subtraction is `(fadd a (fneg b))`"),
+                "udiv" | "sdiv" | "urem" | "srem" | "fdiv" | "frem" => {
+                    unknown.with_help("divisions are expanded before rules see them")
+                }
+                stem if Generic::from_name(stem).is_some() => {
+                    unknown.with_help(format!("a width is a number of bits, as in `{stem}.32`"))
+                }
+                _ => unknown.suggest(base, known),
+            }
         });
     };
     let signature = generic.signature();
