@@ -11,7 +11,8 @@ use super::licence::{Choices, is_poison};
 use super::obligation::{Instance, Obligation};
 use super::reals::Identity;
 use super::{Claim, Term, refines};
-use crate::select::rule::{Expr, Match, Pattern, Query, Rule, Setting, VariableId};
+use crate::select::Match;
+use crate::select::rule::{Expr, Item, Pattern, Query, Rule, Setting, VariableId};
 use crate::semantics::{Domain, Float, Generic, Knowledge, Machine, Op};
 
 impl Obligation for Rule {
@@ -31,12 +32,10 @@ impl Obligation for Rule {
                 expressions.push(expression);
             }
         });
-        for expression in expressions {
-            expression.walk(&mut |part| {
-                if let Expr::Setting(setting) = part {
-                    key.push(setting.holds(machine.target, machine.mode));
-                }
-            });
+        for item in expressions.into_iter().flat_map(|expression| &expression.0) {
+            if let Item::Setting(setting) = item {
+                key.push(setting.holds(machine.target, machine.mode));
+            }
         }
         key
     }
@@ -95,13 +94,8 @@ impl Obligation for Rule {
 
 fn demanding_root(rule: &Rule) -> Option<VariableId> {
     let Pattern::Named(root, _) = rule.left else { return None };
-    let mut asks = false;
-    for guard in rule.guards.iter().filter(|_| rule.one_way) {
-        guard.walk(&mut |part| {
-            asks |= matches!(part, Expr::Query(Query::Demanded, id) if *id == root)
-        });
-    }
-    asks.then_some(root)
+    let asks = |guard: &Expr| guard.0.contains(&Item::Query(Query::Demanded, root));
+    (rule.one_way && rule.guards.iter().any(asks)).then_some(root)
 }
 
 fn operations(rule: &Rule) -> Vec<Op> {

@@ -4,7 +4,7 @@ use egg::{DidMerge, Id};
 
 use super::classes::Ends;
 use super::node::{EGraph, Node, Position};
-use super::pattern::Heads;
+use super::rule::Heads;
 use crate::isa::Unit;
 use crate::semantics::{Facts, Generic, Machine, Op, Type};
 

@@ -6,12 +6,12 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::RuleSet;
 use super::analysis::{Analysis, ClassData, data_of};
 use super::classes::{Ends, nodes_of};
-use super::matcher::{Site, View, unborn};
+use super::matcher::{Bindings, Site, View, unborn};
 use super::node::{EGraph, Head, Node, Position};
-use super::pattern::{Bindings, Group, Heads, Prepared};
-use super::rule::{Pattern, RuleId, RuleSet};
+use super::rule::{Group, Heads, Part, Prepared, RuleId};
 use crate::flat::Value;
 use crate::isa::{Format, Target};
 use crate::semantics::{self, Facts, Generic, Machine, Op, Type, Variant};
@@ -46,7 +46,7 @@ pub struct Graph<'a> {
     largest_pattern: u32,
     /// Nodes that a `simplify` rule has replaced.
     replaced: FxHashMap<Node, Id>,
-    groups: FxHashMap<Op, Option<&'a Group>>,
+    groups: FxHashMap<Op, Option<Group<'a>>>,
     waiting: Vec<(Node, Id)>,
     nesting: u32,
     /// The rule whose right side is being added. It is not tried there again at once, or a rule that
@@ -95,8 +95,8 @@ impl<'a> Graph<'a> {
     }
 
     /// The rules with `op` at their root.
-    pub fn group(&mut self, op: Op) -> Option<&'a Group> {
-        *self.groups.entry(op).or_insert_with(|| self.rules.group(op))
+    pub fn group(&mut self, op: Op) -> Option<Group<'a>> {
+        *self.groups.entry(op).or_insert_with(|| self.rules.programs.group(op))
     }
 
     /// egg times each rebuild for its log, by a clock whose first reading spins for milliseconds
@@ -152,7 +152,8 @@ impl<'a> Graph<'a> {
 
     /// The class of the right side of a one-way rule.
     pub fn replacement(&mut self, rule: &Prepared, bindings: &Bindings, root: &ClassData) -> Id {
-        let class = self.fire(rule, None, |graph| graph.build(&rule.rule.right, bindings, root));
+        let class =
+            self.fire(rule, None, |graph| graph.build(&mut graph.right_side(rule), bindings, root));
         self.drain();
         class
     }
@@ -256,18 +257,22 @@ impl<'a> Graph<'a> {
         bits.or(data.facts.value(data.ty)).map(|bits| self.constant(bits, data.ty))
     }
 
-    fn simplify(&mut self, group: &'a Group, operands: &[Id], data: &ClassData) -> Option<Id> {
-        let rules = &group.simplifying;
+    fn simplify(&mut self, group: Group<'a>, operands: &[Id], data: &ClassData) -> Option<Id> {
+        let rules = group.simplifying;
         if rules.is_empty() || self.nesting >= 2 * DEEPEST_NESTING || self.is_exhausted() {
             return None;
         }
-        let site = Site::new(&self.egraph, self.target, &self.egraph, operands, data);
+        let site = Site::new(&self.egraph, &self.rules.programs, &self.egraph, operands, data);
         let mut found = SmallVec::new();
         let rule = rules.iter().find(|rule| {
             site.find(rule, &mut found);
             !found.is_empty()
         })?;
-        Some(self.fire(rule, None, |graph| graph.build(&rule.rule.right, &found[0], data)))
+        Some(
+            self.fire(rule, None, |graph| {
+                graph.build(&mut graph.right_side(rule), &found[0], data)
+            }),
+        )
     }
 
     /// Tries the equalities at a node of `class`.
@@ -279,18 +284,19 @@ impl<'a> Graph<'a> {
         }
     }
 
-    fn explore_with(&mut self, group: &'a Group, node: Node, class: Id) {
+    fn explore_with(&mut self, group: Group<'a>, node: Node, class: Id) {
         if self.is_exhausted() {
             return;
         }
         let (data, producer) = (*self.data(class), self.producer.take());
         self.starved |= self.fuel < 0;
         let largest = if self.fuel < 0 { 1 } else { self.largest_pattern };
-        let site = Site::new(&self.egraph, self.target, &self.egraph, node.operands(), &data);
+        let site =
+            Site::new(&self.egraph, &self.rules.programs, &self.egraph, node.operands(), &data);
         let mut matches: SmallVec<[(&Prepared, Bindings); 8]> = SmallVec::new();
         let mut found = SmallVec::new();
         for rule in
-            group.equal.iter().filter(|rule| rule.size <= largest && Some(rule.rule.id) != producer)
+            group.equal.iter().filter(|rule| rule.size <= largest && Some(rule.id) != producer)
         {
             site.find(rule, &mut found);
             if !found.is_empty() {
@@ -301,13 +307,13 @@ impl<'a> Graph<'a> {
             if let Some(variable) = rule.root {
                 bindings[usize::from(variable)] = class;
             }
-            self.fire(rule, Some(node.birth), |graph| match &rule.rule.right {
-                Pattern::Apply { op, operands, .. } => {
-                    let classes = graph.build_all(operands, &bindings, &data);
-                    graph.equate(class, *op, &classes[..operands.len()]);
+            self.fire(rule, Some(node.birth), |graph| match graph.right_side(rule) {
+                &[Part::Apply(op, arity), ref operands @ ..] => {
+                    let classes = graph.build_all(arity, &mut { operands }, &bindings, &data);
+                    graph.equate(class, op, &classes[..arity.into()]);
                 }
-                right => {
-                    let other = graph.build(right, &bindings, &data);
+                mut right => {
+                    let other = graph.build(&mut right, &bindings, &data);
                     graph.egraph.union(class, other);
                 }
             });
@@ -320,45 +326,52 @@ impl<'a> Graph<'a> {
         matched: Option<u32>,
         apply: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        self.matches[rule.rule.id] += 1;
+        self.matches[rule.id] += 1;
         self.producer = None;
         self.fuel -= 1;
         self.nesting += 1;
-        let outer = self.cause.rule.replace((rule.rule.id, matched));
+        let outer = self.cause.rule.replace((rule.id, matched));
         let result = apply(self);
         self.cause.rule = outer;
         self.nesting -= 1;
         result
     }
 
+    /// The parts from those of the rule's right side on.
+    fn right_side(&self, rule: &Prepared) -> &'a [Part] {
+        &self.rules.programs.parts[rule.right as usize..]
+    }
+
     fn build_all(
         &mut self,
-        patterns: &[Pattern],
+        count: u8,
+        parts: &mut &[Part],
         bindings: &Bindings,
         root: &ClassData,
     ) -> [Id; 4] {
         let mut classes = [unborn(); 4];
-        for (class, pattern) in classes.iter_mut().zip(patterns) {
-            *class = self.build(pattern, bindings, root);
+        for class in &mut classes[..count.into()] {
+            *class = self.build(parts, bindings, root);
         }
         classes
     }
 
-    fn build(&mut self, pattern: &Pattern, bindings: &Bindings, root: &ClassData) -> Id {
-        match pattern {
-            Pattern::Variable(variable) | Pattern::Named(variable, _) => {
+    /// Takes the pattern that `parts` begin with.
+    fn build(&mut self, parts: &mut &[Part], bindings: &Bindings, root: &ClassData) -> Id {
+        match *parts.split_off_first().expect("each part has its operands") {
+            Part::Variable(variable) => {
                 debug_assert_ne!(bindings[variable.index()], unborn());
                 bindings[variable.index()]
             }
-            Pattern::Const(bits, ty) => self.constant(*bits, *ty),
-            Pattern::Computed(expr, ty) => {
-                let bits =
-                    View { egraph: &self.egraph, target: self.target, bindings, root }.number(expr);
-                self.constant(bits, *ty)
+            Part::Const(bits, ty) => self.constant(bits, ty),
+            Part::Computed(start, ty) => {
+                let mut items = &self.rules.programs.items[start as usize..];
+                let bits = View { egraph: &self.egraph, bindings, root }.number(&mut items);
+                self.constant(bits, ty)
             }
-            Pattern::Apply { op, operands, .. } => {
-                let classes = self.build_all(operands, bindings, root);
-                self.make(*op, &classes[..operands.len()])
+            Part::Apply(op, arity) => {
+                let classes = self.build_all(arity, parts, bindings, root);
+                self.make(op, &classes[..arity.into()])
             }
         }
     }

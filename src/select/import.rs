@@ -10,10 +10,10 @@ use super::analysis::ClassData;
 use super::demand::demanded_bits;
 use super::graph::Graph;
 use super::homes::Homes;
-use super::matcher::{Site, Terms};
+use super::matcher::{Bindings, Site, Terms};
 use super::node::{Head, Node};
 use super::outline::Outline;
-use super::pattern::{Bindings, Prepared};
+use super::rule::Prepared;
 use crate::analysis::Divergence;
 use crate::diagnostic::Span;
 use crate::flat::{Access, Def, EffectId, EffectKind, Exit, Function, Value};
@@ -212,7 +212,7 @@ impl Importer<'_, '_> {
     }
 
     fn operation(&mut self, op: Op, flags: Flags, operands: &[Value], demanded: u64) -> Id {
-        let rules = self.graph.group(op).map_or(&[][..], |group| &group.one_way);
+        let rules = self.graph.group(op).map_or(&[][..], |group| group.one_way);
         let program =
             Program { function: self.function, classes: &self.imported.classes, graph: self.graph };
         let classes: SmallVec<[Id; 4]> =
@@ -222,12 +222,13 @@ impl Importer<'_, '_> {
             return self.graph.operation(op, &classes);
         }
         let root = ClassData { demanded, ..ClassData::of(&self.graph.egraph, op, &classes, None) };
-        let site = Site::new(&self.graph.egraph, self.graph.target, &program, operands, &root);
+        let site =
+            Site::new(&self.graph.egraph, &self.graph.rules.programs, &program, operands, &root);
         let mut offers: SmallVec<[(&Prepared, Bindings); 2]> = SmallVec::new();
         let mut found = SmallVec::new();
         for rule in licensed {
             site.find(rule, &mut found);
-            if rule.rule.simplifies && !found.is_empty() {
+            if rule.simplifies && !found.is_empty() {
                 return self.graph.replacement(rule, &found[0], &root);
             }
             offers.extend(found.drain(..).map(|bindings| (rule, bindings)));

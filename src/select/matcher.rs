@@ -5,14 +5,19 @@ use smallvec::SmallVec;
 
 use super::analysis::{ClassData, data_of};
 use super::classes::nodes_of;
+use super::guard::{Match, evaluate_next};
 use super::node::{EGraph, Head};
-use super::pattern::{Bindings, Heads, Prepared, Step};
-use super::rule::{Expr, MOST_VARIABLES, Match, Query, Setting, VariableId};
-use crate::isa::Target;
+use super::rule::{
+    Heads, Item, MOST_VARIABLES, Prepared, Programs, Query, Setting, Step, VariableId,
+};
+
 use crate::semantics::{Bits, Domain, Flags, Machine, Op};
 
 /// More matches of one rule at one node add little but size.
 const MOST_MATCHES: usize = 4;
+
+/// The class of each variable.
+pub type Bindings = [Id; MOST_VARIABLES];
 
 /// Something in which patterns can be looked for.
 pub trait Terms {
@@ -48,10 +53,10 @@ impl Terms for EGraph {
 /// The node or the IR operation at which rules are tried.
 pub struct Site<'a, T: Terms> {
     pub egraph: &'a EGraph,
-    pub target: Target,
+    programs: &'a Programs,
     pub terms: &'a T,
     pub operands: &'a [T::Term],
-    heads: [Heads; 4],
+    heads: [Heads; 3],
     /// What is known of the root, which has no class yet while it is being simplified.
     root: &'a ClassData,
 }
@@ -72,23 +77,23 @@ struct Attempt<'a, T: Terms> {
 impl<'a, T: Terms> Site<'a, T> {
     pub fn new(
         egraph: &'a EGraph,
-        target: Target,
+        programs: &'a Programs,
         terms: &'a T,
         operands: &'a [T::Term],
         root: &'a ClassData,
     ) -> Self {
-        let mut heads = [Heads::NONE; 4];
+        let mut heads = [Heads::NONE; 3];
         for (heads, &operand) in heads.iter_mut().zip(operands) {
             *heads = data_of(egraph, terms.class(operand)).heads;
         }
-        Self { egraph, target, terms, operands, heads, root }
+        Self { egraph, programs, terms, operands, heads, root }
     }
 
     /// Adds to `found` each match whose guards hold.
     #[inline]
     pub fn find(&self, rule: &Prepared, found: &mut SmallVec<[Bindings; 2]>) {
-        let [a, b, c, _] = self.heads;
-        let [first, second, third, _] = rule.filter;
+        let [a, b, c] = self.heads;
+        let [first, second, third] = rule.filter;
         let straight = a.contains(first) && b.contains(second);
         let crossed = rule.either_order && b.contains(first) && a.contains(second);
         if (straight || crossed) && c.contains(third) {
@@ -98,19 +103,18 @@ impl<'a, T: Terms> Site<'a, T> {
 
     fn attempt(&self, rule: &Prepared, orders: [bool; 2], found: &mut SmallVec<[Bindings; 2]>) {
         let bindings = [unborn(); MOST_VARIABLES];
-        let view = self.view(&bindings);
-        if !rule.rule.settings.iter().all(|setting| view.holds(setting)) {
+        if !self.view(&bindings).all_hold(self.programs.items(&rule.settings)) {
             return;
         }
         let mut registers = SmallVec::from_buf([T::Term::default(); 16]);
-        if rule.registers > registers.len() {
-            registers.resize(rule.registers, T::Term::default());
+        if usize::from(rule.registers) > registers.len() {
+            registers.resize(rule.registers.into(), T::Term::default());
         }
         Attempt { site: self, rule, registers, bindings, found }.enter(0, 0, self.operands, orders);
     }
 
     fn view(&self, bindings: &'a Bindings) -> View<'a> {
-        View { egraph: self.egraph, target: self.target, bindings, root: self.root }
+        View { egraph: self.egraph, bindings, root: self.root }
     }
 }
 
@@ -135,8 +139,8 @@ impl<T: Terms> Attempt<'_, T> {
     }
 
     fn run(&mut self, from: usize) {
-        let Site { egraph, terms, .. } = *self.site;
-        for (index, &step) in self.rule.steps.iter().enumerate().skip(from) {
+        let Site { egraph, terms, programs, .. } = *self.site;
+        for (index, &step) in programs.steps(self.rule).iter().enumerate().skip(from) {
             let class = |term: u16| terms.class(self.registers[usize::from(term)]);
             let fits = match step {
                 Step::Open { term, op, flags, first, either_order } => {
@@ -163,8 +167,7 @@ impl<T: Terms> Attempt<'_, T> {
                 return;
             }
         }
-        let view = self.site.view(&self.bindings);
-        if self.rule.rule.guards.iter().all(|guard| view.holds(guard)) {
+        if self.site.view(&self.bindings).all_hold(programs.items(&self.rule.guards)) {
             self.found.push(self.bindings);
         }
     }
@@ -173,21 +176,24 @@ impl<T: Terms> Attempt<'_, T> {
 /// A match as its guards and computed constants see it.
 pub struct View<'a> {
     pub egraph: &'a EGraph,
-    pub target: Target,
+
     pub bindings: &'a Bindings,
     pub root: &'a ClassData,
 }
 
 impl View<'_> {
-    pub fn number(&self, expr: &Expr) -> u64 {
-        expr.evaluate::<Bits>(self).known().unwrap_or_default() as u64
+    /// Takes the expression that `items` begin with.
+    pub fn number(&self, items: &mut &[Item]) -> u64 {
+        evaluate_next::<Bits>(items, self).u64()
     }
 
-    fn holds(&self, expr: &Expr) -> bool {
-        match expr {
-            Expr::Setting(setting) => self.setting(*setting),
-            _ => self.number(expr) != 0,
+    fn all_hold(&self, mut conditions: &[Item]) -> bool {
+        while !conditions.is_empty() {
+            if self.number(&mut conditions) == 0 {
+                return false;
+            }
         }
+        true
     }
 
     fn data(&self, variable: VariableId) -> &ClassData {
@@ -220,7 +226,7 @@ impl Match<Bits> for View<'_> {
     }
 
     fn setting(&self, setting: Setting) -> bool {
-        setting.holds(self.target, self.machine().mode)
+        setting.holds(self.machine().target, self.machine().mode)
     }
 
     fn machine(&self) -> Machine {

@@ -7,20 +7,23 @@ mod classes;
 mod demand;
 mod extract;
 mod graph;
+mod guard;
 mod homes;
 mod import;
 mod matcher;
 mod neighbours;
 mod node;
 mod outline;
-mod pattern;
+
 mod place;
 pub mod rule;
+mod rule_set;
 mod write;
 
 pub use account::{Account, Need, Summary};
 pub use extract::{Extraction, Extractor};
-pub use rule::RuleSet;
+pub use guard::Match;
+pub use rule_set::RuleSet;
 
 use choices::{Choices, Demands, Inputs};
 use extract::{SlotId, Solution};

@@ -1,22 +1,7 @@
 //! The address that each mode of each space forms.
 
-use smallvec::{SmallVec, smallvec};
-
-use super::{Domain, Machine, Mode, Space, Type};
+use super::{Domain, Machine, Mode, Space};
 use crate::isa::{Opcode, offset_range};
-
-pub(super) fn operand_types(space: Space, mode: Mode) -> SmallVec<[Type; 4]> {
-    let mut types = match mode {
-        Mode::At => smallvec![space.address_type()],
-        Mode::Imm => smallvec![Type::B32],
-        Mode::Vgpr | Mode::Sgpr => smallvec![space.address_type(), Type::B32],
-        Mode::SgprVgpr | Mode::SgprSgpr => smallvec![Type::B64, Type::B32, Type::B32],
-    };
-    if space == Space::LocalPair {
-        SmallVec::extend(&mut types, [Type::B32; 2]);
-    }
-    types
-}
 
 pub(super) fn evaluate<D: Domain>(space: Space, mode: Mode, operands: &[D], machine: Machine) -> D {
     if let (Space::LocalPair, &[ref terms @ .., unit, room]) = (space, operands) {

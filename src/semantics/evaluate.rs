@@ -3,7 +3,38 @@
 use smallvec::SmallVec;
 
 use super::{Bits, Domain, Float, Generic, Machine, Op, address, alu, fmuladd, generic};
-use crate::isa::{self, Opcode};
+use crate::isa::{self, Clamp, Format, Opcode};
+
+impl Op {
+    /// Whether [`evaluate`] takes it. An instruction must be a function of its
+    /// sources alone, in a variant that it has.
+    pub fn has_meaning(self) -> bool {
+        use Opcode::*;
+        let Self::Machine(opcode, variant) = self else { return true };
+        let info = opcode.info();
+        let on_masks = matches!(
+            opcode,
+            s_and_b64
+                | s_or_b64
+                | s_xor_b64
+                | s_andn2_b64
+                | s_orn2_b64
+                | s_nand_b64
+                | s_nor_b64
+                | s_xnor_b64
+                | s_not_b64
+                | s_mov_b64
+                | s_cselect_b64
+        );
+        alu::computes(opcode)
+            && !info.writes_exec
+            && info.format != Format::Sopk
+            && !matches!(opcode, v_swap_b32 | v_mqsad_u32_u8)
+            && (!variant.flag || info.defs.len() == 2)
+            && (!variant.clamp || info.clamp != Clamp::None)
+            && (!variant.lanes || (on_masks && !variant.flag))
+    }
+}
 
 /// The result of an operation that [has a meaning](Op::has_meaning), on operands of its types.
 pub fn evaluate<D: Domain>(op: Op, operands: &[D], machine: Machine) -> D {

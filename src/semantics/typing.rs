@@ -3,10 +3,10 @@
 use std::fmt;
 
 use itertools::Itertools;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use super::{Generic, Mode, Op, Space, Type, Variant, address, alu};
-use crate::isa::{self, Clamp, Format, Kind, Slot};
+use super::{Generic, Mode, Op, Space, Type, Variant};
+use crate::isa::{self, Kind, Slot};
 
 impl Op {
     #[inline]
@@ -18,7 +18,7 @@ impl Op {
             Self::Machine(opcode, variant) => {
                 opcode.info().sources.iter().map(|&slot| slot_type(slot, variant)).collect()
             }
-            Self::Address(space, mode) => address::operand_types(space, mode),
+            Self::Address(space, mode) => address_types(space, mode),
         }
     }
 
@@ -54,35 +54,6 @@ impl Op {
         matches!(self, Self::Machine(v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32, _))
     }
 
-    /// Whether [`evaluate`](super::evaluate) takes it. An instruction must be a function of its
-    /// sources alone, in a variant that it has.
-    pub fn has_meaning(self) -> bool {
-        use isa::Opcode::*;
-        let Self::Machine(opcode, variant) = self else { return true };
-        let info = opcode.info();
-        let on_masks = matches!(
-            opcode,
-            s_and_b64
-                | s_or_b64
-                | s_xor_b64
-                | s_andn2_b64
-                | s_orn2_b64
-                | s_nand_b64
-                | s_nor_b64
-                | s_xnor_b64
-                | s_not_b64
-                | s_mov_b64
-                | s_cselect_b64
-        );
-        alu::computes(opcode)
-            && !info.writes_exec
-            && info.format != Format::Sopk
-            && !matches!(opcode, v_swap_b32 | v_mqsad_u32_u8)
-            && (!variant.flag || info.defs.len() == 2)
-            && (!variant.clamp || info.clamp != Clamp::None)
-            && (!variant.lanes || (on_masks && !variant.flag))
-    }
-
     /// The type of the result, if float arithmetic makes it.
     pub fn float_result(self) -> Option<isa::Type> {
         use Generic::*;
@@ -103,6 +74,19 @@ impl Op {
             _ => None,
         }
     }
+}
+
+fn address_types(space: Space, mode: Mode) -> SmallVec<[Type; 4]> {
+    let mut types = match mode {
+        Mode::At => smallvec![space.address_type()],
+        Mode::Imm => smallvec![Type::B32],
+        Mode::Vgpr | Mode::Sgpr => smallvec![space.address_type(), Type::B32],
+        Mode::SgprVgpr | Mode::SgprSgpr => smallvec![Type::B64, Type::B32, Type::B32],
+    };
+    if space == Space::LocalPair {
+        SmallVec::extend(&mut types, [Type::B32; 2]);
+    }
+    types
 }
 
 #[inline]

@@ -4,18 +4,22 @@ use super::VariableId;
 use crate::isa::{Feature, Target};
 use crate::semantics::{FloatMode, Op};
 
+/// Each item is followed by its operands.
 #[derive(Clone, Debug)]
-pub enum Expr {
+pub struct Expr(pub Vec<Item>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Item {
     Number(u64),
     /// A constant variable's bits, zero-extended.
     Constant(VariableId),
     Query(Query, VariableId),
     Setting(Setting),
     /// `!x`, `~x` and `-x` are read as `x == 0`, `x ^ -1` and `0 - x`.
-    Binary(Binary, Box<[Expr; 2]>),
-    Call(Function, Vec<Expr>),
+    Binary(Binary),
+    Call(Function),
     /// An operation on constants, each cut to its operand's type.
-    Eval(Op, Vec<Expr>),
+    Eval(Op),
 }
 
 /// A comparison or logical operator gives 0 or 1. A shift by 64 or more gives 0.
@@ -169,36 +173,51 @@ impl Setting {
     }
 }
 
+impl Item {
+    fn arity(self) -> usize {
+        match self {
+            Self::Binary(_) => 2,
+            Self::Call(function) => function.arity(),
+            Self::Eval(op) => op.operand_types().len(),
+            _ => 0,
+        }
+    }
+}
+
+impl From<Item> for Expr {
+    fn from(item: Item) -> Self {
+        Self(vec![item])
+    }
+}
+
 impl Expr {
-    /// Calls `visit` on the expression and on every expression in it.
-    pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
-        visit(self);
-        let inner: &[Self] = match self {
-            Self::Binary(_, operands) => &operands[..],
-            Self::Call(_, operands) | Self::Eval(_, operands) => operands,
-            _ => &[],
-        };
-        inner.iter().for_each(|expr| expr.walk(visit));
+    pub(super) fn new(item: Item, operands: impl IntoIterator<Item = Self>) -> Self {
+        Self([item].into_iter().chain(operands.into_iter().flat_map(|operand| operand.0)).collect())
     }
 
     /// The variables that it mentions, a bit for each.
     pub fn variables(&self) -> u32 {
-        let mut found = 0;
-        self.walk(&mut |expr| {
-            if let Self::Constant(variable) | Self::Query(_, variable) = expr {
-                found |= 1 << variable.0;
-            }
-        });
-        found
+        self.0.iter().fold(0, |found, item| match item {
+            Item::Constant(variable) | Item::Query(_, variable) => found | 1 << variable.0,
+            _ => found,
+        })
     }
 
     /// Splits `a && b && c` into its parts.
-    pub(super) fn into_conjuncts(self, parts: &mut Vec<Self>) {
-        match self {
-            Self::Binary(Binary::LogicalAnd, operands) => {
-                operands.into_iter().for_each(|operand| operand.into_conjuncts(parts));
+    pub(super) fn conjuncts(&self) -> Vec<Self> {
+        let mut parts: Vec<Self> = Vec::new();
+        let mut missing = 0;
+        for &item in &self.0 {
+            match parts.last_mut() {
+                Some(part) if missing > 0 => {
+                    part.0.push(item);
+                    missing -= 1;
+                }
+                _ if item == Item::Binary(Binary::LogicalAnd) => continue,
+                _ => parts.push(item.into()),
             }
-            other => parts.push(other),
+            missing += item.arity();
         }
+        parts
     }
 }

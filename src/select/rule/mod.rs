@@ -1,16 +1,18 @@
 //! The rule language. docs/rules.md describes it for those who write rules.
+//!
+//! The build script shares this module, so it imports only the names and types of operations.
 
-mod catalog;
-mod evaluate;
+mod compile;
 mod expr;
 mod family;
+mod file;
 mod lexer;
 mod parser;
-mod set;
+mod program;
 
-pub use evaluate::Match;
-pub use expr::{Binary, Expr, Function, Query, Setting};
-pub use set::RuleSet;
+pub use expr::{Binary, Expr, Function, Item, Query, Setting};
+pub use file::read;
+pub use program::{Group, Heads, Part, Prepared, Programs, Stage, Step};
 
 use smallvec::SmallVec;
 
@@ -27,7 +29,7 @@ index_type! {
 }
 
 index_type! {
-    /// One rule of a [`RuleSet`].
+    /// One rule of a set.
     RuleId
 }
 
@@ -61,7 +63,7 @@ pub struct Rule {
     pub id: RuleId,
     /// The family's name, then a slash and its first parameter for each `for` clause.
     pub name: String,
-    /// An entry of [`RuleSet::files`].
+    /// The number of its file in the set.
     pub file: usize,
     pub span: Span,
     pub variables: SmallVec<[Variable; 4]>,

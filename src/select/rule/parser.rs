@@ -24,6 +24,7 @@ pub struct Body {
 
 struct Parser<'a> {
     lexer: Lexer<'a>,
+    has_meaning: fn(Op) -> bool,
     variables: SmallVec<[Variable; 4]>,
     on_left: bool,
     /// The place of the first flag on the left.
@@ -32,8 +33,8 @@ struct Parser<'a> {
     operations: u32,
 }
 
-pub fn body(text: &str) -> Result<Body, Diagnostic> {
-    let mut parser = Parser::new(text);
+pub fn body(text: &str, has_meaning: fn(Op) -> bool) -> Result<Body, Diagnostic> {
+    let mut parser = Parser::at(Lexer::new(text, 0..text.len()), has_meaning);
     let (op, _) = parser.clone_at_root()?.operation(None)?;
     let left = parser.pattern(op.result_type())?;
     let one_way = parser.lexer.eat("~>");
@@ -46,10 +47,7 @@ pub fn body(text: &str) -> Result<Body, Diagnostic> {
     }
     parser.on_left = false;
     let right = parser.pattern(op.result_type())?;
-    let mut conditions = Vec::new();
-    if parser.lexer.eat("if") {
-        parser.expr()?.into_conjuncts(&mut conditions);
-    }
+    let conditions = if parser.lexer.eat("if") { parser.expr()?.conjuncts() } else { Vec::new() };
     if !parser.lexer.peek().is_empty() {
         return Err(parser.lexer.unexpected("`if` or the next rule"));
     }
@@ -57,13 +55,10 @@ pub fn body(text: &str) -> Result<Body, Diagnostic> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str) -> Self {
-        Self::at(Lexer::new(text, 0..text.len()))
-    }
-
-    fn at(lexer: Lexer<'a>) -> Self {
+    fn at(lexer: Lexer<'a>, has_meaning: fn(Op) -> bool) -> Self {
         Self {
             lexer,
+            has_meaning,
             variables: SmallVec::new(),
             on_left: true,
             first_flag: None,
@@ -82,7 +77,7 @@ impl<'a> Parser<'a> {
                 return Err(error);
             }
         }
-        Ok(Self::at(lexer))
+        Ok(Self::at(lexer, self.has_meaning))
     }
 
     fn nested<T>(

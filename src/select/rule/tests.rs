@@ -1,6 +1,6 @@
 //! What the rule parser takes and refuses.
 
-use super::*;
+use crate::select::RuleSet;
 
 /// The message for a faulty file, and the text that it points at.
 fn fault(text: &str) -> (String, &str) {

@@ -1,12 +1,12 @@
 //! Parses guards and computed constants.
 
-use super::super::{Binary, Expr, Function, Query, Setting};
+use super::super::{Binary, Expr, Function, Item, Query, Setting};
 use super::Parser;
 use crate::diagnostic::Diagnostic;
 use crate::semantics::Type;
 
 fn binary(operator: Binary, left: Expr, right: Expr) -> Expr {
-    Expr::Binary(operator, Box::new([left, right]))
+    Expr::new(Item::Binary(operator), [left, right])
 }
 
 impl Parser<'_> {
@@ -37,14 +37,14 @@ impl Parser<'_> {
         };
         if let Some((operator, other)) = prefix {
             self.lexer.advance();
-            return Ok(binary(operator, Expr::Number(other), self.nested(Self::term)?));
+            return Ok(binary(operator, Item::Number(other).into(), self.nested(Self::term)?));
         }
         if self.lexer.eat("(") {
             let inner = self.expr()?;
             return self.lexer.expect(")").map(|()| inner);
         }
         if self.at_number() {
-            return self.integer().map(Expr::Number);
+            return Ok(Item::Number(self.integer()?).into());
         }
         if self.variables.iter().any(|variable| variable.name == self.lexer.peek()) {
             return self.constant_variable();
@@ -54,7 +54,7 @@ impl Parser<'_> {
         if self.lexer.eat("(") {
             return self.call(name, place);
         }
-        Setting::from_name(name).map(Expr::Setting).ok_or_else(|| {
+        Setting::from_name(name).map(|setting| Item::Setting(setting).into()).ok_or_else(|| {
             let message =
                 format!("`{name}` is not a variable, a processor feature or a float mode");
             Diagnostic::new(place, message)
@@ -68,23 +68,23 @@ impl Parser<'_> {
             return Err(Diagnostic::new(place, format!("`{name}` need not be a constant"))
                 .with_help("a variable that begins with a capital matches only constants"));
         }
-        Ok(Expr::Constant(variable))
+        Ok(Item::Constant(variable).into())
     }
 
     fn call(&mut self, name: &str, place: std::ops::Range<usize>) -> Result<Expr, Diagnostic> {
         if name == "eval" {
             let (op, _) = self.operation(None)?;
-            return Ok(Expr::Eval(op, self.operands(op, place, Self::eval_operand)?));
+            return Ok(Expr::new(Item::Eval(op), self.operands(op, place, Self::eval_operand)?));
         }
         let call = if let Some(query) = Query::from_name(name) {
-            Expr::Query(query, self.variable()?)
+            Item::Query(query, self.variable()?).into()
         } else if let Some(function) = Function::from_name(name) {
             let mut arguments = vec![self.expr()?];
             while arguments.len() < function.arity() {
                 self.lexer.expect(",")?;
                 arguments.push(self.expr()?);
             }
-            Expr::Call(function, arguments)
+            Expr::new(Item::Call(function), arguments)
         } else {
             let known = Query::NAMES.iter().chain(Function::NAMES).copied();
             return Err(
@@ -95,6 +95,10 @@ impl Parser<'_> {
     }
 
     fn eval_operand(&mut self, ty: Type) -> Result<Expr, Diagnostic> {
-        if self.at_number() { self.literal(ty).map(Expr::Number) } else { self.nested(Self::term) }
+        if self.at_number() {
+            Ok(Item::Number(self.literal(ty)?).into())
+        } else {
+            self.nested(Self::term)
+        }
     }
 }

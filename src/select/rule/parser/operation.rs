@@ -1,6 +1,5 @@
 //! Parses an operation's name, width and bracketed attributes.
 
-use super::super::catalog::split_width;
 use super::Parser;
 use crate::diagnostic::Diagnostic;
 use crate::isa::Opcode;
@@ -32,7 +31,7 @@ impl Parser<'_> {
                 }
             }
         }
-        if !op.has_meaning() {
+        if !(self.has_meaning)(op) {
             let message = format!("`{op}` is not an operation on the values of one lane");
             return Err(Diagnostic::new(place, message));
         }
@@ -75,6 +74,13 @@ fn resolve(name: &str, result: Option<Type>) -> Result<Op, Diagnostic> {
             Err(fail(format!("`{base}` exists at the widths {:?} only", signature.widths)))
         }
     }
+}
+
+/// Splits `add.32` into its name and width.
+fn split_width(word: &str) -> (&str, Option<u32>) {
+    let split =
+        word.rsplit_once('.').and_then(|(name, bits)| Some((name, Some(bits.parse().ok()?))));
+    split.unwrap_or((word, None))
 }
 
 fn address(name: &str) -> Option<Op> {

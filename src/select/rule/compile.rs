@@ -1,127 +1,35 @@
-//! Rules made ready for matching: a quick filter, and a short program for the left side.
+//! Compiles rules to the programs that selection runs.
 
-use egg::Id;
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
-use super::rule::{MOST_VARIABLES, Pattern, Rule};
+use super::{Expr, Heads, Part, Pattern, Prepared, Programs, Rule, Stage, Step, VariableId};
 use crate::isa::Unit;
-use crate::semantics::{Flags, Generic, Mode, Op};
-
-/// The class of each variable.
-pub type Bindings = [Id; MOST_VARIABLES];
-
-/// A summary of the operations in a class. It may claim one that is not there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Heads([u64; 2]);
-
-impl Heads {
-    pub const NONE: Self = Self([0; 2]);
-    pub const CONSTANT: Self = Self([0, 1 << 63]);
-
-    pub fn of(op: Op) -> Self {
-        const GENERICS: usize = Generic::ALL.len();
-        let bit = match op {
-            Op::Generic(generic, _) => generic as usize,
-            Op::Machine(opcode, _) => GENERICS + opcode as usize % (127 - GENERICS),
-            Op::Address(..) => GENERICS,
-        };
-        let mut heads = Self::NONE;
-        heads.0[bit / 64] = 1 << (bit % 64);
-        heads
-    }
-
-    pub fn with(self, other: Self) -> Self {
-        Self([self.0[0] | other.0[0], self.0[1] | other.0[1]])
-    }
-
-    pub fn contains(self, other: Self) -> bool {
-        (other.0[0] & !self.0[0]) | (other.0[1] & !self.0[1]) == 0
-    }
-}
-
-/// One step of matching. Registers hold the terms found so far, the root's operands first.
-#[derive(Clone, Copy, Debug)]
-pub enum Step {
-    /// Tries each way in which the term is an `op`, with the operands in the registers from `first`.
-    Open {
-        term: u16,
-        op: Op,
-        flags: Flags,
-        first: u16,
-        either_order: bool,
-    },
-    Bind {
-        term: u16,
-        variable: u8,
-        constant: bool,
-    },
-    Compare {
-        term: u16,
-        variable: u8,
-    },
-    Equal {
-        term: u16,
-        bits: u64,
-    },
-}
-
-#[derive(Clone, Debug)]
-pub struct Prepared {
-    pub rule: Rule,
-    /// What the class of each of the root's operands must contain.
-    pub filter: [Heads; 4],
-    pub flags: Flags,
-    /// The root's first two operands are worth trying in both orders.
-    pub either_order: bool,
-    /// The variable that names the root.
-    pub root: Option<u8>,
-    pub steps: Vec<Step>,
-    pub registers: usize,
-    /// The variables that the right side gives to the scalar unit, a bit each.
-    pub must_be_uniform: u32,
-    /// The operations on the left.
-    pub size: u32,
-}
-
-/// The rules with one operation at their root, by kind.
-#[derive(Clone, Debug, Default)]
-pub struct Group {
-    pub simplifying: Vec<Prepared>,
-    pub equal: Vec<Prepared>,
-    pub one_way: Vec<Prepared>,
-}
-
-impl Group {
-    pub fn new(rules: impl Iterator<Item = Rule>) -> Self {
-        let mut group = Self::default();
-        for rule in rules {
-            let kind = match (rule.one_way, rule.simplifies) {
-                (true, _) => &mut group.one_way,
-                (false, true) => &mut group.simplifying,
-                (false, false) => &mut group.equal,
-            };
-            kind.push(Prepared::new(rule));
-        }
-        group
-    }
-}
+use crate::semantics::{Mode, Op};
 
 struct Compiler<'a> {
     rule: &'a Rule,
-    steps: Vec<Step>,
+    steps: &'a mut Vec<Step>,
     registers: u16,
     bound: u32,
     size: u32,
 }
 
-impl Prepared {
-    fn new(rule: Rule) -> Self {
-        let Pattern::Apply { op, flags, operands } = rule.left.unnamed() else {
+impl Programs {
+    pub fn add(&mut self, rules: &[Rule]) {
+        for rule in rules {
+            let prepared = self.compile(rule);
+            self.rules.to_mut().push(prepared);
+        }
+        self.rules.to_mut().sort_by_key(|rule| (rule.op, rule.stage));
+    }
+
+    fn compile(&mut self, rule: &Rule) -> Prepared {
+        let &Pattern::Apply { op, flags, ref operands } = rule.left.unnamed() else {
             unreachable!("the parser puts an operation at the root")
         };
-        let root =
-            if let Pattern::Named(variable, _) = rule.left { Some(variable.0 as u8) } else { None };
-        let mut filter = [Heads::NONE; 4];
+        let mut filter = [Heads::NONE; 3];
         for (heads, operand) in filter.iter_mut().zip(operands) {
             *heads = match *operand.unnamed() {
                 Pattern::Apply { op, .. } => Heads::of(op),
@@ -131,23 +39,56 @@ impl Prepared {
                 _ => Heads::CONSTANT,
             };
         }
+        let first_step = self.steps.len() as u32;
         let mut compiler =
-            Compiler { rule: &rule, steps: Vec::new(), registers: 0, bound: 0, size: 1 };
-        let either_order = compiler.order_matters(*op, operands);
+            Compiler { rule, steps: self.steps.to_mut(), registers: 0, bound: 0, size: 1 };
+        let either_order = compiler.order_matters(op, operands);
         compiler.operands(operands);
-        let Compiler { steps, registers, size, .. } = compiler;
-        let (flags, must_be_uniform) = (*flags, scalar_variables(&rule.right));
-        Self {
+        let Compiler { registers, size, .. } = compiler;
+        Prepared {
+            id: rule.id,
+            op,
+            stage: match (rule.one_way, rule.simplifies) {
+                (true, _) => Stage::OneWay,
+                (false, true) => Stage::Simplifying,
+                (false, false) => Stage::Equal,
+            },
+            simplifies: rule.simplifies,
             filter,
             flags,
             either_order,
-            root,
-            steps,
-            registers: registers.into(),
-            must_be_uniform,
+            root: if let Pattern::Named(root, _) = rule.left { Some(root.0 as u8) } else { None },
+            registers,
+            must_be_uniform: scalar_variables(&rule.right),
             size,
-            rule,
+            steps: first_step..self.steps.len() as u32,
+            settings: self.expressions(&rule.settings),
+            guards: self.expressions(&rule.guards),
+            right: self.right_side(&rule.right),
         }
+    }
+
+    fn expressions(&mut self, expressions: &[Expr]) -> Range<u32> {
+        let start = self.items.len() as u32;
+        self.items.to_mut().extend(expressions.iter().flat_map(|expression| &expression.0));
+        start..self.items.len() as u32
+    }
+
+    fn right_side(&mut self, right: &Pattern) -> u32 {
+        let start = self.parts.len() as u32;
+        right.walk(&mut |pattern| {
+            let part = match *pattern {
+                Pattern::Variable(variable) => Part::Variable(variable),
+                Pattern::Const(bits, ty) => Part::Const(bits, ty),
+                Pattern::Computed(ref expression, ty) => {
+                    Part::Computed(self.expressions(std::slice::from_ref(expression)).start, ty)
+                }
+                Pattern::Apply { op, ref operands, .. } => Part::Apply(op, operands.len() as u8),
+                Pattern::Named(..) => unreachable!("the parser keeps these off the right side"),
+            };
+            self.parts.to_mut().push(part);
+        });
+        start
     }
 }
 
@@ -208,8 +149,7 @@ impl Compiler<'_> {
         });
         let guarded = self.rule.guards.iter().fold(0, |all, guard| all | guard.variables());
         let is_lopsided = |set: u32| set & both != 0 && set & both != both;
-        let is_constant =
-            |id: &super::rule::VariableId| self.rule.variables[id.index()].is_constant;
+        let is_constant = |id: &VariableId| self.rule.variables[id.index()].is_constant;
         occurrences > 2
             || is_constant(a) != is_constant(b)
             || is_lopsided(guarded)

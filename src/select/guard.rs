@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Binary, Expr, Function, Query, Setting, VariableId};
+use super::rule::{Binary, Expr, Function, Item, Query, Setting, VariableId};
 use crate::semantics::{self, Domain, Machine};
 
 /// What one match of a rule gives its expressions. Numbers have 64 bits.
@@ -16,25 +16,25 @@ pub trait Match<D: Domain> {
 
 impl Expr {
     pub fn evaluate<D: Domain>(&self, found: &impl Match<D>) -> D {
-        match self {
-            Self::Number(number) => D::constant(64, (*number).into()),
-            Self::Constant(variable) => found.constant(*variable),
-            Self::Query(query, variable) => found.query(*query, *variable),
-            Self::Setting(setting) => D::constant(64, found.setting(*setting).into()),
-            Self::Binary(operator, operands) => {
-                operator.apply(operands[0].evaluate(found), operands[1].evaluate(found))
-            }
-            Self::Call(function, arguments) => {
-                function.apply(|index| arguments[index].evaluate(found))
-            }
-            Self::Eval(op, operands) => {
-                let types = op.operand_types();
-                let operands = operands.iter().zip(types.iter());
-                let operands: SmallVec<[D; 4]> = operands
-                    .map(|(operand, ty)| operand.evaluate(found).trunc(ty.bits()))
-                    .collect();
-                semantics::evaluate(*op, &operands, found.machine()).zext(64)
-            }
+        evaluate_next(&mut &self.0[..], found)
+    }
+}
+
+/// Takes the expression that `items` begin with.
+pub fn evaluate_next<D: Domain>(items: &mut &[Item], found: &impl Match<D>) -> D {
+    let item = *items.split_off_first().expect("each item has its operands");
+    let mut operand = || evaluate_next(items, found);
+    match item {
+        Item::Number(number) => D::constant(64, number.into()),
+        Item::Constant(variable) => found.constant(variable),
+        Item::Query(query, variable) => found.query(query, variable),
+        Item::Setting(setting) => D::constant(64, found.setting(setting).into()),
+        Item::Binary(operator) => operator.apply(operand(), operand()),
+        Item::Call(function) => function.apply(operand),
+        Item::Eval(op) => {
+            let operands: SmallVec<[D; 4]> =
+                op.operand_types().iter().map(|ty| operand().trunc(ty.bits())).collect();
+            semantics::evaluate(op, &operands, found.machine()).zext(64)
         }
     }
 }
@@ -64,8 +64,8 @@ impl Binary {
 }
 
 impl Function {
-    fn apply<D: Domain>(self, argument: impl Fn(usize) -> D) -> D {
-        let x = argument(0);
+    fn apply<D: Domain>(self, mut argument: impl FnMut() -> D) -> D {
+        let x = argument();
         let (one, width) = (x.like(1), x.like(64));
         match self {
             Self::Popcount => x.count_ones(),
@@ -75,10 +75,13 @@ impl Function {
             Self::IsMask => (!x.is(0) & (x & (x + one)).is(0)).zext(64),
             Self::IsPowerOfTwo => (!x.is(0) & (x & (x - one)).is(0)).zext(64),
             Self::SignExtend => {
-                let spare = width - argument(1);
+                let spare = width - argument();
                 x.shl(spare).ashr(spare)
             }
-            Self::Choose => x.is(0).select(argument(2), argument(1)),
+            Self::Choose => {
+                let (then, otherwise) = (argument(), argument());
+                x.is(0).select(otherwise, then)
+            }
         }
     }
 }
