@@ -102,7 +102,7 @@ fn add_loop(
     let origin = group[0].origin;
     let is_atomic = copy_tied_data(function, block, &mut group);
     let [before, body, after] = [0, 1, 2].map(|index| BlockId::new(function.blocks.len() + index));
-    let [all, left] = [(); 2].map(|()| Operand::Temps(new_sgprs(function, 2)));
+    let [all, left] = [(); 2].map(|()| function.new_mask());
     let only_from = |from: SmallVec<[BlockId; 4]>, block: Block| Block {
         lane_predecessors: from.clone(),
         wave_predecessors: from,
@@ -147,7 +147,7 @@ fn copy_tied_data(function: &mut Function, block: &mut Block, group: &mut [Inst]
         return false;
     };
     for temp in data.iter_mut().filter(|temp| **temp != Temp::UNDEF) {
-        let own = TempData { bank: Bank::Vgpr, whole_wave: false }.add_to(&mut function.temps);
+        let own = function.new_temp(Bank::Vgpr);
         block.insts.push(copy(
             &Operand::temp(own),
             &Operand::temp(std::mem::replace(temp, own)),
@@ -155,12 +155,6 @@ fn copy_tied_data(function: &mut Function, block: &mut Block, group: &mut [Inst]
         ));
     }
     true
-}
-
-fn new_sgprs(function: &mut Function, count: usize) -> Temps {
-    (0..count)
-        .map(|_| TempData { bank: Bank::Sgpr, whole_wave: false }.add_to(&mut function.temps))
-        .collect()
 }
 
 /// One iteration, which saves in `left` the lanes that it starts with.
@@ -176,7 +170,7 @@ fn serve(
     let origin = group[0].origin;
 
     let mut scalars: Vec<(Temp, Temp)> =
-        keys.iter().copied().zip(new_sgprs(function, keys.len())).collect();
+        keys.iter().copied().zip(function.new_temps(Bank::Sgpr, keys.len())).collect();
     let pairs = || scalars.iter().map(|&(vgpr, sgpr)| (Operand::temp(vgpr), Operand::temp(sgpr)));
     let mut insts = pairs()
         .map(|(vgpr, sgpr)| compute(Opcode::v_readfirstlane_b32, &sgpr, [&vgpr], origin))
@@ -188,7 +182,7 @@ fn serve(
         }),
     );
     for load in loads {
-        let results = new_sgprs(function, load.defined().count());
+        let results = function.new_temps(Bank::Sgpr, load.defined().count());
         scalars.extend(load.defined().zip(results.iter().copied()));
         insts.extend(
             scalar_load(load).map(|inst| Inst { defs: smallvec![Operand::Temps(results)], ..inst }),

@@ -9,11 +9,8 @@
 
 use smallvec::SmallVec;
 
-use crate::abi::Interface;
-use crate::diagnostic::Span;
 use crate::index::BlockId;
-use crate::isa::Register;
-use crate::machine::{Inst, Operand, Origin, Phi, Temp, TempData};
+use crate::machine::{self, Inst, Operand, Origin, Phi};
 
 /// Where the wave goes from a block.
 #[derive(Clone, Debug, Default)]
@@ -92,13 +89,4 @@ impl Block {
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Function {
-    pub interface: Interface,
-    pub temps: Vec<TempData>,
-    /// The temps that hold a value on entry, and where.
-    pub inputs: Vec<(Temp, Register)>,
-    pub blocks: Vec<Block>,
-    /// The IR function's name.
-    pub span: Span,
-}
+pub type Function = machine::Function<Block>;

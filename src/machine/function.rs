@@ -107,17 +107,17 @@ pub struct Block {
 
 /// Selection keeps the blocks of the flat function, and their order.
 #[derive(Clone, Debug)]
-pub struct Function {
+pub struct Function<B = Block> {
     pub interface: Interface,
     pub temps: Vec<TempData>,
     /// The temps that hold a value on entry, and where.
     pub inputs: Vec<(Temp, Register)>,
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<B>,
     /// The IR function's name.
     pub span: Span,
 }
 
-impl Function {
+impl<B> Function<B> {
     pub fn new_temp(&mut self, bank: Bank) -> Temp {
         TempData { bank, whole_wave: false }.add_to(&mut self.temps)
     }
@@ -132,6 +132,12 @@ impl Function {
         operand.temps().any(|temp| self.temps[temp].bank == bank)
     }
 
+    pub fn new_temps(&mut self, bank: Bank, count: usize) -> Temps {
+        (0..count).map(|_| self.new_temp(bank)).collect()
+    }
+}
+
+impl Function {
     /// How often each temp is read.
     pub fn use_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.temps.len()];
@@ -143,9 +149,5 @@ impl Function {
             }
         }
         counts
-    }
-
-    pub fn new_temps(&mut self, bank: Bank, count: usize) -> Temps {
-        (0..count).map(|_| self.new_temp(bank)).collect()
     }
 }
