@@ -59,6 +59,8 @@ pub struct Interface {
     pub scratch_bytes: u32,
     /// The code sets up or uses `flat_scratch`.
     pub uses_flat_scratch: bool,
+    /// The code casts a pointer into LDS to a flat one.
+    pub makes_flat_lds_pointers: bool,
     /// What the code refers to, by the index in a pseudo-operation or a relocation.
     pub symbols: Vec<Symbol>,
 }
@@ -101,6 +103,7 @@ impl Interface {
             inputs: Vec::new(),
             scratch_bytes: signature.stack_bytes,
             uses_flat_scratch: false,
+            makes_flat_lds_pointers: false,
             symbols: Vec::new(),
             kernel,
             settings,
@@ -109,6 +112,12 @@ impl Interface {
         };
         interface.make_room_for_signature();
         Ok(interface)
+    }
+
+    /// Takes from the budget VGPRs that the object may have to declare beyond those allocated.
+    pub fn withhold_vgprs(&mut self, count: u32) {
+        self.budget.vgprs -= count;
+        self.make_room_for_signature();
     }
 
     fn make_room_for_signature(&mut self) {

@@ -2,7 +2,7 @@
 
 use super::registers::*;
 use crate::abi::{Convention, Interface, Kernel, SystemValue};
-use crate::isa::{Feature, ImageOperation, Os, Target};
+use crate::isa::{Feature, Os};
 use crate::machine::Code;
 
 /// The SGPRs that every program declares on a processor with the initialisation bug.
@@ -23,7 +23,9 @@ impl<'a> Resources<'a> {
     pub fn of(code: &'a Code) -> Self {
         let interface = &code.interface;
         let (target, launch) = (interface.target, interface.launch_registers());
-        let wave_offset = interface.convention.is_shader() && interface.scratch_bytes > 0;
+        let wave_offset = interface.convention.is_entry()
+            && interface.scratch_bytes > 0
+            && !interface.enabled.contains(SystemValue::ScratchOffset);
         let numbered_sgprs = code.usage.sgprs.max(launch.sgprs + u32::from(wave_offset));
         let sgprs = match target.has(Feature::SgprInitBug) && interface.convention.is_entry() {
             true => FIXED_SGPRS,
@@ -31,7 +33,7 @@ impl<'a> Resources<'a> {
                 numbered_sgprs + target.extra_sgprs(code.usage.vcc, interface.uses_flat_scratch)
             }
         };
-        let vgprs = code.usage.vgprs.max(launch.vgprs).max(miscounted_vgprs(code)).max(1);
+        let vgprs = code.usage.vgprs.max(launch.vgprs).max(1);
         Self { code, interface, numbered_sgprs, sgprs, vgprs }
     }
 
@@ -145,22 +147,6 @@ impl<'a> Resources<'a> {
             (104, u32::MAX),
         ])
     }
-}
-
-/// Stoney checks the data of a d16 image store or gather against the wave's registers as if it
-/// were unpacked.
-fn miscounted_vgprs(code: &Code) -> u32 {
-    let has_bug = code.interface.target.has(Feature::ImageD16Bug);
-    let insts = code.blocks.iter().take_while(|_| has_bug).flat_map(|block| &block.insts);
-    let ends = insts.map(|inst| &inst.instruction).filter(|it| it.modifiers.d16).filter_map(|it| {
-        let (data, components) = match it.info().image?.operation {
-            ImageOperation::Store => (it.sources[3], it.modifiers.dmask.count_ones()),
-            ImageOperation::Gather4 => (it.defs[0], 4),
-            _ => return None,
-        };
-        Some(u32::from(data.register()?.number()) + components)
-    });
-    ends.max().unwrap_or(0).min(Target::MAX_VGPRS)
 }
 
 fn with_words<const BYTES: usize>(words: &[(usize, u32)]) -> [u8; BYTES] {

@@ -7,8 +7,8 @@ use itertools::Itertools;
 use super::encode;
 use super::fields::explicit_sources;
 use crate::isa::{
-    Dpp, Form, Format, Info, Instruction, Kind, Modifiers, Omod, Opcode, Operand, Relocation,
-    Select, Space, Target, Type, Unit, Unused, Wait, inline_code, literal_word,
+    Dpp, Form, Format, Info, Instruction, Kind, Modifiers, Omod, Opcode, Operand, RegisterField,
+    Relocation, Select, Space, Target, Type, Unit, Unused, Wait, inline_code, literal_word,
 };
 
 const FLOATS: [&str; 9] =
@@ -160,8 +160,8 @@ impl Line<'_, '_> {
     fn scalar(&mut self) -> fmt::Result {
         use Opcode::*;
         let (opcode, simm16) = (self.text.instruction.opcode, self.modifiers.simm16);
-        let (id, offset, size) = (simm16 & 63, simm16 >> 6 & 31, (simm16 >> 11) + 1);
-        let hardware_register = format_args!("hwreg({id}, {offset}, {size})");
+        let RegisterField { register, first, bits } = RegisterField::from_simm16(simm16);
+        let hardware_register = format_args!("hwreg({register}, {first}, {bits})");
         if matches!(opcode, s_setreg_b32 | s_setreg_imm32_b32) {
             self.item(hardware_register)?;
             return self.sources();

@@ -1,19 +1,22 @@
 //! Inserts the `s_nop`s that the hardware leaves to the program.
 //!
 //! The distances are those of section 4.5 of the Vega manual. Under XNACK a run of memory
-//! instructions may be replayed from its start, so it must not change what it has read.
+//! instructions may be replayed from its start, so it must not change what it has read, and no
+//! atomic or volatile store may follow a load in it.
 
 use smallvec::SmallVec;
 
 use super::insertion::{self, Place, State};
 use crate::flat::{Memory, Regions};
-use crate::isa::{Feature, Format, Instruction, Opcode, Operand, Target, Unit};
+use crate::isa::{Feature, Instruction, Opcode, Operand, RegisterField, Target, Unit};
 use crate::machine::{Code, CodeInst};
 
 /// No hazard reaches over more wait states.
 pub const LONGEST: u8 = 5;
 /// A longer clause is broken, which bounds the work for each instruction.
 const LONGEST_CLAUSE: usize = 256;
+/// The mode in which vector instructions are skipped.
+const VSKIP: RegisterField = RegisterField::of_mode(28, 1);
 
 pub fn run(code: &mut Code) {
     let target = code.interface.target;
@@ -28,8 +31,7 @@ pub fn run(code: &mut Code) {
 enum Event {
     VectorWrite(Operand),
     M0Write,
-    /// With the number of the hardware register.
-    SetRegister(u16),
+    SetRegister(RegisterField),
     /// A store of more than 64 bits goes on reading its data.
     WideStore(Operand),
 }
@@ -133,8 +135,10 @@ impl Clause {
     fn admits(&self, inst: &CodeInst) -> bool {
         let Instruction { defs, sources, .. } = &inst.instruction;
         let is_read = |def: &Operand| self.read.iter().chain(sources).any(|it| it.overlaps(*def));
+        let bears_replay = !inst.memory.ordered || inst.memory.writes.is_empty();
         self.written.is_empty()
             || self.loaded.len().max(self.written.len()) < LONGEST_CLAUSE
+                && bears_replay
                 && !self.written.iter().chain(defs).any(is_read)
                 && !self.loaded.iter().any(|loaded| loaded.conflicts_with(&inst.memory))
     }
@@ -148,9 +152,9 @@ fn for_each_event(instruction: &Instruction, mut happened: impl FnMut(Event)) {
         }
         Unit::Scalar if instruction.defs.contains(&Operand::M0) => Some(Event::M0Write),
         Unit::Scalar if instruction.defs.is_empty() => {
-            hardware_register(instruction).map(Event::SetRegister)
+            instruction.register_field().map(Event::SetRegister)
         }
-        Unit::VectorMemory => wide_data(instruction).map(Event::WideStore),
+        Unit::VectorMemory => instruction.late_data().map(Event::WideStore),
         _ => None,
     };
     event.into_iter().for_each(happened);
@@ -168,10 +172,19 @@ fn distance(event: Event, instruction: &Instruction, target: Target) -> u8 {
     let writes = |data| instruction.defs.iter().any(|def| def.overlaps(data));
     match event {
         Event::VectorWrite(written) => distance_from_write(written, instruction),
-        Event::M0Write => reads_m0_early(instruction, target).into(),
-        Event::SetRegister(number) if hardware_register(instruction) == Some(number) => 2,
+        Event::M0Write => instruction.reads_m0_early(target).into(),
+        Event::SetRegister(field) if is_affected_by(field, instruction) => 2,
         Event::WideStore(data) if instruction.info().unit() == Unit::Vector && writes(data) => 1,
         _ => 0,
+    }
+}
+
+fn is_affected_by(set: RegisterField, instruction: &Instruction) -> bool {
+    match instruction.info().unit() {
+        Unit::Scalar | Unit::Control | Unit::ScalarMemory => {
+            instruction.register_field().is_some_and(|field| field.register == set.register)
+        }
+        _ => set.overlaps(VSKIP),
     }
 }
 
@@ -189,34 +202,4 @@ fn distance_from_write(written: Operand, instruction: &Instruction) -> u8 {
         _ if instruction.info().unit() == Unit::VectorMemory && is_read() => 5,
         _ => 0,
     }
-}
-
-fn hardware_register(instruction: &Instruction) -> Option<u16> {
-    use Opcode::*;
-    matches!(instruction.opcode, s_getreg_b32 | s_setreg_b32 | s_setreg_imm32_b32)
-        .then_some(instruction.modifiers.simm16 & 63)
-}
-
-fn reads_m0_early(instruction: &Instruction, target: Target) -> bool {
-    use Opcode::*;
-    let modifiers = &instruction.modifiers;
-    match instruction.opcode {
-        s_sendmsg | s_sendmsghalt | s_ttracedata => true,
-        s_movrels_b32 | s_movrels_b64 | s_movreld_b32 | s_movreld_b64 => target.is_gfx9(),
-        _ => {
-            modifiers.gds || target.is_gfx9() && (modifiers.lds || instruction.info().interpolation)
-        }
-    }
-}
-
-/// A buffer store whose offset is in an SGPR has read its data in time.
-fn wide_data(instruction: &Instruction) -> Option<Operand> {
-    let info = instruction.info();
-    let data = match info.format {
-        _ if !info.effect => return None,
-        Format::Mubuf | Format::Mtbuf if instruction.sources.get(2)?.register().is_none() => 3,
-        Format::Flat | Format::Global | Format::Scratch => 2,
-        _ => return None,
-    };
-    instruction.sources.get(data).copied().filter(|data| data.indices().len() > 2)
 }

@@ -14,6 +14,13 @@ pub struct Place<'a> {
     pub rest: &'a [CodeInst],
 }
 
+impl Place<'_> {
+    /// The instruction before, in the same block.
+    pub fn previous(&self) -> Option<&CodeInst> {
+        self.blocks[self.block].insts.iter().nth_back(self.rest.len())
+    }
+}
+
 /// What a pass knows at a place.
 pub trait State: Clone {
     /// The instructions that the insertions take the place of.

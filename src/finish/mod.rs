@@ -2,6 +2,7 @@
 
 mod allocate;
 mod dpp;
+mod entry;
 mod exec;
 mod forward;
 mod hazards;
@@ -50,6 +51,7 @@ pub fn finish(
     rounding::run(&mut code);
     waits::run(&mut code, model);
     spacing::run(&mut code);
+    entry::run(&mut code);
     hazards::run(&mut code);
     reach::run(&mut code.blocks, code.interface.target);
     Ok(code)

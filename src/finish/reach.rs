@@ -95,9 +95,7 @@ fn cut(blocks: Vec<CodeBlock>, target: Target) -> (Vec<Vec<CodeBlock>>, Vec<(usi
         homes.push((stretches.len(), stretch.len()));
         let mut piece: Vec<CodeInst> = Vec::new();
         for inst in insts {
-            // The additions after s_getpc_b64 count on their distance from it.
-            let mut recent = piece.iter().rev().take(2);
-            if length >= STRETCH && recent.all(|it| it.instruction.opcode != Opcode::s_getpc_b64) {
+            if length >= STRETCH && may_end(&piece) {
                 stretch.push(CodeBlock { insts: std::mem::take(&mut piece), loop_depth });
                 stretches.push(std::mem::take(&mut stretch));
                 length = 0;
@@ -109,6 +107,12 @@ fn cut(blocks: Vec<CodeBlock>, target: Target) -> (Vec<Vec<CodeBlock>>, Vec<(usi
     }
     stretches.push(stretch);
     (stretches, homes)
+}
+
+/// The additions after `s_getpc_b64` count on their distance from it, and a wave sync on its wait.
+fn may_end(piece: &[CodeInst]) -> bool {
+    let mut recent = piece.iter().rev().take(2).map(|inst| &inst.instruction);
+    !recent.any(|it| it.opcode == Opcode::s_getpc_b64 || it.synchronizes_waves())
 }
 
 #[cfg(test)]

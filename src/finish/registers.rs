@@ -253,6 +253,7 @@ fn extent(registers: impl Iterator<Item = Register>) -> Budget {
 
 fn usage(blocks: &[CodeBlock], interface: &Interface) -> Usage {
     let instructions = blocks.iter().flat_map(|block| &block.insts).map(|inst| &inst.instruction);
+    let miscounted = instructions.clone().filter_map(|it| it.miscounted_vgprs(interface.target));
     let operands = instructions.flat_map(|it| it.defs.iter().chain(&it.sources));
     let mut vcc = false;
     let last_registers =
@@ -260,5 +261,5 @@ fn usage(blocks: &[CodeBlock], interface: &Interface) -> Usage {
     let last_registers =
         last_registers.inspect(|&it| vcc |= it == Register::VCC || it == Register::VCC_HI);
     let Budget { sgprs, vgprs } = extent(last_registers.chain(interface.results.iter().copied()));
-    Usage { sgprs, vgprs, vcc, ..Usage::default() }
+    Usage { sgprs, vgprs: miscounted.fold(vgprs, u32::max), vcc, ..Usage::default() }
 }

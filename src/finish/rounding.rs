@@ -1,11 +1,11 @@
 //! Sets the rounding mode that 16-bit interpolation needs, and restores it for other arithmetic.
 
 use super::insertion::{self, Place, State};
-use crate::isa::{Format, Info, Instruction, Modifiers, Opcode, Operand, Type, Unit};
+use crate::isa::{Format, Info, Instruction, Opcode, Operand, RegisterField, Type, Unit};
 use crate::machine::Code;
 
-/// The two bits of the MODE register that round f16 and f64 results: `hwreg(1, 2, 2)`.
-const ROUNDING_FIELD: u16 = 1 | 2 << 6 | 1 << 11;
+/// The two bits of the MODE register that round f16 and f64 results.
+const ROUNDING: RegisterField = RegisterField::of_mode(2, 2);
 const TOWARD_ZERO: u64 = 3;
 
 pub fn run(code: &mut Code) {
@@ -37,7 +37,7 @@ impl State for TowardZero {
         let mode = Operand::Constant(if wanted { TOWARD_ZERO } else { 0 });
         let set = || Instruction::new(Opcode::s_setreg_imm32_b32, &[], &[mode]);
         (std::mem::replace(&mut self.0, wanted) != wanted)
-            .then(|| set().with(Modifiers::immediate(ROUNDING_FIELD)))
+            .then(|| set().with(ROUNDING.to_modifiers()))
     }
 
     fn leave(&self) -> Self {

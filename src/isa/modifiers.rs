@@ -166,6 +166,40 @@ impl Modifiers {
     }
 }
 
+/// The operand of `s_getreg` and `s_setreg`: some bits of a hardware register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RegisterField {
+    pub register: u16,
+    pub first: u16,
+    pub bits: u16,
+}
+
+impl RegisterField {
+    /// The number of the MODE register.
+    pub const MODE: u16 = 1;
+
+    pub const fn of_mode(first: u16, bits: u16) -> Self {
+        Self { register: Self::MODE, first, bits }
+    }
+
+    pub const fn from_simm16(simm16: u16) -> Self {
+        Self { register: simm16 & 63, first: simm16 >> 6 & 31, bits: (simm16 >> 11) + 1 }
+    }
+
+    pub fn to_modifiers(self) -> Modifiers {
+        Modifiers::immediate(self.register | self.first << 6 | (self.bits - 1) << 11)
+    }
+
+    /// Its bits, where they lie in the register.
+    pub const fn mask(self) -> u32 {
+        u32::MAX >> (32 - self.bits) << self.first
+    }
+
+    pub const fn overlaps(self, other: Self) -> bool {
+        self.register == other.register && self.mask() & other.mask() != 0
+    }
+}
+
 /// The operand of `s_waitcnt`: how many events of each counter may stay outstanding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Wait {

@@ -1,6 +1,6 @@
 //! How many registers an operand takes, where the modifiers or the processor decide.
 
-use super::{Feature, Format, ImageOperation, Modifiers, Opcode, Target, Type};
+use super::{Feature, Format, ImageOperation, Instruction, Modifiers, Opcode, Target, Type};
 
 impl Opcode {
     /// The number of registers in def `index`.
@@ -40,5 +40,31 @@ impl Opcode {
             _ => (modifiers.dmask.count_ones().max(1) as u8, modifiers.d16),
         };
         if d16 && !target.has(Feature::UnpackedD16) { components.div_ceil(2) } else { components }
+    }
+
+    /// Whether the hardware checks its data against the wave's VGPRs as if it were not packed:
+    /// Stoney does so for d16 stores and gathers, and GFX9 for d16 gathers.
+    pub fn is_miscounted(self, modifiers: &Modifiers, target: Target) -> bool {
+        modifiers.d16
+            && match self.info().image.map(|image| image.operation) {
+                Some(ImageOperation::Store) => target.has(Feature::ImageD16Bug),
+                Some(ImageOperation::Gather4) => !target.has(Feature::UnpackedD16),
+                _ => false,
+            }
+    }
+}
+
+impl Instruction {
+    /// How far [`Self::miscounted_vgprs`] can exceed the registers that the instruction names.
+    pub const MOST_MISCOUNTED_VGPRS: u32 = 2;
+
+    /// The VGPRs that a wave needs for the hardware to run this, if it miscounts them.
+    pub fn miscounted_vgprs(&self, target: Target) -> Option<u32> {
+        let (data, components) = match self.defs[..] {
+            _ if !self.opcode.is_miscounted(&self.modifiers, target) => return None,
+            [gathered] => (gathered, 4 + u32::from(self.modifiers.tfe || self.modifiers.lwe)),
+            _ => (self.sources[3], self.modifiers.dmask.count_ones()),
+        };
+        Some(u32::from(data.register()?.number()) + components)
     }
 }

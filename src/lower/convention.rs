@@ -2,16 +2,17 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::apertures::Apertures;
 use super::pointers::Objects;
-use super::scratch::Scratch;
 use super::{Lowered, Lowering, Parts};
 use crate::abi::{
     Bank, Convention, Extension, Kernel, Location, Piece, Source, SystemValue, WAVE_SIZE,
 };
-use crate::flat::{Access, EffectId, EffectKind, Exit, Memory, Value, Values};
+use crate::diagnostic::Span;
+use crate::flat::{Access, Def, EffectId, EffectKind, Exit, Memory, Value, Values};
 use crate::index::BlockId;
 use crate::ir::{self, AddressSpace, LaunchInput, ParameterFlags, TypeId};
-use crate::isa::{MemoryOperation, Modifiers, Os, Register, Target};
+use crate::isa::{Instruction, MemoryOperation, Modifiers, Os, Register, Target};
 use crate::semantics::{Space, Type};
 
 const DISPATCH_PACKET_BYTES: u32 = 64;
@@ -23,14 +24,18 @@ const WORK_ITEM_BITS: u32 = 10;
 pub(super) struct State {
     /// Effects that come before all others.
     pub prologue: Vec<EffectId>,
-    pub scratch: Scratch,
+    /// The scratch descriptor, and the `soffset` at which private addresses begin.
+    pub scratch_base: Option<Values>,
+    pub apertures: Apertures,
     pub objects: Objects,
     /// The waits after volatile accesses to private memory.
     pub private_waits: Vec<EffectId>,
     pub has_shared_volatile: bool,
     pub traps_at_entry: bool,
+    /// The hardware counts more VGPRs for some image instruction than it has.
+    pub has_miscounted_image: bool,
     /// The instruction that changes the float mode, if one does.
-    pub mode_change: Option<crate::diagnostic::Span>,
+    pub mode_change: Option<Span>,
 }
 
 impl Lowering<'_> {
@@ -159,7 +164,7 @@ impl Lowering<'_> {
     }
 
     fn set_readable(&mut self, low: Value, bytes: u32) {
-        if let crate::flat::Def::Input(index) = *self.def(low) {
+        if let Def::Input(index) = *self.def(low) {
             self.function.interface.inputs[index as usize].readable_bytes = bytes;
         }
     }
@@ -252,6 +257,9 @@ impl Lowering<'_> {
         self.finish_scratch()?;
         self.check_mode_change()?;
         self.drop_private_waits();
+        if self.abi.has_miscounted_image {
+            self.function.interface.withhold_vgprs(Instruction::MOST_MISCOUNTED_VGPRS);
+        }
         let prologue = std::mem::take(&mut self.abi.prologue);
         self.function.blocks[BlockId(0)].effects.splice(0..0, prologue);
         Ok(())

@@ -6,11 +6,11 @@ use super::{Lowered, Lowering, Parts};
 use crate::abi::Convention;
 use crate::flat::{Memory, Regions, Value, Values};
 use crate::ir::{self, AddressSpace, DataShareIntrinsic};
-use crate::isa::{Modifiers, Opcode, Wait};
+use crate::isa::{Modifiers, Opcode, RegisterField};
 use crate::semantics::Generic;
 
 /// The bit of the trap status register that reports a lost wave synchronisation.
-const MEMORY_VIOLATION: u16 = 3 | 8 << 6;
+const MEMORY_VIOLATION: RegisterField = RegisterField { register: 3, first: 8, bits: 1 };
 
 impl Lowering<'_> {
     pub fn data_share(
@@ -92,8 +92,6 @@ impl Lowering<'_> {
         let request = |cx: &mut Self| {
             let modifiers = Modifiers { gds: true, offset, ..Modifiers::default() };
             cx.native(opcode, modifiers, &sources, 0, memory);
-            let everything = Modifiers::immediate(Wait::EVERYTHING.to_simm16(cx.target()));
-            cx.native(Opcode::s_waitcnt, everything, &[], 0, memory);
         };
         if self.target().is_gfx9() {
             request(self);
@@ -101,7 +99,7 @@ impl Lowering<'_> {
         }
         // GFX8 does not repeat a request that was lost when the wave was switched out.
         self.repeat(&[], |cx, _| {
-            let (field, zero) = (Modifiers::immediate(MEMORY_VIOLATION), cx.dword(0));
+            let (field, zero) = (MEMORY_VIOLATION.to_modifiers(), cx.dword(0));
             cx.native(Opcode::s_setreg_imm32_b32, field, &[&[zero]], 0, memory);
             request(cx);
             let lost = cx.native(Opcode::s_getreg_b32, field, &[], 1, memory)[0];

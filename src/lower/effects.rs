@@ -3,26 +3,14 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Lowered, Lowering, Parts};
-use crate::abi::{Convention, Ending, Kernel, Symbol, SystemValue};
-use crate::diagnostic::Diagnostic;
+use crate::abi::{Convention, Ending, Interface, Kernel, Source, Symbol, SystemValue, WAVE_SIZE};
 use crate::flat::{Def, EffectKind, Memory, Native, Pseudo, Regions, Value, Values};
 use crate::ir::{self, AddressSpace, CacheOperation, Intrinsic};
-use crate::isa::{Modifiers, Opcode, Os, Wait};
-use crate::semantics::{Generic, Op, Type};
+use crate::isa::{Modifiers, Opcode, Os, RegisterField, Wait};
+use crate::semantics::Type;
 
 const TRAP_ID: u16 = 2;
 const DEBUG_TRAP_ID: u16 = 3;
-const MODE_REGISTER: u16 = 1;
-/// For each value of the mode register's two rounding fields, four bits of `llvm.get.rounding`.
-/// Values from 4 up stand for those from 8 up.
-const ROUNDING_OF_MODE: u64 = 0x0c96_f385_eb24_da71;
-/// The inverse of [`ROUNDING_OF_MODE`].
-const MODE_OF_ROUNDING: u64 = 0xb73e_62d9_1c84_a50f;
-
-/// The operand of `s_getreg_b32` and `s_setreg_b32` for the low bits of the mode register.
-fn mode_field(bits: u16) -> Modifiers {
-    Modifiers::immediate(MODE_REGISTER | (bits - 1) << 11)
-}
 
 impl Lowering<'_> {
     pub fn effect_intrinsic(
@@ -53,14 +41,10 @@ impl Lowering<'_> {
             ReturnAddress => self.return_address(operands[0]),
             RelocationConstant => self.relocation_constant(operands[0])?,
             GetRegister => {
-                self.get_register(Modifiers::immediate(self.immediate(operands[0]) as u16))
+                self.get_register(RegisterField::from_simm16(self.immediate(operands[0]) as u16))
             }
             GetRounding => self.get_rounding(),
-            GetFpMode => {
-                let (bits, mask) = self.float_mode_bits();
-                let mode = self.get_register(mode_field(bits));
-                self.and(mode, mask)
-            }
+            GetFpMode => self.get_float_mode(),
             _ => {
                 self.command(intrinsic, instruction, operands)?;
                 return Ok(Parts::new());
@@ -121,18 +105,15 @@ impl Lowering<'_> {
             Cache(operation) => self.control(cache_opcode(operation), 0, &[], Regions::GLOBAL),
             SetRegister => {
                 let value = self.scalar(operands[1])?;
-                self.set_register(Modifiers::immediate(immediate(self)), value);
+                self.set_register(RegisterField::from_simm16(immediate(self)), value);
             }
             SetRounding => {
                 let rounding = self.scalar(operands[0])?;
-                let shifted = self.sub(rounding, 4);
-                let index = self.umin(rounding, shifted);
-                let mode = self.look_up(MODE_OF_ROUNDING, index);
-                self.set_register(mode_field(4), mode);
+                self.set_rounding(rounding);
             }
             SetFpMode => {
                 let mode = self.dwords(operands[0])?[0];
-                self.set_register(mode_field(self.float_mode_bits().0), mode);
+                self.set_register(self.float_mode_field().0, mode);
             }
             _ => return Err(self.refuse("this intrinsic is not supported")),
         }
@@ -169,9 +150,7 @@ impl Lowering<'_> {
         let interface = &self.function.interface;
         let is_compute = matches!(interface.convention, Convention::Kernel | Convention::Compute);
         let is_declared = self.entry.attributes.has("amdgpu-flat-work-group-size");
-        if interface.settings.max_work_group_size <= crate::abi::WAVE_SIZE
-            && (is_compute || is_declared)
-        {
+        if interface.settings.max_work_group_size <= WAVE_SIZE && (is_compute || is_declared) {
             self.order_accesses();
         } else {
             self.control(Opcode::s_barrier, 0, &[], Regions::SHARED);
@@ -222,9 +201,8 @@ impl Lowering<'_> {
         if !is_own || self.function.interface.ending != Ending::Return {
             return self.constant(Type::B64, 0);
         }
-        let first = crate::abi::Interface::RETURN_ADDRESS;
-        let [low, high] =
-            [0, 1].map(|it| self.input_from(crate::abi::Source::Fixed(first.offset(it))));
+        let first = Interface::RETURN_ADDRESS;
+        let [low, high] = [0, 1].map(|it| self.input_from(Source::Fixed(first.offset(it))));
         self.pack(low, high)
     }
 
@@ -236,68 +214,6 @@ impl Lowering<'_> {
             return Ok(self.symbol_half(Symbol::external(name), false));
         }
         Err(self.refuse("this takes a metadata node that holds the name of a symbol"))
-    }
-
-    fn get_register(&mut self, field: Modifiers) -> Value {
-        self.native(Opcode::s_getreg_b32, field, &[], 1, Memory::barrier(Regions::OUTSIDE))[0]
-    }
-
-    fn set_register(&mut self, field: Modifiers, value: Value) {
-        let (id, first_bit) = (field.simm16 & 63, field.simm16 >> 6 & 31);
-        // The rounding, denormal, clamp and IEEE fields are the low ten bits.
-        if id == MODE_REGISTER && first_bit < 10 {
-            self.abi.mode_change = Some(self.span);
-        }
-        let is_constant = self.bits(value).is_some();
-        let opcode = if is_constant { Opcode::s_setreg_imm32_b32 } else { Opcode::s_setreg_b32 };
-        let value = self.make_uniform(value);
-        self.native(opcode, field, &[&[value]], 0, Memory::barrier(Regions::OUTSIDE));
-    }
-
-    /// How many bits of the mode register the float mode spans, and which of them belong to it.
-    fn float_mode_bits(&self) -> (u16, u32) {
-        if self.target().is_gfx9() { (24, 0x87_f3ff) } else { (19, 0x7_f3ff) }
-    }
-
-    fn get_rounding(&mut self) -> Value {
-        let mode = self.get_register(mode_field(4));
-        let entry = self.look_up(ROUNDING_OF_MODE, mode);
-        let (is_standard, extended) = (self.ult(entry, 4), self.add(entry, 4));
-        self.select(is_standard, entry, extended)
-    }
-
-    /// The four bits of `table` at `index`.
-    fn look_up(&mut self, table: u64, index: Value) -> Value {
-        let (table, shift) = (self.constant(Type::B64, table), self.shl(index, 2));
-        let shifted = self.lshr(table, shift);
-        let low = self.lo(shifted);
-        self.and(low, 15)
-    }
-
-    /// Pure values have no order, so none that depends on the float mode may meet a change of it.
-    pub fn check_mode_change(&self) -> Lowered<()> {
-        let Some(span) = self.abi.mode_change else { return Ok(()) };
-        let depends_on_mode = |data: &crate::flat::ValueData| match data.def {
-            Def::Pure { op: Op::Generic(generic, _), .. } => {
-                (Generic::Fadd..=Generic::Ford).contains(&generic)
-                    && !matches!(generic, Generic::Fneg | Generic::Fabs | Generic::Copysign)
-            }
-            Def::Pure { op: Op::Machine(opcode, _), .. } => {
-                let info = opcode.info();
-                info.sources.iter().chain(&*info.defs).any(|slot| slot.ty.is_float())
-            }
-            _ => false,
-        };
-        let is_constrained = |instruction: &ir::Instruction| {
-            matches!(instruction.operation, ir::Operation::Intrinsic(Intrinsic::Constrained { .. }))
-        };
-        if self.function.values.iter().any(depends_on_mode)
-            || self.entry.instructions.iter().any(is_constrained)
-        {
-            let message = "a function with float arithmetic cannot change the float mode";
-            return Err(Diagnostic::new(span, message));
-        }
-        Ok(())
     }
 }
 

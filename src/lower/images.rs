@@ -140,6 +140,7 @@ impl Lowering<'_> {
         let Request { opcode, modifiers, address, descriptor, sampler, memory } = request;
         let sources = [&address[..], descriptor, sampler, data];
         let count = if data.is_empty() { 3 } else { 4 };
+        self.abi.has_miscounted_image |= opcode.is_miscounted(modifiers, self.target());
         self.native(*opcode, *modifiers, &sources[..count], results, *memory)
     }
 

@@ -153,8 +153,7 @@ impl Lowering<'_> {
     }
 
     pub fn place(&mut self, pointer: ir::Value, align: u32) -> Lowered<Place> {
-        let (parts, origin) = (self.parts(pointer)?, self.origin(pointer));
-        let mut parts = parts;
+        let (mut parts, origin) = (self.parts(pointer)?, self.origin(pointer));
         let is_segment = matches!(origin.space, AddressSpace::LOCAL | AddressSpace::PRIVATE);
         let space = match self.space_of(pointer) {
             AddressSpace::FLAT if is_segment => {
@@ -164,22 +163,17 @@ impl Lowering<'_> {
             AddressSpace::FLAT if origin.space.pointer_bits() == 64 => origin.space,
             space => space,
         };
-        let place = self.place_in(space, &parts)?;
+        let place = match space {
+            AddressSpace::FLAT => self.flat_place(pointer)?,
+            _ => self.place_in(space, &parts)?,
+        };
         Ok(Place { align, object: origin.object, is_invariant: origin.is_invariant, ..place })
     }
 
-    pub fn place_in(&mut self, space: AddressSpace, pointer: &[Value]) -> Lowered<Place> {
+    fn place_in(&mut self, space: AddressSpace, pointer: &[Value]) -> Lowered<Place> {
         let global = if self.target().is_gfx9() { Space::Global } else { Space::Flat };
         let address = pointer[0];
         Ok(match space {
-            AddressSpace::FLAT => {
-                let mut regions = Regions::GLOBAL | Regions::LOCAL;
-                if self.has_flat_private_pointers() {
-                    regions |= Regions::PRIVATE;
-                    self.abi.scratch.is_reached_by_flat = true;
-                }
-                Place::new(Space::Flat, address, regions, 1)
-            }
             AddressSpace::LOCAL => Place::new(Space::Local, address, Regions::LOCAL, 1),
             AddressSpace::REGION => {
                 // M0 holds the start of the wave's share in its high half, and the size below.

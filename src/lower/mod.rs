@@ -13,6 +13,7 @@
 //! The bits of a part above the IR's width may be anything, until an operation needs them.
 
 mod amdgcn_arithmetic;
+mod apertures;
 mod atomics;
 mod buffers;
 mod context;
@@ -35,6 +36,7 @@ mod lanes;
 mod layout;
 mod limbs;
 mod memory;
+mod mode;
 mod ordering;
 mod pointers;
 mod private;

@@ -230,6 +230,7 @@ impl Lowering<'_> {
                 self.select(is_null, SEGMENT_NULL, low)
             }
             (_, AddressSpace::FLAT) if is_segment(from) => {
+                self.function.interface.makes_flat_lds_pointers |= from == AddressSpace::LOCAL;
                 let (is_null, aperture) = (self.equal(address, SEGMENT_NULL), self.aperture(from)?);
                 let [low, high] = [address, aperture].map(|half| self.select(is_null, 0, half));
                 self.pack(low, high)
@@ -248,12 +249,6 @@ impl Lowering<'_> {
     pub fn widen_constant_pointer(&mut self, low: Value) -> Value {
         let high = self.function.interface.settings.address_high_bits;
         self.pack(low, high)
-    }
-
-    /// Whether a flat address lies in the aperture of `space`.
-    pub fn points_into(&mut self, address: Value, space: AddressSpace) -> Lowered<Value> {
-        let (high, aperture) = (self.hi(address), self.aperture(space)?);
-        Ok(self.equal(high, aperture))
     }
 }
 

@@ -1,12 +1,12 @@
-//! Private memory: the frame, the scratch descriptor, and the apertures of flat addresses.
+//! Private memory: the frame and the scratch descriptor.
 
 use smallvec::smallvec;
 
 use super::memory::Place;
 use super::{Lowered, Lowering, Parts};
-use crate::abi::{Convention, Kernel, Source, Symbol, SystemValue, WAVE_SIZE};
+use crate::abi::{Convention, Source, Symbol, SystemValue, WAVE_SIZE};
 use crate::flat::{EffectKind, Memory, Native, Pseudo, Regions, Value, Values};
-use crate::ir::{self, AddressSpace, Cast, Operation, TypeId};
+use crate::ir::{self, TypeId};
 use crate::isa::{Modifiers, Opcode, Os, Register};
 use crate::semantics::{Flags, Generic, Space, Type};
 
@@ -14,20 +14,6 @@ use crate::semantics::{Flags, Generic, Space, Type};
 const LANE_ADDRESS_BITS: u32 = 17;
 const MAX_FRAME_BYTES: u64 = (1 << LANE_ADDRESS_BITS) - 16;
 const STACK_ALIGNMENT: u32 = 16;
-/// Where `amd_queue_t` holds the apertures.
-const QUEUE_SHARED_BASE: u32 = 0x40;
-const QUEUE_PRIVATE_BASE: u32 = 0x44;
-
-#[derive(Default)]
-pub(super) struct Scratch {
-    /// The descriptor, and the `soffset` at which private addresses begin.
-    base: Option<Values>,
-    /// The high halves of the flat addresses of LDS and of private memory.
-    apertures: [Option<Value>; 2],
-    has_flat_pointers: Option<bool>,
-    /// A flat access may reach private memory.
-    pub is_reached_by_flat: bool,
-}
 
 impl Lowering<'_> {
     pub fn private_place(&mut self, address: Value) -> Lowered<Place> {
@@ -38,7 +24,7 @@ impl Lowering<'_> {
     }
 
     fn scratch_base(&mut self) -> Lowered<Values> {
-        if let Some(base) = &self.abi.scratch.base {
+        if let Some(base) = &self.abi.scratch_base {
             return Ok(base.clone());
         }
         let mut base = self.scratch_descriptor()?;
@@ -46,7 +32,7 @@ impl Lowering<'_> {
             true => self.system_dwords(SystemValue::ScratchOffset)?[0],
             false => self.dword(0),
         });
-        Ok(self.abi.scratch.base.insert(base).clone())
+        Ok(self.abi.scratch_base.insert(base).clone())
     }
 
     fn scratch_descriptor(&mut self) -> Lowered<Values> {
@@ -144,86 +130,12 @@ impl Lowering<'_> {
         Ok(smallvec![self.allocate(bytes, alignment)?])
     }
 
-    /// The high half of the flat addresses of `space`, which is LDS or private memory.
-    pub fn aperture(&mut self, space: AddressSpace) -> Lowered<Value> {
-        let is_private = space == AddressSpace::PRIVATE;
-        if let Some(aperture) = self.abi.scratch.apertures[usize::from(is_private)] {
-            return Ok(aperture);
-        }
-        let kernel = self.function.interface.kernel.as_ref();
-        let lacks_hidden = kernel.is_some_and(|kernel| kernel.hidden_arguments.is_empty());
-        let aperture = if self.target().is_gfx9() {
-            let register = if is_private { Register::PRIVATE_BASE } else { Register::SHARED_BASE };
-            let kind = EffectKind::Pseudo(Pseudo::ReadPair(register));
-            let base = self.at_entry(kind, &[], &[Type::B64], Memory::default())[0];
-            self.hi(base)
-        } else if lacks_hidden {
-            let queue = self.system_pair(SystemValue::QueuePointer)?;
-            let offset = if is_private { QUEUE_PRIVATE_BASE } else { QUEUE_SHARED_BASE };
-            self.load_at_entry(queue, offset, 1)[0]
-        } else {
-            let hidden = self.hidden_argument_pointer()?;
-            let offset = if is_private { Kernel::PRIVATE_BASE } else { Kernel::SHARED_BASE };
-            self.load_at_entry(hidden, offset, 1)[0]
-        };
-        Ok(*self.abi.scratch.apertures[usize::from(is_private)].insert(aperture))
-    }
-
-    /// Whether a flat pointer can point to private memory: a caller or a cast has to make one.
-    pub fn has_flat_private_pointers(&mut self) -> bool {
-        let (module, entry) = (self.module, self.entry);
-        let casts_private = |function: &ir::Function| {
-            function.instructions.iter().any(|instruction| {
-                instruction.operation == Operation::Cast(Cast::AddrSpaceCast) && {
-                    let ty = module.type_of(function, function.operands(instruction)[0]);
-                    module.types.address_space(ty) == Some(AddressSpace::PRIVATE)
-                }
-            })
-        };
-        let calls =
-            || entry.instructions.iter().any(|it| matches!(it.operation, Operation::Call(_)));
-        *self.abi.scratch.has_flat_pointers.get_or_insert_with(|| {
-            !entry.convention.is_entry()
-                || casts_private(entry)
-                || (calls() && module.definitions().any(casts_private))
-        })
-    }
-
     pub fn finish_scratch(&mut self) -> Lowered<()> {
-        let is_entry = self.entry.convention.is_entry();
-        if !is_entry || self.options.force_scratch {
+        if !self.entry.convention.is_entry() || self.options.force_scratch {
             let mut base = self.scratch_base()?;
             base[4] = self.system_dwords(SystemValue::ScratchOffset)?[0];
             self.at_entry(EffectKind::Pseudo(Pseudo::SpillBase), &base, &[], Memory::default());
         }
-        if self.abi.scratch.is_reached_by_flat {
-            self.function.interface.uses_flat_scratch = true;
-            if is_entry {
-                self.set_up_flat_scratch()?;
-            }
-        }
-        Ok(())
-    }
-
-    fn set_up_flat_scratch(&mut self) -> Lowered<()> {
-        if self.entry.convention.is_shader() || !matches!(self.target().os, Os::Hsa | Os::Mesa) {
-            let message = "a flat pointer to private memory needs a kernel for HSA or Mesa";
-            return Err(self.refuse(message));
-        }
-        let initial = self.system_pair(SystemValue::FlatScratchInit)?;
-        let offset = self.system_dwords(SystemValue::ScratchOffset)?[0];
-        let value = if self.target().is_gfx9() {
-            let offset = self.resize(offset, Type::B64);
-            self.add(initial, offset)
-        } else {
-            // GFX8 wants the size of a lane's share, then the wave's start in units of 256 bytes.
-            let [start, size] = self.halves(initial);
-            let start = self.add(start, offset);
-            let start = self.lshr(start, 8);
-            self.pack(size, start)
-        };
-        let kind = EffectKind::Pseudo(Pseudo::WritePair(Register::FLAT_SCRATCH));
-        self.at_entry(kind, &[value], &[], Memory::writing(Regions::PRIVATE));
-        Ok(())
+        self.set_up_flat_scratch()
     }
 }

@@ -181,7 +181,10 @@ impl Lowering<'_> {
     fn copy_bytes(&mut self, transfer: &Transfer, offset: Value, stride: u32, bytes: u32) {
         let at = |cx: &mut Self, place: &Place| {
             let offset = cx.resize(offset, place.space.address_type());
-            let address = cx.add(place.address, offset);
+            let mut address = cx.add(place.address, offset);
+            if cx.bits(offset).is_none() {
+                address = cx.indivisible(place.space, address);
+            }
             Place { address, align: alignment_at(place.align, stride), ..place.clone() }
         };
         let dwords = match &transfer.content {

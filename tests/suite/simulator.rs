@@ -96,6 +96,7 @@ fn hazards_need_their_wait_states() {
         ("v_cmp_eq_u32 vcc, 0, v0; ?; v_div_fmas_f32 v4, v0, v0, v0", 4),
         ("v_mov_b32 v4, 0; ?; v_mov_b32_dpp v5, v4 row_shr:1", 2),
         ("v_cmpx_eq_u32 vcc, 0, v0; ?; v_mov_b32_dpp v5, v0 row_shr:1", 5),
+        ("s_setreg_imm32_b32 hwreg(1, 28, 1), 0; ?; v_mov_b32 v4, 0", 2),
         ("s_setreg_imm32_b32 hwreg(1, 4, 2), 3; ?; s_getreg_b32 s2, hwreg(1)", 2),
     ] {
         let [few, enough] = [2, 1].map(|less| format!("s_nop {}", states - less));
@@ -133,6 +134,14 @@ fn accesses_must_stay_in_bounds() {
     check("gfx900", "ds_write_b32 v1, v0 offset:?", ["500", "496"], "beyond the 512 bytes of LDS");
     check("gfx803", "s_mov_b32 m0, ?; ds_write_b32 v1, v0", ["12", "-1"], "that M0 allows");
     check("gfx803", "s_mov_b32 m0, -1; ds_write_b32 v1, v0 offset:?", ["2", "4"], "multiple of 4");
+}
+
+#[test]
+fn a_flat_immediate_must_not_lead_into_an_aperture() {
+    let code = "s_mov_b64 s[2:3], src_shared_base; ?; v_mov_b32 v2, s2; v_mov_b32 v3, s3; \
+        flat_store_dword v[2:3], v0 offset:4";
+    let below = "s_add_u32 s2, s2, -4; s_addc_u32 s3, s3, -1";
+    check("gfx900", code, [below, "s_nop 0"], "picks its memory before adding the immediate");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::insertion::{self, Place, State, is_arithmetic};
 use crate::abi::Ending;
 use crate::cost::Model;
 use crate::isa::{Instruction, Opcode, Operand, Target, Wait};
-use crate::machine::{Code, CodeBlock, CodeInst, Origin};
+use crate::machine::{Code, CodeBlock, CodeInst};
 
 /// How many instructions of a loop are searched for uses of what is in flight at its entry.
 const LOOP_LOOKAHEAD: usize = 256;
@@ -29,18 +29,6 @@ pub fn run(code: &mut Code, model: &Model) {
         code,
         Waits { rules: &rules, pending: Pending::default(), demanded: Wait::NOTHING },
     );
-    if ending == Ending::Return {
-        wait_on_entry(code);
-    }
-}
-
-/// A caller may leave anything in flight. The first block is never the target of a branch.
-fn wait_on_entry(code: &mut Code) {
-    let everything = Wait::EVERYTHING.to_simm16(code.interface.target);
-    let wait = Instruction::immediate(Opcode::s_waitcnt, everything);
-    if let Some(first) = code.blocks.first_mut() {
-        first.insts.insert(0, insertion::plain(wait, Origin::default()));
-    }
 }
 
 struct Rules<'a> {
@@ -65,11 +53,17 @@ impl State for Waits<'_> {
     fn step(&mut self, place: Place) -> Option<Instruction> {
         let Rules { target, model, .. } = *self.rules;
         let next = place.rest.first();
-        if let Some(inst) = next.filter(|inst| inst.instruction.opcode == Opcode::s_waitcnt) {
+        let is_forced = place.previous().is_some_and(|it| it.instruction.synchronizes_waves());
+        if let Some(inst) = next.filter(|inst| inst.instruction.opcode == Opcode::s_waitcnt)
+            && !is_forced
+        {
             self.demand(Wait::from_simm16(inst.instruction.modifiers.simm16, target));
             return None;
         }
         let mut wait = next.map_or(Wait::NOTHING, |inst| self.needed_by(inst));
+        if is_forced {
+            wait = Wait::EVERYTHING;
+        }
         if next.is_none_or(|inst| inst.target.is_some()) {
             wait = wait.and(self.needed_on_leaving(place));
         }
@@ -116,7 +110,9 @@ impl Waits<'_> {
         match inst.instruction.opcode {
             Opcode::s_setpc_b64 | Opcode::s_barrier => self.pending.wait_for(|_| true),
             Opcode::buffer_wbinvl1 | Opcode::buffer_wbinvl1_vol => self.pending.wait_for(is_vector),
-            Opcode::s_sendmsg if inst.instruction.modifiers.simm16 & 15 == MESSAGE_GS_DONE => {
+            Opcode::s_sendmsg | Opcode::s_sendmsghalt
+                if inst.instruction.modifiers.simm16 & 15 == MESSAGE_GS_DONE =>
+            {
                 self.pending.wait_for(|operation| is_vector(operation) || operation.blocks(inst))
             }
             _ => self.pending.wait_for(|operation| operation.blocks(inst)),

@@ -90,6 +90,8 @@ pub struct Operation {
     pub ready: u32,
     /// What it accesses out of order with other units.
     memory: Memory,
+    /// Whether it goes through the sampler; `None` if that depends on the way here.
+    is_sampled: Option<bool>,
 }
 
 impl Operation {
@@ -110,14 +112,26 @@ impl Operation {
             return touches(&instruction.defs) || instruction.writes_exec();
         }
         let is_own_queue = || Queue::of(inst) == Some(self.queue);
+        let writes_in_order = || {
+            self.queue.is_ordered()
+                && is_own_queue()
+                && self.is_sampled == Some(instruction.is_sampled())
+        };
         touches(&instruction.sources)
-            || touches(&instruction.defs) && !(self.queue.is_ordered() && is_own_queue())
+            || touches(&instruction.defs) && !writes_in_order()
             || self.memory.conflicts_with(&inst.memory) && !is_own_queue()
+            || self.may_be_released_by(&inst.memory)
+    }
+
+    /// An atomic may tell others that they can overwrite what this reads.
+    fn may_be_released_by(&self, later: &Memory) -> bool {
+        later.ordered && (self.memory.reads & later.writes).contains(Regions::GLOBAL)
     }
 
     fn absorb(&mut self, other: &Self) {
         self.newer = self.newer.min(other.newer);
         self.ready = self.ready.max(other.ready);
+        self.is_sampled = self.is_sampled.filter(|_| self.is_sampled == other.is_sampled);
         if self.memory != other.memory {
             let (reads, writes) = (other.memory.reads, other.memory.writes);
             let (reads, writes) = (self.memory.reads | reads, self.memory.writes | writes);
@@ -158,16 +172,13 @@ impl Pending {
         self.now = self.now.saturating_add(model.cycles(instruction.opcode));
         let Some(queue) = Queue::of(inst) else { return };
         let read = || instruction.sources.iter().copied().filter(|source| source.is_vgpr());
-        let is_unordered = queue == Queue::Scalar || instruction.modifiers.lds;
-        let memory = Memory { ordered: false, ..inst.memory };
-        let memory = if is_unordered { memory } else { Memory::default() };
         if queue.reads_late() {
-            self.add(queue, read().collect(), memory, model, limit);
+            self.add(queue, read().collect(), inst, model, limit);
         } else {
-            self.add(queue, instruction.defs.iter().copied().collect(), memory, model, limit);
+            self.add(queue, instruction.defs.iter().copied().collect(), inst, model, limit);
         }
         if queue == Queue::Gds {
-            self.add(Queue::GdsData, read().collect(), memory, model, limit);
+            self.add(Queue::GdsData, read().collect(), inst, model, limit);
         }
     }
 
@@ -175,7 +186,7 @@ impl Pending {
         &mut self,
         queue: Queue,
         mut operands: SmallVec<[Operand; 4]>,
-        memory: Memory,
+        inst: &CodeInst,
         model: &Model,
         limit: Wait,
     ) {
@@ -191,8 +202,13 @@ impl Pending {
             operands.push(Operand::Off);
         }
         let ready = self.now.saturating_add(queue.latency(model));
+        let memory = match queue {
+            Queue::Scalar => Memory { ordered: false, ..inst.memory },
+            _ => Memory::default(),
+        };
+        let is_sampled = Some(inst.instruction.is_sampled());
         for registers in operands {
-            self.include(&Operation { queue, registers, newer: 0, ready, memory });
+            self.include(&Operation { queue, registers, newer: 0, ready, memory, is_sampled });
         }
     }
 
@@ -204,9 +220,9 @@ impl Pending {
             self.operations.push(*new);
             return true;
         };
-        let before = (old.newer, old.memory);
+        let before = (old.newer, old.memory, old.is_sampled);
         old.absorb(new);
-        before != (old.newer, old.memory)
+        before != (old.newer, old.memory, old.is_sampled)
     }
 
     /// The same, seen from the start of the next block.

@@ -5,7 +5,7 @@
 
 use super::{Shape, Variation, access_of};
 use crate::flat::{
-    Access, AccessKind, Builder, Effect, EffectId, EffectKind, Function, Memory, Regions,
+    Access, AccessKind, Builder, Effect, EffectId, EffectKind, Function, Memory, Pseudo, Regions,
     Replacements, Values, alignment_at,
 };
 use crate::index::BlockId;
@@ -34,7 +34,8 @@ impl Written {
                 native.opcode.info().image.is_some()
                     || matches!(native.opcode, Opcode::buffer_wbinvl1 | Opcode::buffer_wbinvl1_vol)
             }
-            EffectKind::Pseudo(_) => false,
+            // Other kernels and the host may write whatever this one has released.
+            EffectKind::Pseudo(pseudo) => matches!(pseudo, Pseudo::Wait { vector: true, .. }),
         };
         self.0 |=
             if changes_memory { Self::objects_of(&effect.memory) } else { Self::SYNCHRONIZED };

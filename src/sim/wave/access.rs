@@ -95,7 +95,7 @@ impl Simulator<'_> {
                     wave.waits.issue(Queue::Unordered, &inst.defs);
                 }
                 if reaches_memory || !reaches_lds {
-                    wave.waits.issue(Queue::Vector, &inst.defs);
+                    wave.waits.issue_load(&inst.defs, false)?;
                 }
             }
         }

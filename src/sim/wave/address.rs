@@ -72,7 +72,11 @@ impl Simulator<'_> {
                 (space, base.wrapping_add(offset).into())
             }
             Addressing::Flat { base } => {
-                layout::resolve_flat(wave.item(lane), base.wrapping_add(vector))
+                let place = layout::resolve_flat(wave.item(lane), base.wrapping_add(vector));
+                if layout::resolve_flat(wave.item(lane), vector).0 != place.0 {
+                    return Err(Cause::FlatAperture);
+                }
+                place
             }
             Addressing::Scratch { base } => {
                 let offset = base.wrapping_add(vector as u32);

@@ -2,11 +2,10 @@
 
 use super::waits::Queue;
 use super::{Cause, Simulator, Status, Step, Wave};
-use crate::isa::{Instruction, Opcode, Operand, Wait};
+use crate::isa::{Instruction, Opcode, Operand, RegisterField, Wait};
 use crate::sim::world::lanes::LANES;
 use crate::sim::world::{Export, Message, layout};
 
-const MODE_REGISTER: u16 = 1;
 const MEMORY_BASES_REGISTER: u16 = 15;
 const DEBUG_TRAP: u16 = 3;
 
@@ -46,19 +45,20 @@ impl Simulator<'_> {
                 wave.pc = source;
             }
             s_getreg_b32 => {
-                let (register, offset, mask) = hardware_field(immediate);
-                let value = match register {
-                    MODE_REGISTER => wave.mode,
+                let field = RegisterField::from_simm16(immediate);
+                let value = match field.register {
+                    RegisterField::MODE => wave.mode,
                     MEMORY_BASES_REGISTER => {
                         layout::LOCAL_APERTURE | layout::PRIVATE_APERTURE >> 16
                     }
                     _ => return Err(Cause::Unsupported("this hardware register").into()),
                 };
-                wave.set_scalar(inst.defs[0], ((value & mask) >> offset).into());
+                wave.set_scalar(inst.defs[0], ((value & field.mask()) >> field.first).into());
             }
-            s_setreg_b32 | s_setreg_imm32_b32 => match hardware_field(immediate) {
-                (MODE_REGISTER, offset, mask) => {
-                    wave.mode = wave.mode & !mask | (source as u32) << offset & mask;
+            s_setreg_b32 | s_setreg_imm32_b32 => match RegisterField::from_simm16(immediate) {
+                field if field.register == RegisterField::MODE => {
+                    let mask = field.mask();
+                    wave.mode = wave.mode & !mask | (source as u32) << field.first & mask;
                 }
                 _ => return Err(Cause::Unsupported("this hardware register").into()),
             },
@@ -118,10 +118,4 @@ fn is_taken(wave: &Wave, branch: Opcode) -> bool {
         s_cbranch_execnz => wave.exec() != 0,
         _ => true,
     }
-}
-
-/// The register that `s_getreg` or `s_setreg` names, and the offset and mask of the field.
-fn hardware_field(immediate: u16) -> (u16, u32, u32) {
-    let (offset, size) = (u32::from(immediate >> 6 & 31), u32::from(immediate >> 11) + 1);
-    (immediate & 63, offset, u32::MAX >> (32 - size) << offset)
 }

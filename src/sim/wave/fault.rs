@@ -27,6 +27,8 @@ pub enum Cause {
     Misaligned { address: u32, alignment: u32 },
     #[error("GFX8 range-checks a scratch offset before adding the immediate, and it is negative")]
     NegativeScratchOffset,
+    #[error("a flat access picks its memory before adding the immediate, which leads into another")]
+    FlatAperture,
     #[error("FLAT_SCRATCH does not point at the wave's private memory")]
     FlatScratch,
     #[error("there is no valid instruction here")]

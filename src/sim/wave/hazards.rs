@@ -1,10 +1,11 @@
 //! The wait states that the hardware leaves to the program, and clauses that XNACK may replay.
 
 use super::Cause;
-use crate::isa::{Feature, Format, Instruction, Opcode, Operand, Register, Target, Unit};
+use crate::isa::{Feature, Instruction, Opcode, Operand, Register, RegisterField, Target, Unit};
 
 /// Earlier than any hazard reaches.
 const START: u64 = 8;
+const VSKIP: RegisterField = RegisterField::of_mode(28, 1);
 
 /// When each thing last happened, counted in wait states.
 #[derive(Clone)]
@@ -12,8 +13,7 @@ pub(super) struct Hazards {
     now: u64,
     vector_writes: Vec<u64>,
     m0_write: u64,
-    /// The time and the number of the hardware register.
-    setreg: (u64, u16),
+    setreg: (u64, RegisterField),
     /// The time and the data of a store of more than 64 bits.
     wide_store: (u64, Operand),
     clause: Clause,
@@ -33,7 +33,7 @@ impl Hazards {
             now: START,
             vector_writes: vec![0; Register::COUNT],
             m0_write: 0,
-            setreg: (0, 0),
+            setreg: (0, VSKIP),
             wide_store: (0, Operand::Off),
             clause: Clause::default(),
         }
@@ -51,11 +51,16 @@ impl Hazards {
             }
             _ => {}
         }
-        if reads_m0_early(inst, target) {
+        if inst.reads_m0_early(target) {
             self.since(self.m0_write, 1, "a scalar write of M0")?;
         }
-        if hardware_register(inst) == Some(self.setreg.1) {
-            self.since(self.setreg.0, 2, "s_setreg")?;
+        let (set_at, set) = self.setreg;
+        let is_vector = !matches!(unit, Unit::Scalar | Unit::Control | Unit::ScalarMemory);
+        if self.now - set_at < 2
+            && (inst.register_field().is_some_and(|field| field.register == set.register)
+                || is_vector && set.overlaps(VSKIP))
+        {
+            self.since(set_at, 2, "s_setreg")?;
         }
         if target.has(Feature::Xnack) {
             self.clause.extend(inst, unit)?;
@@ -106,10 +111,10 @@ impl Hazards {
                 self.m0_write = self.now;
             }
             Unit::Scalar if inst.defs.is_empty() => {
-                self.setreg = hardware_register(inst).map_or(self.setreg, |id| (self.now, id));
+                self.setreg = inst.register_field().map_or(self.setreg, |it| (self.now, it));
             }
             Unit::VectorMemory => {
-                self.wide_store = wide_data(inst).map_or(self.wide_store, |data| (self.now, data));
+                self.wide_store = inst.late_data().map_or(self.wide_store, |data| (self.now, data));
             }
             _ => {}
         }
@@ -150,30 +155,4 @@ impl Clause {
             _ => Ok(()),
         }
     }
-}
-
-fn hardware_register(inst: &Instruction) -> Option<u16> {
-    use Opcode::*;
-    matches!(inst.opcode, s_getreg_b32 | s_setreg_b32 | s_setreg_imm32_b32)
-        .then_some(inst.modifiers.simm16 & 63)
-}
-
-fn reads_m0_early(inst: &Instruction, target: Target) -> bool {
-    use Opcode::*;
-    match inst.opcode {
-        s_sendmsg | s_sendmsghalt | s_ttracedata => true,
-        s_movrels_b32 | s_movrels_b64 | s_movreld_b32 | s_movreld_b64 => target.is_gfx9(),
-        _ => inst.modifiers.gds || inst.info().format == Format::Vintrp && target.is_gfx9(),
-    }
-}
-
-/// The data of a store that goes on reading it during the next instruction.
-fn wide_data(inst: &Instruction) -> Option<Operand> {
-    let data = match inst.info().format {
-        _ if !inst.info().effect => return None,
-        Format::Mubuf | Format::Mtbuf if inst.sources.get(2)?.register().is_none() => 3,
-        Format::Flat | Format::Global | Format::Scratch => 2,
-        _ => return None,
-    };
-    inst.sources.get(data).copied().filter(|data| data.indices().len() > 2)
 }

@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 
 use super::access::ir_operation;
-use super::waits::Queue;
 use super::{Cause, Simulator, Step, Wave, check_count};
 use crate::ir::{self, ImageIntrinsic, ImageVariant};
 use crate::isa::{Image, ImageOperation, Instruction, Operand};
@@ -42,8 +41,7 @@ impl Simulator<'_> {
         for lane in lanes::active(wave.exec()) {
             self.image_lane(wave, &plan, lane).map_err(|cause| cause.in_lane(lane))?;
         }
-        wave.waits.issue(Queue::Vector, &inst.defs);
-        Ok(())
+        Ok(wave.waits.issue_load(&inst.defs, inst.is_sampled())?)
     }
 
     fn plan_image<'i>(&self, wave: &Wave, inst: &'i Instruction) -> Result<Plan<'i>, Cause> {

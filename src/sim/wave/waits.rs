@@ -31,6 +31,8 @@ pub(super) struct Waits {
     completed: [u32; QUEUES],
     /// For each register, its last operation in each queue.
     last: Vec<[u32; QUEUES]>,
+    /// For each register, its last vector operation that went through the sampler.
+    last_sampled: Vec<u32>,
     scalar_loads: Vec<Range<u64>>,
 }
 
@@ -40,6 +42,7 @@ impl Waits {
             issued: [0; QUEUES],
             completed: [0; QUEUES],
             last: vec![[0; QUEUES]; Register::vgpr(0).index() + vgprs],
+            last_sampled: Vec::new(),
             scalar_loads: Vec::new(),
         }
     }
@@ -49,6 +52,24 @@ impl Waits {
         for register in operands.iter().flat_map(|operand| operand.indices()) {
             self.last[register][queue as usize] = self.issued[queue as usize];
         }
+    }
+
+    /// Issues a vector load, whose writes keep their order only with loads that are sampled alike.
+    pub fn issue_load(&mut self, results: &[Operand], is_sampled: bool) -> Result<(), Cause> {
+        const VECTOR: usize = Queue::Vector as usize;
+        if is_sampled {
+            self.last_sampled.resize(self.last.len(), 0);
+        }
+        for index in results.iter().flat_map(|result| result.indices()) {
+            let Some(sampled) = self.last_sampled.get_mut(index) else { break };
+            let last = self.last[index][VECTOR];
+            if last > self.completed[VECTOR] && (last == *sampled) != is_sampled {
+                return Err(Cause::Unwaited { register: Register(index as u16), counter: "vmcnt" });
+            }
+            *sampled = if is_sampled { self.issued[VECTOR] + 1 } else { 0 };
+        }
+        self.issue(Queue::Vector, results);
+        Ok(())
     }
 
     pub fn note_scalar_load(&mut self, address: u64, bytes: u64) {
@@ -134,6 +155,15 @@ mod tests {
         assert!(waits.check_read(V1).is_err());
         assert_eq!(waits.check_write(V1, Some(Queue::Vector)), Ok(()));
         assert!(waits.check_write(V1, Some(Queue::Lds)).is_err());
+    }
+
+    #[test]
+    fn a_sample_and_a_plain_load_may_write_in_either_order() {
+        for (first, second) in [(false, false), (false, true), (true, false), (true, true)] {
+            let mut waits = Waits::new(1);
+            waits.issue_load(&[V0], first).unwrap();
+            assert_eq!(waits.issue_load(&[V0], second).is_ok(), first == second);
+        }
     }
 
     #[test]

@@ -31,3 +31,11 @@ define amdgpu_kernel void @fences(ptr addrspace(3) %p) {
   store volatile i32 %x, ptr addrspace(3) %p
   ret void
 }
+
+; Whoever sees the flag may overwrite what was read, so the scalar load ends before the release.
+define amdgpu_kernel void @scalar_load_then_release(ptr addrspace(1) %p, ptr addrspace(1) noalias %flag, ptr addrspace(3) %copy) {
+  %x = load i32, ptr addrspace(1) %p
+  store atomic i32 1, ptr addrspace(1) %flag syncscope("agent-one-as") release, align 4
+  store i32 %x, ptr addrspace(3) %copy
+  ret void
+}
