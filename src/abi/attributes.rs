@@ -120,13 +120,13 @@ impl Settings {
     }
 }
 
-fn invalid(function: &Function, name: &str) -> Diagnostic {
+pub(super) fn invalid(function: &Function, name: &str) -> Diagnostic {
     let value = function.attributes.get(name).unwrap_or_default();
     Diagnostic::new(function.span, format!("\"{value}\" is not a valid value of \"{name}\""))
 }
 
 /// The numbers in an attribute, which commas separate. There are none if it is absent.
-fn numbers(function: &Function, name: &str) -> Result<Vec<u32>, Diagnostic> {
+pub(super) fn numbers(function: &Function, name: &str) -> Result<Vec<u32>, Diagnostic> {
     let parse = |text: &str| match text.trim().strip_prefix("0x") {
         Some(digits) => u32::from_str_radix(digits, 16).ok(),
         None => text.trim().parse::<i64>().ok().map(|number| number as u32),

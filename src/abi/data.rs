@@ -1,5 +1,8 @@
 //! A module's variables in global memory, as bytes and relocations.
 
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
     AddressSpace, Cast, ConstantId, ConstantKind, Function, Global, Linkage, Module, Operation,
@@ -49,6 +52,9 @@ pub struct DataRelocation {
 #[derive(Clone, Debug)]
 pub struct DataObject {
     pub symbol: Symbol,
+    /// The section that it asks for.
+    pub section: Option<String>,
+    /// In a section that it asks for, this holds of all its variables or of none.
     pub is_constant: bool,
     pub alignment: u32,
     pub size: u64,
@@ -66,8 +72,27 @@ pub fn data_objects(module: &Module) -> Result<Vec<DataObject>, Diagnostic> {
         ) && !matches!(global.linkage, Linkage::AvailableExternally | Linkage::Appending)
             && global.section.as_deref() != Some("llvm.metadata")
     };
+    module.globals.iter().try_for_each(|global| refuse_constructors(module, global))?;
     let globals = module.globals.iter().filter(is_emitted);
-    globals.filter_map(|global| Some(DataObject::of(module, global, global.initializer?))).collect()
+    let mut objects: Vec<_> = globals
+        .filter_map(|global| Some(DataObject::of(module, global, global.initializer?)))
+        .try_collect()?;
+    let written = objects.iter().filter(|it| !it.is_constant || !it.relocations.is_empty());
+    let writable: FxHashSet<_> = written.filter_map(|object| object.section.clone()).collect();
+    for object in &mut objects {
+        object.is_constant &= object.section.as_ref().is_none_or(|name| !writable.contains(name));
+    }
+    Ok(objects)
+}
+
+/// Nothing would run them: that takes a kernel that calls through pointers.
+fn refuse_constructors(module: &Module, global: &Global) -> Result<(), Diagnostic> {
+    let is_list = matches!(&*global.name, "llvm.global_ctors" | "llvm.global_dtors");
+    if is_list && module.types.alloc_size(global.ty) != 0 {
+        let message = "global constructors and destructors are not supported";
+        return Err(Diagnostic::new(global.span, message));
+    }
+    Ok(())
 }
 
 impl DataObject {
@@ -75,6 +100,7 @@ impl DataObject {
         let types = &module.types;
         let mut object = Self {
             symbol: global.into(),
+            section: global.section.clone(),
             is_constant: global.is_constant,
             alignment: global.alignment.unwrap_or(types.alignment(global.ty)).max(4),
             size: types.alloc_size(global.ty),

@@ -9,6 +9,8 @@ use crate::ir::{Function, Linkage, Module, TypeId, Visibility};
 use crate::isa::{Os, Register, Target};
 use crate::semantics::FloatMode;
 
+const MAX_ALIGNMENT: u32 = 1 << 16;
+
 /// How a function ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -38,6 +40,8 @@ pub struct Interface {
     pub name: String,
     pub linkage: Linkage,
     pub visibility: Visibility,
+    /// What the IR asks of its address, in bytes.
+    pub alignment: u32,
     pub target: Target,
     pub convention: Convention,
     pub ending: Ending,
@@ -75,6 +79,11 @@ impl Interface {
             return Err(Diagnostic::new(function.span, "an HSA code object cannot hold a shader")
                 .with_help("use the triple amdgcn-amd-amdpal or amdgcn-mesa-mesa3d"));
         }
+        let alignment = function.alignment.unwrap_or(1);
+        if alignment > MAX_ALIGNMENT {
+            let message = format!("a function is aligned to at most {MAX_ALIGNMENT} bytes");
+            return Err(Diagnostic::new(function.span, message));
+        }
         let settings = Settings::of(module, function)?;
         let signature = Signature::of(module, function, target)?;
         let kernel = (convention == Convention::Kernel)
@@ -93,6 +102,7 @@ impl Interface {
             name: function.name.clone(),
             linkage: function.linkage,
             visibility: function.visibility,
+            alignment,
             convention,
             ending,
             float_mode: settings.float_mode(),

@@ -1,8 +1,10 @@
 //! A kernel's argument segment, as its metadata describes it.
 
-use super::attributes::dimensions;
+use super::attributes::{dimensions, numbers};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{AddressSpace, Function, Module, ParameterFlags, Type, TypeId, Types};
+use crate::ir::{
+    AddressSpace, ConstantKind, FloatType, Function, Module, ParameterFlags, Type, TypeId, Types,
+};
 use crate::isa::{Os, Target};
 
 const MAX_SEGMENT_BYTES: u64 = 1 << 20;
@@ -117,6 +119,14 @@ pub struct Kernel {
     pub work_group_size_hint: Option<[u32; 3]>,
     /// The version of OpenCL C that the module was written in.
     pub language_version: Option<[u32; 2]>,
+    /// The name of the type in `!vec_type_hint`.
+    pub vector_type_hint: Option<String>,
+    /// The most work-groups in each dimension of a launch.
+    pub max_work_groups: [Option<u32>; 3],
+    /// Set if the runtime is to launch it when it loads or unloads the object.
+    pub kind: Option<&'static str>,
+    /// The variable through which other kernels enqueue it.
+    pub enqueue_symbol: Option<String>,
 }
 
 impl Kernel {
@@ -155,6 +165,8 @@ impl Kernel {
             Os::Pal | Os::None => (4, 256),
         };
         let hidden_offset = first + (end as u32).next_multiple_of(hidden_alignment);
+        let groups = numbers(function, "amdgpu-max-num-workgroups")?;
+        let is_limit = |count: &u32| (1..u32::MAX).contains(count);
         let mut kernel = Self {
             arguments,
             hidden_arguments: Vec::new(),
@@ -164,6 +176,12 @@ impl Kernel {
             uniform_work_group_size: function.attributes.is_true("uniform-work-group-size"),
             work_group_size_hint: dimensions(module, function, "work_group_size_hint"),
             language_version: language_version(module),
+            vector_type_hint: vector_type_hint(module, function),
+            max_work_groups: [0, 1, 2].map(|index| groups.get(index).copied().filter(is_limit)),
+            kind: [("device-init", "init"), ("device-fini", "fini")]
+                .into_iter()
+                .find_map(|(attribute, kind)| function.attributes.has(attribute).then_some(kind)),
+            enqueue_symbol: enqueue_symbol(module, function),
         };
         if !function.attributes.has("amdgpu-no-implicitarg-ptr") {
             kernel.segment_bytes = hidden_offset + hidden_bytes;
@@ -189,6 +207,37 @@ fn language_version(module: &Module) -> Option<[u32; 2]> {
         [major, minor, ..] => Some([number(major)?, number(minor)?]),
         _ => None,
     }
+}
+
+/// As OpenCL C spells it.
+fn vector_type_hint(module: &Module, function: &Function) -> Option<String> {
+    let &[value, is_signed] = module.metadata_elements(function.named_metadata("vec_type_hint")?)
+    else {
+        return None;
+    };
+    let (types, ty) = (&module.types, module.constants[module.metadata_constant(value)?].ty);
+    let is_unsigned = types.float(ty).is_none() && module.metadata_bits(is_signed)? == 0;
+    let name = match (types.float(ty), types.bits(types.scalar(ty))) {
+        (None, 8) => "char",
+        (None, 16) => "short",
+        (None, 32) => "int",
+        (None, 64) => "long",
+        (Some(FloatType::Half), _) => "half",
+        (Some(FloatType::Float), _) => "float",
+        (Some(FloatType::Double), _) => "double",
+        _ => return None,
+    };
+    let length = types.vector_length(ty).map_or(String::new(), |length| length.to_string());
+    Some(format!("{}{name}{length}", if is_unsigned { "u" } else { "" }))
+}
+
+fn enqueue_symbol(module: &Module, function: &Function) -> Option<String> {
+    let &handle = module.metadata_elements(function.named_metadata("associated")?).first()?;
+    let ConstantKind::Global(id) = module.constants[module.metadata_constant(handle)?].kind else {
+        return None;
+    };
+    let global = &module.globals[id];
+    (global.section.as_deref()? == ".amdgpu.kernel.runtime.handle").then(|| global.name.clone())
 }
 
 fn hidden_arguments(

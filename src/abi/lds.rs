@@ -2,12 +2,14 @@
 
 use std::cmp::Reverse;
 
+use super::attributes::{invalid, numbers};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{AddressSpace, ConstantKind, Function, Global, GlobalId, Module, Operation, Value};
 
 const CAPACITY: u64 = 1 << 16;
 
-/// The LDS and GDS variables that a function and its callees mention.
+/// The LDS and GDS variables that a function and its callees mention, after the bytes that its
+/// attributes reserve.
 #[derive(Clone, Debug, Default)]
 pub struct LdsLayout {
     /// The bytes of LDS. Variables without a size begin here, and the launch gives them one.
@@ -19,7 +21,12 @@ pub struct LdsLayout {
 
 impl LdsLayout {
     pub fn of(module: &Module, function: &Function) -> Result<Self, Diagnostic> {
-        let mut layout = Self::default();
+        let reserved = |name| match numbers(function, name)?.first().copied().unwrap_or(0) {
+            bytes if u64::from(bytes) <= CAPACITY => Ok(bytes),
+            _ => Err(invalid(function, name)),
+        };
+        let (bytes, gds_bytes) = (reserved("amdgpu-lds-size")?, reserved("amdgpu-gds-size")?);
+        let mut layout = Self { bytes, gds_bytes, addresses: Vec::new() };
         if !module.globals.iter().any(is_shared) {
             return Ok(layout);
         }

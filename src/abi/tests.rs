@@ -60,6 +60,17 @@ fn a_shader_returns_floats_in_vgprs_and_the_rest_in_sgprs() {
 }
 
 #[test]
+fn variables_follow_the_lds_and_gds_that_attributes_reserve() {
+    let text = r#"@counter = addrspace(2) global i32 poison
+        define amdgpu_kernel void @f() "amdgpu-lds-size"="32,64" "amdgpu-gds-size"="16" {
+          %old = atomicrmw add ptr addrspace(2) @counter, i32 1 monotonic
+          ret void
+        }"#;
+    let lds = interface(Os::Hsa, text).unwrap().lds;
+    assert_eq!((lds.bytes, lds.gds_bytes), (32, 20));
+}
+
+#[test]
 fn a_pixel_shader_always_has_barycentrics() {
     let text = "define amdgpu_ps float @f(<2 x float>, <2 x float>, <2 x float>, <3 x float>,
         <2 x float>, <2 x float>, <2 x float>, float, float %x) { ret float %x }";

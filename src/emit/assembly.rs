@@ -5,12 +5,13 @@ use std::fmt::{self, Display, Formatter, Write};
 use itertools::Itertools;
 
 use super::Unit;
-use super::metadata::{has_config_section, note};
+use super::metadata::Note;
 use super::registers::CONFIG_SECTION;
 use super::resources::Resources;
+use super::sections::DataSection;
 use super::text::Text;
-use super::unit::{DataSection, alignment, kernel_header, symbol_of};
-use crate::abi::{DataObject, Kernel, SystemValue};
+use super::unit::{alignment, kernel_header, symbol_of};
+use crate::abi::{DataObject, Kernel, Symbol, SystemValue};
 use crate::ir::{Linkage, Visibility};
 use crate::isa::Os;
 use crate::machine::Code;
@@ -23,9 +24,9 @@ impl Display for Listing<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let unit = self.0;
         let is_hsa = unit.target.os == Os::Hsa;
-        if is_hsa {
+        if let Some(version) = unit.code_object_version() {
             writeln!(out, "\t.amdgcn_target \"{}\"", unit.target_id())?;
-            writeln!(out, "\t.amdhsa_code_object_version {}", unit.code_object_version)?;
+            writeln!(out, "\t.amdhsa_code_object_version {version}")?;
         }
         writeln!(out, "\t.text")?;
         for (index, code) in unit.functions.iter().enumerate() {
@@ -37,7 +38,7 @@ impl Display for Listing<'_> {
             }
         }
         unit.data.iter().try_for_each(|object| variable(out, object))?;
-        if has_config_section(unit) {
+        if unit.has_config_section() {
             writeln!(out, "\n\t.section {CONFIG_SECTION},\"\",@progbits")?;
             let records = unit.functions.iter().flat_map(|it| Resources::of(it).config_record());
             for [address, value] in records {
@@ -45,19 +46,22 @@ impl Display for Listing<'_> {
             }
         }
         let directive = if is_hsa { "amdgpu_metadata" } else { "amdgpu_pal_metadata" };
-        match note(unit) {
-            Some(note) => writeln!(out, "\n\t.{directive}\n---\n{note}\n...\n\t.end_{directive}"),
+        match unit.note() {
+            Some(Note::Tree(tree)) => {
+                writeln!(out, "\n\t.{directive}\n---\n{tree}\n...\n\t.end_{directive}")
+            }
+            Some(Note::Pairs(pairs)) => {
+                let words = pairs.into_iter().flat_map(<[u32; 2]>::from);
+                writeln!(out, "\n\t.amd_{directive} {:#x}", words.format(","))
+            }
             None => Ok(()),
         }
     }
 }
 
-/// Whether `name` is that of a section, or could be one of the listing's labels.
-pub fn is_reserved(name: &str) -> bool {
-    name.starts_with(".LBB")
-        || name.starts_with(".Lend")
-        || [".text", ".rodata", ".data", ".data.rel.ro", ".bss", ".note", CONFIG_SECTION]
-            .contains(&name)
+/// Whether `name` could be one of the listing's labels.
+pub fn is_label(name: &str) -> bool {
+    name.starts_with(".LBB") || name.starts_with(".Lend")
 }
 
 /// A symbol's name, in quotes if it is not an identifier or could be taken for a register.
@@ -113,15 +117,19 @@ fn declare(
     }
 }
 
+/// A symbol that is only referred to is taken to be global and of default visibility.
+fn declare_reference(out: &mut Formatter, symbol: &Symbol) -> fmt::Result {
+    if symbol.linkage == Linkage::ExternWeak || symbol.visibility != Visibility::Default {
+        declare(out, &name(&symbol.name), symbol.linkage, symbol.visibility)?;
+    }
+    Ok(())
+}
+
 fn function(out: &mut Formatter, index: usize, code: &Code) -> fmt::Result {
     let interface = &code.interface;
     let name = name(&interface.name);
     writeln!(out)?;
-    for symbol in &interface.symbols {
-        if symbol.linkage == Linkage::ExternWeak || symbol.visibility != Visibility::Default {
-            declare(out, &self::name(&symbol.name), symbol.linkage, symbol.visibility)?;
-        }
-    }
+    interface.symbols.iter().try_for_each(|symbol| declare_reference(out, symbol))?;
     declare(out, &name, interface.linkage, interface.visibility)?;
     writeln!(out, "\t.p2align {}\n\t.type {name},@function", alignment(interface).ilog2())?;
     let header = kernel_header(code);
@@ -198,17 +206,15 @@ fn kernel_descriptor(out: &mut Formatter, resources: &Resources, kernel: &Kernel
 
 fn variable(out: &mut Formatter, object: &DataObject) -> fmt::Result {
     let (section, symbol) = (DataSection::of(object), name(&object.symbol.name));
-    let flags = match section {
-        DataSection::Constants => "\"a\",@progbits",
-        DataSection::RelocatedConstants | DataSection::Variables => "\"aw\",@progbits",
-        DataSection::Zeros => "\"aw\",@nobits",
-    };
-    writeln!(out, "\n\t.section {},{flags}", section.name())?;
+    let flags = if section.is_writable { "aw" } else { "a" };
+    let kind = if section.is_zeros { "nobits" } else { "progbits" };
+    writeln!(out, "\n\t.section \"{}\",\"{flags}\",@{kind}", section.name)?;
     declare(out, &symbol, object.symbol.linkage, object.symbol.visibility)?;
     writeln!(out, "\t.p2align {}\n\t.type {symbol},@object\n{symbol}:", object.alignment.ilog2())?;
     let mut written = 0;
     for relocation in &object.relocations {
         bytes(out, &object.bytes[written..relocation.offset as usize])?;
+        declare_reference(out, &relocation.symbol)?;
         let directive = if relocation.bytes == 8 { "quad" } else { "long" };
         writeln!(out, "\t.{directive} {}{:+}", name(&relocation.symbol.name), relocation.addend)?;
         written = relocation.offset as usize + relocation.bytes as usize;

@@ -4,10 +4,11 @@ use object::build::elf::{self as build, Builder, SectionData, SectionId, SymbolI
 use object::{Endianness, elf};
 use rustc_hash::FxHashMap;
 
-use super::metadata::{has_config_section, note};
+use super::metadata::Note;
 use super::registers::*;
 use super::resources::Resources;
-use super::unit::{DataSection, Encoded, alignment};
+use super::sections::DataSection;
+use super::unit::{Encoded, alignment};
 use super::{EmitError, Unit};
 use crate::abi::{DataObject, Symbol};
 use crate::ir::{Linkage, Visibility};
@@ -48,9 +49,9 @@ struct Section {
     symbol: Option<SymbolId>,
 }
 
-struct Writer {
-    builder: Builder<'static>,
-    sections: Vec<(&'static str, Section)>,
+struct Writer<'a> {
+    builder: Builder<'a>,
+    sections: Vec<(&'a str, Section)>,
     /// With the index of its section, if it is defined.
     symbols: FxHashMap<String, (SymbolId, Option<usize>)>,
     /// HSA's relocations hold their addends. The others leave them in the section.
@@ -64,16 +65,28 @@ pub fn write(unit: &Unit, encoded: Encoded) -> Result<Vec<u8>, EmitError> {
         unit.functions.iter().for_each(|code| writer.add_kernel_descriptor(code));
     }
     unit.data.iter().for_each(|object| writer.add_variable(object));
-    if has_config_section(unit) {
+    if unit.has_config_section() {
         let records = unit.functions.iter().flat_map(|code| Resources::of(code).config_record());
-        let bytes: Vec<_> = records.flatten().flat_map(u32::to_le_bytes).collect();
+        let bytes = little_endian(records);
         let section = writer.section(CONFIG_SECTION, elf::SHT_PROGBITS, elf::SectionFlags(0));
         writer.append(section, &bytes, bytes.len() as u64, 4);
     }
-    if let Some(note) = note(unit) {
-        writer.add_note(&rmp_serde::to_vec(&note).map_err(container_error)?);
+    match unit.note() {
+        Some(Note::Tree(tree)) => {
+            let contents = rmp_serde::to_vec(&tree).map_err(container_error)?;
+            writer.add_note(NOTE_OWNER, NT_AMDGPU_METADATA, &contents);
+        }
+        Some(Note::Pairs(pairs)) => {
+            let contents = little_endian(pairs.into_iter().map(<[u32; 2]>::from));
+            writer.add_note(PAIRS_NOTE_OWNER, NT_AMD_PAL_METADATA, &contents);
+        }
+        None => {}
     }
     writer.finish()
+}
+
+fn little_endian(pairs: impl Iterator<Item = [u32; 2]>) -> Vec<u8> {
+    pairs.flatten().flat_map(u32::to_le_bytes).collect()
 }
 
 fn container_error(error: impl ToString) -> EmitError {
@@ -88,14 +101,14 @@ fn header_flags(target: Target) -> u32 {
     u32::from(target.processor.elf_machine()) | features << 8
 }
 
-impl Writer {
+impl<'a> Writer<'a> {
     fn new(unit: &Unit) -> Self {
         let is_hsa = unit.target.os == Os::Hsa;
         let mut builder = Builder::new(Endianness::Little, true);
         builder.header.e_type = elf::ET_REL;
         builder.header.e_machine = elf::EM_AMDGPU;
         builder.header.os_abi = elf::OsAbi(unit.target.os.elf_abi());
-        builder.header.abi_version = if is_hsa { unit.code_object_version - 2 } else { 0 };
+        builder.header.abi_version = unit.code_object_version().map_or(0, |version| version - 2);
         builder.header.e_flags = elf::FileFlags(header_flags(unit.target));
         Self { builder, sections: Vec::new(), symbols: FxHashMap::default(), has_addends: is_hsa }
     }
@@ -103,7 +116,7 @@ impl Writer {
     /// The index of the section with this name, which is added if it is new.
     fn section(
         &mut self,
-        name: &'static str,
+        name: &'a str,
         kind: elf::SectionType,
         flags: elf::SectionFlags,
     ) -> usize {
@@ -116,13 +129,11 @@ impl Writer {
         })
     }
 
-    fn data_section(&mut self, section: DataSection) -> usize {
-        let (kind, flags) = match section {
-            DataSection::Constants => (elf::SHT_PROGBITS, elf::SHF_ALLOC),
-            DataSection::Zeros => (elf::SHT_NOBITS, elf::SHF_ALLOC | elf::SHF_WRITE),
-            _ => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_WRITE),
-        };
-        self.section(section.name(), kind, flags)
+    fn data_section(&mut self, section: DataSection<'a>) -> usize {
+        let kind = if section.is_zeros { elf::SHT_NOBITS } else { elf::SHT_PROGBITS };
+        let flags =
+            if section.is_writable { elf::SHF_ALLOC | elf::SHF_WRITE } else { elf::SHF_ALLOC };
+        self.section(section.name, kind, flags)
     }
 
     /// Adds `bytes` and zeros up to `size`, and returns their offset.
@@ -139,7 +150,7 @@ impl Writer {
         offset
     }
 
-    fn declare(&mut self, symbol: &Symbol, kind: elf::SymbolType) -> &mut build::Symbol<'static> {
+    fn declare(&mut self, symbol: &Symbol, kind: elf::SymbolType) -> &mut build::Symbol<'a> {
         let binding = match symbol.linkage {
             Linkage::Private | Linkage::Internal if kind != elf::STT_NOTYPE => elf::STB_LOCAL,
             Linkage::Weak | Linkage::WeakOdr | Linkage::ExternWeak => elf::STB_WEAK,
@@ -199,7 +210,7 @@ impl Writer {
 
     fn add_kernel_descriptor(&mut self, code: &Code) {
         let Some(kernel) = &code.interface.kernel else { return };
-        let (section, size) = (self.data_section(DataSection::Constants), DESCRIPTOR_BYTES as u64);
+        let (section, size) = (self.data_section(DataSection::CONSTANTS), DESCRIPTOR_BYTES as u64);
         let offset =
             self.append(section, &Resources::of(code).kernel_descriptor(kernel), size, size);
         let symbol = function_symbol(code);
@@ -210,7 +221,7 @@ impl Writer {
         self.define(&descriptor, elf::STT_OBJECT, section, (offset, size));
     }
 
-    fn add_variable(&mut self, object: &DataObject) {
+    fn add_variable(&mut self, object: &'a DataObject) {
         let section = self.data_section(DataSection::of(object));
         let offset = self.append(section, &object.bytes, object.size, object.alignment.into());
         let references = object.relocations.iter().map(|relocation| Reference {
@@ -223,11 +234,11 @@ impl Writer {
         self.define(&object.symbol, elf::STT_OBJECT, section, (offset, object.size));
     }
 
-    fn add_note(&mut self, contents: &[u8]) {
+    fn add_note(&mut self, owner: &[u8], kind: u32, contents: &[u8]) {
         let flags = if self.has_addends { elf::SHF_ALLOC } else { elf::SectionFlags(0) };
         let section = self.section(".note", elf::SHT_NOTE, flags);
-        let header = [NOTE_OWNER.len() as u32 + 1, contents.len() as u32, NT_AMDGPU_METADATA];
-        for part in [header.map(u32::to_le_bytes).as_flattened(), NOTE_OWNER, contents] {
+        let header = [owner.len() as u32 + 1, contents.len() as u32, kind];
+        for part in [header.map(u32::to_le_bytes).as_flattened(), owner, contents] {
             self.append(section, part, part.len().next_multiple_of(4) as u64, 4);
         }
     }
@@ -274,9 +285,12 @@ impl Writer {
         }
         if !relocations.is_empty() {
             let (name, section) = &self.sections[index];
-            let (prefix, kind) =
-                if self.has_addends { (".rela", elf::SHT_RELA) } else { (".rel", elf::SHT_REL) };
+            let (prefix, kind, entry_size) = match self.has_addends {
+                true => (".rela", elf::SHT_RELA, size_of::<elf::Rela64<Endianness>>()),
+                false => (".rel", elf::SHT_REL, size_of::<elf::Rel64<Endianness>>()),
+            };
             let header = self.builder.sections.add();
+            header.sh_entsize = entry_size as u64;
             header.name = format!("{prefix}{name}").into_bytes().into();
             (header.sh_type, header.sh_flags, header.sh_addralign) = (kind, elf::SHF_INFO_LINK, 8);
             (header.sh_link_section, header.sh_info_section) =

@@ -9,6 +9,7 @@ mod metadata;
 mod read;
 mod registers;
 mod resources;
+mod sections;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -16,6 +17,7 @@ mod unit;
 
 pub use decode::decode;
 use encode::encode;
+pub use metadata::Metadata;
 pub use read::{ArgumentSlot, Config, Function, Object, ReadError, read_object};
 pub use text::instruction_text;
-pub use unit::{EmitError, Output, Unit, code_object_version};
+pub use unit::{EmitError, Output, Unit};

@@ -4,10 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::registers::KERNEL_HEADER_BYTES;
 use super::resources::Resources;
-use super::{assembly, elf, encode, instruction_text};
+use super::sections::{DataSection, OWN_SECTIONS};
+use super::{Metadata, assembly, elf, encode, instruction_text};
 use crate::abi::{DataObject, Interface, Symbol};
-use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::Module;
 use crate::isa::{Operand, Os, Setting, SymbolLiteral, Target};
 use crate::machine::{Code, CodeInst};
 
@@ -35,7 +34,7 @@ pub enum EmitError {
     /// Raw code would refer to this symbol.
     #[error("raw code cannot hold the address of `{0}`; write an object with `--emit obj`")]
     NeedsRelocation(String),
-    /// A kernel's descriptor needs this name, or an assembler gives it a meaning.
+    /// A kernel's descriptor or a section needs this name, or an assembler gives it a meaning.
     #[error("the name `{0}` is reserved in this kind of output")]
     ReservedName(String),
     /// The file would be too large.
@@ -55,23 +54,7 @@ pub struct Unit<'a> {
     pub target: Target,
     pub functions: Vec<&'a Code>,
     pub data: &'a [DataObject],
-    /// 5 or 6. Only HSA objects have one.
-    pub code_object_version: u8,
-}
-
-/// The version that the module's flags ask for; otherwise 6.
-pub fn code_object_version(module: &Module) -> Result<u8, Diagnostic> {
-    let names = ["amdhsa_code_object_version", "amdgpu_code_object_version"];
-    let asked = names.into_iter().find_map(|name| module.metadata_bits(module.flag(name)?));
-    match asked {
-        Some(500) => Ok(5),
-        Some(600 | 0) | None => Ok(6),
-        Some(other) => {
-            let message = format!("code object version {} is not supported", other / 100);
-            Err(Diagnostic::new(Span::default(), message)
-                .with_help("make the IR with `-mcode-object-version=5` or 6"))
-        }
-    }
+    pub metadata: &'a Metadata,
 }
 
 /// The code section.
@@ -117,7 +100,7 @@ impl Unit<'_> {
 
     fn check_size(&self) -> Result<(), EmitError> {
         let (zeros, stored): (Vec<_>, Vec<_>) =
-            self.data.iter().partition(|object| DataSection::of(object) == DataSection::Zeros);
+            self.data.iter().partition(|object| DataSection::of(object).is_zeros);
         let fits = |objects: Vec<&DataObject>, limit| {
             let sizes = objects.into_iter().flat_map(|it| [it.size, it.alignment.into()]);
             sizes.fold(0, u64::saturating_add) <= limit
@@ -130,12 +113,18 @@ impl Unit<'_> {
         let interfaces = || self.functions.iter().map(|code| &code.interface);
         let kernels = interfaces().filter(|it| it.kernel.is_some() && self.target.os == Os::Hsa);
         let kernels: FxHashSet<_> = kernels.map(|interface| interface.name.as_str()).collect();
+        let sections = self.data.iter().map(|object| DataSection::of(object).name);
+        let sections: FxHashSet<_> =
+            sections.chain(OWN_SECTIONS).chain(DataSection::USUAL.map(|it| it.name)).collect();
         let is_reserved = |name: &&String| {
             name.strip_suffix(".kd").is_some_and(|kernel| kernels.contains(kernel))
-                || output == Output::Assembly && assembly::is_reserved(name)
+                || output == Output::Assembly
+                    && (assembly::is_label(name) || sections.contains(name.as_str()))
         };
         let variables = self.data.iter().map(|object| &object.symbol.name);
-        match interfaces().map(|interface| &interface.name).chain(variables).find(is_reserved) {
+        let symbol = interfaces().map(|it| &it.name).chain(variables).find(is_reserved);
+        let mut chosen = self.data.iter().filter_map(|object| object.section.as_ref());
+        match symbol.or(chosen.find(|name| !DataSection::may_be_named(name))) {
             Some(name) => Err(EmitError::ReservedName(name.escape_debug().to_string())),
             None => Ok(()),
         }
@@ -198,36 +187,11 @@ pub(super) fn symbol_of<'a>(
 
 /// The hardware starts a program only at a multiple of 256 bytes.
 pub(super) fn alignment(interface: &Interface) -> usize {
-    if interface.convention.is_entry() { 256 } else { 4 }
+    interface.alignment.max(if interface.convention.is_entry() { 256 } else { 4 }) as usize
 }
 
 /// What precedes the code of a kernel for Mesa.
 pub(super) fn kernel_header(code: &Code) -> Option<[u8; KERNEL_HEADER_BYTES]> {
     let kernel = code.interface.kernel.as_ref().filter(|_| code.interface.target.os == Os::Mesa)?;
     Some(Resources::of(code).kernel_header(kernel))
-}
-
-/// Where a variable goes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum DataSection {
-    Constants,
-    /// Constant once the loader has filled in its addresses.
-    RelocatedConstants,
-    Variables,
-    Zeros,
-}
-
-impl DataSection {
-    pub fn of(object: &DataObject) -> Self {
-        match (object.is_constant, object.relocations.is_empty()) {
-            (true, true) => Self::Constants,
-            (true, false) => Self::RelocatedConstants,
-            (false, _) if object.bytes.is_empty() => Self::Zeros,
-            (false, _) => Self::Variables,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        [".rodata", ".data.rel.ro", ".data", ".bss"][self as usize]
-    }
 }

@@ -13,7 +13,7 @@ pub enum Metadata {
     /// `null`, or debug information.
     #[default]
     Skipped,
-    String(Box<str>),
+    String(Box<[u8]>),
     Constant(ConstantId),
     Node(Box<[MetadataId]>),
 }

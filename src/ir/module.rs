@@ -122,6 +122,11 @@ impl Module {
     }
 
     pub(crate) fn metadata_string(&self, id: MetadataId) -> Option<&str> {
+        str::from_utf8(self.metadata_bytes(id)?).ok()
+    }
+
+    /// A string in metadata, which need not be text.
+    pub(crate) fn metadata_bytes(&self, id: MetadataId) -> Option<&[u8]> {
         match &self.metadata[id] {
             Metadata::String(string) => Some(string),
             _ => None,
@@ -130,8 +135,12 @@ impl Module {
 
     /// The bits of a number in metadata.
     pub(crate) fn metadata_bits(&self, id: MetadataId) -> Option<u128> {
+        self.constants.bits(self.metadata_constant(id)?)
+    }
+
+    pub(crate) fn metadata_constant(&self, id: MetadataId) -> Option<ConstantId> {
         match self.metadata[id] {
-            Metadata::Constant(constant) => self.constants.bits(constant),
+            Metadata::Constant(constant) => Some(constant),
             _ => None,
         }
     }

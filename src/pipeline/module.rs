@@ -7,7 +7,7 @@ use super::{Compiled, Options, Pipeline};
 use crate::abi::{DataObject, data_objects};
 use crate::cost::{Figures, Model};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::emit::{self, EmitError, Output, Unit};
+use crate::emit::{EmitError, Metadata, Output, Unit};
 use crate::ir::{Function, Module};
 use crate::isa::{Os, Target};
 use crate::select::RuleSet;
@@ -38,7 +38,7 @@ pub struct Compilation {
     pub refusals: Vec<Diagnostic>,
     target: Target,
     data: Vec<DataObject>,
-    code_object_version: u8,
+    metadata: Metadata,
 }
 
 impl Compiler {
@@ -65,10 +65,7 @@ impl Compiler {
         is_wanted: impl Fn(&str) -> bool,
     ) -> Result<Compilation, Diagnostic> {
         let pipeline = self.pipeline(module)?;
-        let code_object_version = match pipeline.target.os {
-            Os::Hsa => emit::code_object_version(module)?,
-            _ => 0,
-        };
+        let metadata = Metadata::of(module, pipeline.target.os)?;
         let data = data_objects(module)?;
         let wanted: Vec<_> = module.definitions().filter(|it| is_wanted(&it.name)).collect();
         let size: usize = wanted.iter().map(|function| function.instructions.len()).sum();
@@ -78,7 +75,7 @@ impl Compiler {
             false => wanted.iter().map(compile).collect(),
         };
         let (functions, refusals) = results.into_iter().partition_result();
-        Ok(Compilation { functions, refusals, target: pipeline.target, data, code_object_version })
+        Ok(Compilation { functions, refusals, target: pipeline.target, data, metadata })
     }
 
     /// The passes, set up for the system that `module` is compiled for.
@@ -96,9 +93,9 @@ impl Compiler {
 impl Compilation {
     /// The contents of an output file with the functions that compiled.
     pub fn write(&self, output: Output) -> Result<Vec<u8>, EmitError> {
-        let Self { target, code_object_version, .. } = *self;
+        let Self { target, data, metadata, .. } = self;
         let functions = self.functions.iter().map(|function| &function.code).collect();
-        Unit { target, functions, data: &self.data, code_object_version }.write(output)
+        Unit { target: *target, functions, data, metadata }.write(output)
     }
 
     /// The name of each function, with its figures under `model`.

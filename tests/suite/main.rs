@@ -7,6 +7,7 @@ mod files;
 mod fuzz;
 mod graphs;
 mod manual;
+mod metadata;
 mod objects;
 mod proofs;
 mod random;

@@ -46,6 +46,37 @@ fn the_assembly_gives_the_same_sections_and_notes() {
 }
 
 #[test]
+fn llvm_reads_the_relocations() {
+    for triple in ["amdgcn-amd-amdhsa", "amdgcn-amd-amdpal"] {
+        let folder = compiled(KERNEL, &format!("--mcpu gfx900 --mtriple {triple}"));
+        let run = folder.run("llvm-readelf-22 --all a.o");
+        assert_eq!(run.stderr, "");
+        assert!(run.output().contains("R_AMDGPU_ABS64"), "{triple}");
+    }
+}
+
+#[test]
+fn sections_alignments_and_weak_references_reach_the_linker() {
+    let source = r#"target triple = "amdgcn-amd-amdhsa"
+@optional = extern_weak addrspace(1) global i32
+@entry = addrspace(1) constant ptr addrspace(1) @optional, section "entries"
+@zero = addrspace(1) constant i64 0, section "entries"
+define void @first() { ret void }
+define void @second() align 64 { ret void }"#;
+    let folder = compiled(source, "--mcpu gfx900");
+    let assembly = folder.run("eggcn compile a.ll --mcpu gfx900").output();
+    let assemble = "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx900 -filetype=obj -o b.o";
+    folder.pipe(&assembly, assemble).output();
+    for object in ["a.o", "b.o"] {
+        let symbols = folder.run(&format!("llvm-objdump-22 -t {object}")).output();
+        let symbols = symbols.split_whitespace().collect::<Vec<_>>().join(" ");
+        for line in ["0 g O entries", "8 g O entries", "40 g F .text", "0 w *UND*"] {
+            assert!(symbols.contains(line), "`{line}` is not in {object}: {symbols}");
+        }
+    }
+}
+
+#[test]
 fn the_header_says_what_the_code_was_made_for() {
     let version = |number| {
         format!(
@@ -121,6 +152,12 @@ fn what_no_file_can_hold_is_refused() {
     for (source, cause) in [
         ("@g = addrspace(1) constant [4000000000 x i32] zeroinitializer", "more than 1024 MiB"),
         ("@g = addrspace(1) global i32 1, align 1073741824", "more than 1024 MiB"),
+        ("@g = addrspace(1) global i32 1, section \".note\"", "`.note` is reserved"),
+        ("define void @f() align 1073741824 { ret void }", "aligned to at most"),
+        (
+            "@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] zeroinitializer",
+            "constructors and destructors",
+        ),
         ("define void @.text() { ret void }", "`.text` is reserved"),
         (
             "define amdgpu_kernel void @k() { ret void } @k.kd = addrspace(1) global i32 0",

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lexer::{Kind, Name, Token};
+use super::lexer::{Kind, Name, Token, unescape};
 use super::{Parsed, Parser, fault};
 use crate::diagnostic::Span;
 use crate::ir::{ConstantId, Metadata, MetadataId, MetadataKinds};
@@ -85,7 +85,8 @@ impl Parser<'_> {
             self.list(b'}', |parser| parser.metadata().map(|element| elements.push(element)))?;
             Ok(Metadata::Node(elements.into()))
         } else {
-            Ok(Metadata::String(self.string()?.into()))
+            let quoted = self.expect_kind(Kind::String, "a string")?.text(self.text).as_bytes();
+            Ok(Metadata::String(unescape(&quoted[1..quoted.len() - 1]).into()))
         }
     }
 
