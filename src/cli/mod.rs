@@ -33,6 +33,7 @@ struct CommandLine {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Compile LLVM IR to assembly, an object or raw code
     Compile(compile::Arguments),

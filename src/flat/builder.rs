@@ -19,27 +19,30 @@ pub struct Builder<'f> {
     shared: Option<FxHashMap<Key, Value>>,
 }
 
+/// What makes two values the same, in few words, since hashing is much of building.
 #[derive(PartialEq, Eq, Hash)]
-enum Key {
-    Const(Type, u64),
-    Undef(Type),
-    Input(u32),
-    Pure(Op, Flags, [Value; 4]),
-}
+struct Key(u64, u64, u64);
 
 impl Key {
+    /// No operation has these codes.
+    const CONST: u64 = 1 << 63;
+    const UNDEF: u64 = 1 << 62;
+    const INPUT: u64 = 1 << 61;
+
     fn of(ty: Type, def: &Def) -> Option<Self> {
         match def {
-            &Def::Const(bits) => Some(Self::Const(ty, bits)),
-            Def::Undef => Some(Self::Undef(ty)),
-            &Def::Input(index) => Some(Self::Input(index)),
+            &Def::Const(bits) => Some(Self(Self::CONST | ty as u64, bits, 0)),
+            Def::Undef => Some(Self(Self::UNDEF | ty as u64, 0, 0)),
+            &Def::Input(index) => Some(Self(Self::INPUT, index.into(), 0)),
             Def::Pure { op, flags, operands } => Some(Self::pure(*op, *flags, operands)),
             Def::Result(_) | Def::Phi { .. } => None,
         }
     }
 
     fn pure(op: Op, flags: Flags, operands: &[Value]) -> Self {
-        Self::Pure(op, flags, std::array::from_fn(|i| operands.get(i).copied().unwrap_or_default()))
+        let at = |index: usize| operands.get(index).map_or(0, |value| u64::from(value.0));
+        let head = u64::from(flags.bits()) << 32 | u64::from(op.code());
+        Self(head, at(1) << 32 | at(0), at(3) << 32 | at(2))
     }
 }
 
@@ -95,7 +98,7 @@ impl<'f> Builder<'f> {
     /// A constant, cut to the type's width.
     pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
         let bits = bits & ty.mask();
-        self.intern(Key::Const(ty, bits), ty, Def::Const(bits), !bits & ty.mask())
+        self.intern(ty, Def::Const(bits), !bits & ty.mask())
     }
 
     pub fn dword(&mut self, bits: u32) -> Value {
@@ -107,24 +110,24 @@ impl<'f> Builder<'f> {
     }
 
     pub fn undef(&mut self, ty: Type) -> Value {
-        self.intern(Key::Undef(ty), ty, Def::Undef, 0)
+        self.intern(ty, Def::Undef, 0)
     }
 
     /// The entry of the interface's inputs at `index`.
     pub fn input(&mut self, index: u32) -> Value {
-        self.intern(Key::Input(index), Type::B32, Def::Input(index), 0)
+        self.intern(Type::B32, Def::Input(index), 0)
     }
 
-    fn intern(&mut self, key: Key, ty: Type, def: Def, known_zero: u64) -> Value {
+    fn intern(&mut self, ty: Type, def: Def, known_zero: u64) -> Value {
         let next = Value::new(self.function.values.len());
-        let value = *self.shared().entry(key).or_insert(next);
+        let value = Key::of(ty, &def).map_or(next, |key| *self.shared().entry(key).or_insert(next));
         if value == next { self.push(ty, def, known_zero) } else { value }
     }
 
     /// Adds a value that is known not to fold, unless a newer one has come to equal it.
     pub(super) fn adopt(&mut self, ty: Type, def: Def, known_zero: u64) -> Value {
-        match self.shared.as_ref().and_then(|_| Key::of(ty, &def)) {
-            Some(key) => self.intern(key, ty, def, known_zero),
+        match self.shared {
+            Some(_) => self.intern(ty, def, known_zero),
             None => self.push(ty, def, known_zero),
         }
     }
@@ -231,8 +234,9 @@ impl Function {
         if !(has_facts || bounds_itself) || op.float_result().is_some() || !op.has_meaning() {
             return 0;
         }
-        let facts: SmallVec<[Facts; 4]> = operands.iter().map(|&value| self.facts(value)).collect();
-        Facts::of(op, &facts, self.machine()).zeros
+        let mut facts = [Facts::unknown(Type::B1); 4];
+        facts.iter_mut().zip(operands).for_each(|(facts, &value)| *facts = self.facts(value));
+        Facts::of(op, &facts[..operands.len()], self.machine()).zeros
     }
 
     fn facts(&self, value: Value) -> Facts {

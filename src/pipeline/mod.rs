@@ -15,7 +15,7 @@ use crate::finish::{self, AllocationError};
 use crate::isa::Target;
 use crate::machine::Code;
 use crate::select::{Account, Effort, Extraction, Extractor, RuleSet, Selection, Summary};
-use crate::{flat, ir, lower, optimize};
+use crate::{flat, ir, lower, machine, optimize};
 
 /// The steps that `-O3` may spend on one function, unless told otherwise.
 pub const DEFAULT_BUDGET: u64 = 30_000_000;
@@ -64,6 +64,12 @@ pub struct Options {
 pub struct Compiled {
     pub code: Code,
     pub times: Times,
+    pub record: Record,
+}
+
+/// What selection has told of itself, as far as [`Detail`] asks.
+#[derive(Clone, Debug)]
+pub struct Record {
     pub summary: Option<Summary>,
     pub account: Option<Account>,
 }
@@ -112,13 +118,14 @@ impl Pipeline<'_> {
             others.map(|options| self.optimize(lowered.clone(), options)).collect()
         });
         let usual = times.of(Phase::Optimize, || self.optimize(lowered, optimize::Options::USUAL));
-        let compiled = self.select_and_finish(&usual, &mut times)?;
-        if !searches {
-            return Ok(compiled);
-        }
+        let (machine, record) = self.select(&usual, &mut times)?;
         variants.retain(|variant| variant.blocks.len() != usual.blocks.len());
-        variants.insert(0, usual);
-        Search::new(self, compiled).run(&variants)
+        variants.splice(..0, searches.then_some(usual));
+        let code = times.of(Phase::Finish, || {
+            finish::finish(machine, self.model, &finish::Options::default())
+        })?;
+        let compiled = Compiled { code, times, record };
+        if searches { Search::new(self, compiled).run(&variants) } else { Ok(compiled) }
     }
 
     /// The function as selection sees it.
@@ -145,11 +152,12 @@ impl Pipeline<'_> {
         function
     }
 
-    fn select_and_finish(
+    /// The e-graph is gone by the end, so that finishing can have its memory.
+    fn select(
         &self,
         flat: &flat::Function,
         times: &mut Times,
-    ) -> Result<Compiled, AllocationError> {
+    ) -> Result<(machine::Function, Record), Diagnostic> {
         let (largest_pattern, extractor) = match (self.options.level, self.options.extractor) {
             (Level::Quick, extractor) => (2, extractor.unwrap_or(Extractor::Greedy)),
             (Level::Normal, Some(extractor)) => (u32::MAX, extractor),
@@ -161,27 +169,18 @@ impl Pipeline<'_> {
         let extraction =
             times.of(Phase::Extract, || selection.extract(extractor, self.budget()))?;
         let machine = times.of(Phase::Place, || selection.write(&extraction.solution));
-        let code = times.of(Phase::Finish, || {
-            finish::finish(machine, self.model, &finish::Options::default())
-        })?;
-        Ok(self.record(code, &selection, &extraction, *times))
+        Ok((machine, self.record(&selection, &extraction)))
     }
 
     fn budget(&self) -> u64 {
         self.options.budget.unwrap_or(DEFAULT_BUDGET)
     }
 
-    fn record(
-        &self,
-        code: Code,
-        selection: &Selection,
-        extraction: &Extraction,
-        times: Times,
-    ) -> Compiled {
+    fn record(&self, selection: &Selection, extraction: &Extraction) -> Record {
         let summary =
             (self.options.detail >= Detail::Summary).then(|| selection.summary(extraction));
         let account =
             (self.options.detail >= Detail::Account).then(|| selection.account(extraction));
-        Compiled { code, times, summary, account }
+        Record { summary, account }
     }
 }

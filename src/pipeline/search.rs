@@ -75,11 +75,11 @@ impl<'a> Search<'a> {
         }
         if let Some((selection, exact, start)) = leader {
             let Candidate { extraction, code, figures, .. } = self.climb(&selection, start);
-            let found = self.pipeline.record(code, &selection, &extraction, self.times);
             if rank(&figures) <= rank(&self.best_figures) {
-                self.best = found;
+                (self.best.code, self.best.record) =
+                    (code, self.pipeline.record(&selection, &extraction));
             }
-            self.best.summary = self.best.summary.map(|_| selection.summary(&exact));
+            self.best.record.summary = self.best.record.summary.map(|_| selection.summary(&exact));
         }
         Ok(Compiled { times: self.times, ..self.best })
     }

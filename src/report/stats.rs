@@ -35,7 +35,7 @@ pub fn collect(file: &str, compilation: &Compilation, model: &Model) -> Vec<Func
         file: file.to_owned(),
         name: name.to_owned(),
         figures,
-        selection: function.summary.clone().unwrap_or_default(),
+        selection: function.record.summary.clone().unwrap_or_default(),
         milliseconds: function
             .times
             .iter()

@@ -170,7 +170,7 @@ impl Selection<'_> {
     fn chain(&self, choice: ChoiceId) -> Vec<RuleId> {
         let cause = |birth: Option<u32>| self.graph.births[birth? as usize].rule;
         let instruction = match self.choices.recipes[choice] {
-            Recipe::Instruction(plan) => self.choices.plans[plan as usize].birth,
+            Recipe::Instruction(plan) => self.choices.plans.get(plan).birth,
             _ => None,
         };
         let ends = [self.choices.births[choice], instruction].into_iter().dedup();
@@ -215,7 +215,7 @@ impl Selection<'_> {
 
     fn recipe_text(&self, recipe: Recipe) -> String {
         match recipe {
-            Recipe::Instruction(plan) => plan_text(&self.choices.plans[plan as usize]),
+            Recipe::Instruction(plan) => plan_text(self.choices.plans.get(plan)),
             Recipe::Copy(opcode, slot) => format!("{opcode} #{}", slot.0),
             Recipe::Leaf(_) | Recipe::Immediate(_) | Recipe::Undefined => "as it is".to_owned(),
             Recipe::Same(slot) => format!("#{}", slot.0),
@@ -231,8 +231,8 @@ impl Selection<'_> {
     }
 }
 
-fn plan_text(plan: &Plan) -> String {
-    let Modifiers { neg, abs, .. } = plan.modifiers;
+fn plan_text(plan: Plan) -> String {
+    let Modifiers { neg, abs, .. } = plan.modifiers();
     let source = |(index, source): (usize, &Source)| {
         let mark = |bits: u8, text| if bits >> index & 1 != 0 { text } else { "" };
         let text = match source {
@@ -242,9 +242,9 @@ fn plan_text(plan: &Plan) -> String {
         };
         format!("{}{bar}{text}{bar}", mark(neg, "-"), bar = mark(abs, "|"))
     };
-    let Modifiers { clamp, omod, op_sel, .. } = plan.modifiers;
+    let Modifiers { clamp, omod, op_sel, .. } = plan.modifiers();
     let marks = [
-        (plan.modifiers.has_sdwa(), " sdwa"),
+        (plan.modifiers().has_sdwa(), " sdwa"),
         (op_sel != 0, " op_sel"),
         (clamp, " clamp"),
         (omod != Default::default(), " omod"),

@@ -82,7 +82,11 @@ impl Eq for Node {}
 
 impl Hash for Node {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.head.hash(state);
+        state.write_u64(match self.head {
+            Head::Op(op) => op.code().into(),
+            Head::Const([low, high], _) => !(u64::from(high) << 32 | u64::from(low)),
+            Head::Leaf(Value(number)) | Head::Edge(number) => u64::from(number) << 32,
+        });
         let [a, b, c, _] = self.children.map(|id| usize::from(id) as u64);
         state.write_u64(a ^ b << 21 ^ c << 42);
     }

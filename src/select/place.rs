@@ -17,6 +17,8 @@ pub struct Placement {
     pub flag_users: Vec<Option<BlockId>>,
     /// By slot: some user takes its first result.
     pub is_read: Vec<bool>,
+    /// The slots that the program needs.
+    pub live_count: usize,
 }
 
 pub fn place(
@@ -62,13 +64,13 @@ pub fn place(
         problem.needs(choice).iter().for_each(|&need| need_in(&mut latest[need], block));
     }
     blocks.iter_mut().for_each(|slots| slots.reverse());
-    Placement { earliest, blocks, flag_users, is_read }
+    Placement { earliest, blocks, flag_users, is_read, live_count: live.len() }
 }
 
 /// What only sets SCC is made anew in each block that reads it, since SCC does not last.
 fn is_placed(choices: &Choices, recipe: Recipe, is_read: bool) -> bool {
     match recipe {
-        Recipe::Instruction(plan) => !choices.plans[plan as usize].only_sets_scc(is_read),
+        Recipe::Instruction(plan) => !choices.plans.get(plan).only_sets_scc(is_read),
         Recipe::Copy(..) => true,
         _ => false,
     }

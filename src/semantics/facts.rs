@@ -1,7 +1,5 @@
 //! What is known of a value without running the program.
 
-use smallvec::SmallVec;
-
 use super::{Bits, Domain, Knowledge, Machine, Op, Type};
 
 /// Facts that hold in every execution. They are the compact form of [`Knowledge`].
@@ -46,9 +44,15 @@ impl Facts {
     /// The facts of an operation's result, from those of its operands.
     pub fn of(op: Op, operands: &[Self], machine: Machine) -> Self {
         let types = op.operand_types();
-        let operands: SmallVec<[_; 4]> =
-            operands.iter().zip(types).map(|(facts, ty)| facts.knowledge(ty)).collect();
-        Knowledge::of(op, &operands, machine).into()
+        let known = |index: usize| operands[index].knowledge(types[index]);
+        // Collecting any number of them would cost as much as the analysis.
+        let knowledge = match operands.len() {
+            0 => Knowledge::of(op, &[], machine),
+            1 => Knowledge::of(op, &[known(0)], machine),
+            2 => Knowledge::of(op, &[known(0), known(1)], machine),
+            _ => Knowledge::of(op, &[known(0), known(1), known(2)], machine),
+        };
+        knowledge.into()
     }
 
     /// Both sets of facts, about one value.

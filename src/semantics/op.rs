@@ -3,6 +3,8 @@
 //! Every operation is a total function on bit patterns: floats have no type of their own, and
 //! what LLVM leaves as poison has here the value that the hardware gives.
 
+use std::hash::{Hash, Hasher};
+
 use crate::isa::Opcode;
 
 /// The width of a value in one lane.
@@ -38,7 +40,7 @@ impl Type {
 }
 
 /// A pure operation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Op {
     /// An operation that rules must turn into instructions, at the width `T` of its signature.
     Generic(Generic, Type),
@@ -46,6 +48,27 @@ pub enum Op {
     Machine(Opcode, Variant),
     /// An address, or one way for an instruction to form it. The result has 64 bits.
     Address(Space, Mode),
+}
+
+impl Op {
+    /// A different number for each operation.
+    #[inline]
+    pub fn code(self) -> u32 {
+        match self {
+            Self::Generic(generic, ty) => (generic as u32) << 5 | (ty as u32) << 2,
+            Self::Machine(opcode, Variant { flag, clamp, lanes }) => {
+                let variant = u32::from(flag) | u32::from(clamp) << 1 | u32::from(lanes) << 2;
+                (opcode as u32) << 5 | variant << 2 | 1
+            }
+            Self::Address(space, mode) => (space as u32) << 5 | (mode as u32) << 2 | 2,
+        }
+    }
+}
+
+impl Hash for Op {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u32(self.code());
+    }
 }
 
 /// How an instruction is used as a pure operation.

@@ -12,11 +12,9 @@ impl Op {
     #[inline]
     pub fn operand_types(self) -> SmallVec<[Type; 4]> {
         match self {
-            Self::Generic(generic, ty) => {
-                generic.signature().operands.iter().map(|shape| shape.at(ty)).collect()
-            }
+            Self::Generic(generic, ty) => few(generic.signature().operands, |shape| shape.at(ty)),
             Self::Machine(opcode, variant) => {
-                opcode.info().sources.iter().map(|&slot| slot_type(slot, variant)).collect()
+                few(&opcode.info().sources, |slot| slot_type(slot, variant))
             }
             Self::Address(space, mode) => address_types(space, mode),
         }
@@ -74,6 +72,13 @@ impl Op {
             _ => None,
         }
     }
+}
+
+/// The types of at most four operands, without the checks of `collect`.
+#[inline]
+fn few<T: Copy>(operands: &[T], ty: impl Fn(T) -> Type) -> SmallVec<[Type; 4]> {
+    let types = std::array::from_fn(|index| operands.get(index).map_or(Type::B1, |&it| ty(it)));
+    SmallVec::from_buf_and_len(types, operands.len())
 }
 
 fn address_types(space: Space, mode: Mode) -> SmallVec<[Type; 4]> {

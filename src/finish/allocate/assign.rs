@@ -2,14 +2,15 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::rc::Rc;
 
 use itertools::Itertools;
 
 use super::copies::Location;
 use super::file::RegisterFile;
-use super::occupancy::{Occupancy, Set};
+use super::occupancy::{Occupancy, Points, Set};
 use super::problem::{Class, Node, Problem};
-use super::range::{LiveRange, Segment, State};
+use super::range::{LiveRange, Segment, State, around};
 use super::webs::Webs;
 use crate::abi::{Bank, Budget, WAVE_SIZE};
 use crate::isa::Register;
@@ -97,8 +98,8 @@ pub fn assign(
 }
 
 struct Packer<'a> {
+    problem: &'a Problem<'a>,
     webs: &'a Webs<'a>,
-    states: State,
     /// Each node's web and lane.
     places: Vec<(Node, usize)>,
     /// By root: the number of the first register or of the slot.
@@ -123,7 +124,7 @@ struct Packing {
 }
 
 impl<'a> Packer<'a> {
-    fn new(problem: &Problem, webs: &'a mut Webs) -> Self {
+    fn new(problem: &'a Problem, webs: &'a mut Webs) -> Self {
         let count = problem.nodes.len();
         let places: Vec<_> = (0..count).map(|node| webs.find(Node::new(node))).collect();
         let mut hints = vec![None; count];
@@ -140,7 +141,7 @@ impl<'a> Packer<'a> {
         for (root, web) in webs.roots() {
             numbers[root] = web.pinned.map(|first| first.number().into());
         }
-        Self { webs, states: problem.states, places, numbers, hints, shadows }
+        Self { problem, webs, places, numbers, hints, shadows }
     }
 
     fn location(&self, node: usize) -> Option<Location> {
@@ -218,7 +219,7 @@ impl<'a> Packer<'a> {
     /// First fit, in several orders until one stays within `aim`. Returns one past the highest
     /// register taken.
     fn pack(&mut self, class: Class, registers: &[Register], aim: u32) -> Option<(u32, Occupancy)> {
-        let spans = self.spans(class);
+        let (spans, points) = (self.spans(class), Rc::new(self.points(class, registers)));
         let mut aim = aim as usize;
         let mut best: Option<(Packing, Vec<Option<u32>>)> = None;
         let mut order: Vec<Node> = Vec::new();
@@ -230,7 +231,7 @@ impl<'a> Packer<'a> {
                 (Order::LateFirst, _) => {}
                 _ => order = self.sorted(&spans, rule),
             }
-            let mut packing = self.start_packing(class, registers, aim, heeds_shadows);
+            let mut packing = self.start_packing(class, registers, &points, aim, heeds_shadows);
             let is_complete = self.place_all(&order, &mut packing);
             if is_complete && packing.late == 0 {
                 return Some((packing.used as u32, packing.occupied));
@@ -272,16 +273,31 @@ impl<'a> Packer<'a> {
         keyed.sorted_unstable().map(|(_, root)| root).collect()
     }
 
+    /// Where the class's webs, and whatever is pinned to its registers, are live.
+    fn segments(&self, class: Class, registers: &[Register]) -> impl Iterator<Item = &Segment> {
+        let roots = self.webs.roots().filter(move |(_, web)| web.class == class);
+        let pinned = registers.iter().map(|&register| self.webs.pinned_to(register));
+        roots
+            .flat_map(|(root, _)| self.webs.lanes(root))
+            .chain(pinned)
+            .flat_map(LiveRange::segments)
+    }
+
+    fn points(&self, class: Class, registers: &[Register]) -> Points {
+        let live = self.segments(class, registers).map(|segment| segment.start..segment.end);
+        let shadows = self.problem.shadows.iter().map(|&(_, start, end)| start..end);
+        // Rewriting looks for an SGPR that is free around a move.
+        let moves = if class == Class::Sgpr { &self.problem.moves[..] } else { &[] };
+        Points::of(
+            self.problem.states,
+            live.chain(shadows).chain(moves.iter().map(|it| around(it.state))),
+        )
+    }
+
     /// The most registers of the class that are occupied at once.
     fn peak(&self, class: Class, registers: &[Register]) -> usize {
-        let mut changes = vec![0i32; self.states as usize + 1];
-        let free = self
-            .webs
-            .roots()
-            .filter(|(_, web)| web.class == class)
-            .flat_map(|(root, _)| self.webs.lanes(root));
-        let pinned = registers.iter().map(|&register| self.webs.pinned_to(register));
-        for segment in free.chain(pinned).flat_map(LiveRange::segments) {
+        let mut changes = vec![0i32; self.problem.states as usize + 1];
+        for segment in self.segments(class, registers) {
             changes[segment.start as usize] += 1;
             changes[segment.end as usize] -= 1;
         }
@@ -318,14 +334,15 @@ impl<'a> Packer<'a> {
         &self,
         class: Class,
         registers: &[Register],
+        points: &Rc<Points>,
         aim: usize,
         shade: bool,
     ) -> Packing {
         let mut packing = Packing {
             allowed: Set::default(),
             aim,
-            occupied: Occupancy::new(self.states),
-            shaded: (shade && !self.shadows.is_empty()).then(|| Occupancy::new(self.states)),
+            occupied: Occupancy::new(points),
+            shaded: (shade && !self.shadows.is_empty()).then(|| Occupancy::new(points)),
             used: 0,
             late: 0,
             next_order: Vec::new(),

@@ -31,7 +31,7 @@ pub fn expand(function: &Function, items: Vec<Vec<Item>>, frame: &Frame) -> (Vec
     writer.access_saved(false);
     let mut blocks = Vec::with_capacity(function.blocks.len() + 1);
     for (block, items) in function.blocks.iter().zip(items) {
-        writer.insts.reserve(items.len() + 4);
+        writer.insts.reserve_exact(items.len() + 2);
         items.into_iter().for_each(|item| writer.item(item));
         writer.exit(block);
         blocks.push(CodeBlock {

@@ -1,9 +1,16 @@
 //! The states of the program in which a register is occupied.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 /// A moment between two writes of registers. States are numbered in layout order.
 pub type State = u32;
+
+/// The states before and after the moves that lead to `state`.
+pub fn around(state: State) -> Range<State> {
+    state - 1..state + 1
+}
 
 /// Names a value. Ranges may overlap where they hold the same one.
 pub type Value = u32;

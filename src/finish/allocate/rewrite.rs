@@ -1,12 +1,14 @@
 //! Puts the assigned registers into the instructions, and the moves that remain between them.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::assign::Assignment;
 use super::copies::{self, Location, NoFreeSgpr, Transfer};
 use super::file::RegisterFile;
 use super::problem::{Group, Problem, STATES_PER_STEP, Source};
-use super::range::{LiveRange, Segment, State};
+use super::range::{LiveRange, Segment, State, around};
 use crate::abi::Bank;
 use crate::isa::{self, Kind, Register};
 use crate::machine::{Inst, Op, Operand, Origin};
@@ -35,7 +37,7 @@ pub fn rewrite<'a>(
     let mut blocks = Vec::new();
     let mut states = (0..).step_by(STATES_PER_STEP as usize);
     for steps in problem.steps.chunk_by(|a, b| a.block == b.block) {
-        let mut items = Vec::with_capacity(steps.len() + 4);
+        let mut items = Vec::with_capacity(steps.iter().flat_map(|step| step.inst).count() + 2);
         for (step, now) in steps.iter().zip(&mut states) {
             if let Some(batch) = batches.next_if(|batch| batch[0].0 == now) {
                 rewriter.transfer(batch, step.origin, &mut items)?;
@@ -131,8 +133,9 @@ impl Rewriter<'_> {
 
     /// An SGPR that is free both before and after the moves that lead to `state`.
     fn free_sgpr(&self, state: State) -> Option<Register> {
-        let around = LiveRange::from_iter([Segment { start: state - 1, end: state + 1, value: 0 }]);
-        let occupied = self.assignment.sgprs.during(&around);
+        let Range { start, end } = around(state);
+        let occupied =
+            self.assignment.sgprs.during(&LiveRange::from_iter([Segment { start, end, value: 0 }]));
         self.file.registers(Bank::Sgpr).find(|register| !occupied.contains(register.index()))
     }
 

@@ -26,7 +26,7 @@ pub fn expand(function: &mut Function) -> Vec<Variable> {
     for index in 0..function.blocks.len() {
         if function.blocks[index].insts.iter().any(|inst| matches!(inst.op, Op::Pseudo(_))) {
             let old = take(&mut function.blocks[index].insts);
-            let mut insts = Vec::with_capacity(old.len() + 4);
+            let mut insts = Vec::with_capacity(old.len());
             old.into_iter().for_each(|inst| expand_plain(function, inst, &mut insts));
             function.blocks[index].insts = insts;
         }

@@ -77,7 +77,7 @@ pub fn render(
     let line_ends: Vec<usize> = source.match_indices('\n').map(|(at, _)| at).collect();
     let line_of = |span: Span| 1 + line_ends.partition_point(|&end| end < span.start as usize);
     let functions = functions.iter().filter_map(|it| {
-        let account = with_names(it.account.clone()?, source);
+        let account = with_names(it.record.account.clone()?, source);
         Some(function(&it.code, account, model, &line_of))
     });
     let explanation =

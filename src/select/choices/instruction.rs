@@ -1,7 +1,6 @@
 //! The choices that one machine node gives: each legal way to supply its operands.
 
 use egg::Id;
-use smallvec::SmallVec;
 
 use super::operand::{Candidate, Candidates, Supply};
 use super::{Builder, Plan, Source};
@@ -141,44 +140,45 @@ impl Builder<'_> {
         let Some(shell) = self.shell(node, output).filter(|_| opcode.exists_on(self.target)) else {
             return;
         };
-        let mut candidates: SmallVec<[Candidates; 4]> = SmallVec::new();
+        let mut lists: [Candidates; 4] = Default::default();
         for (index, &operand) in node.operands().iter().enumerate() {
-            candidates.push(self.candidates(operand, opcode.info(), index));
+            self.candidates(operand, opcode.info(), index, &mut lists[index]);
         }
-        let mut picks = [0; 4];
+        let (lists, mut picks) = (&lists[..node.operands().len()], [0; 4]);
         loop {
-            self.offer_if_useful(shell, &candidates, picks);
-            let Some(index) =
-                (0..candidates.len()).find(|&index| picks[index] + 1 < candidates[index].len())
+            self.offer_if_useful(&shell, lists, picks);
+            let Some(index) = (0..lists.len()).find(|&index| picks[index] + 1 < lists[index].len())
             else {
                 break;
             };
-            picks[..index].fill(0);
+            for pick in &mut picks[..index] {
+                *pick = 0;
+            }
             picks[index] += 1;
         }
     }
 
-    fn offer_if_useful(&mut self, shell: Shell, candidates: &[Candidates], picks: [usize; 4]) {
-        let picked = |picks: [usize; 4]| -> SmallVec<[&Candidate; 4]> {
-            candidates.iter().zip(picks).map(|(list, pick)| &list[pick]).collect()
-        };
-        let operands = picked(picks);
-        for (index, operand) in operands.iter().enumerate() {
+    fn offer_if_useful(&mut self, shell: &Shell, lists: &[Candidates], picks: [usize; 4]) {
+        for (index, operand) in picked(lists, picks).enumerate() {
             for better in (0..picks[index]).filter(|better| operand.better >> better & 1 != 0) {
                 let mut other = picks;
                 other[index] = better;
-                if self.best_fit(shell, &picked(other)).is_some() {
+                if self.best_fit(shell, picked(lists, other)).is_some() {
                     return;
                 }
             }
         }
-        let Some(fit) = self.best_fit(shell, &operands) else { return };
-        let mut sources: SmallVec<[Source; 3]> =
-            operands.iter().map(|operand| self.source(operand.supply)).collect();
+        let Some(fit) = self.best_fit(shell, picked(lists, picks)) else { return };
+        let mut sources = [Source::Exec; 5];
+        for (source, operand) in sources.iter_mut().zip(picked(lists, picks)) {
+            *source = self.source(operand.supply);
+        }
         if fit.swapped {
             sources.swap(0, 1);
         }
-        sources.extend(shell.old.map(|old| Source::Slot(self.class_slot(old, Home::Vgpr))));
+        if let Some(old) = shell.old {
+            sources[lists.len()] = Source::Slot(self.class_slot(old, Home::Vgpr));
+        }
         // Either constraint may cost the allocator a copy.
         let constraints = u64::from(fit.needs_vcc) + 2 * u64::from(shell.old.is_some());
         let price = self.inputs.model.price(fit.opcode, fit.size.into())
@@ -187,8 +187,8 @@ impl Builder<'_> {
             price,
             Plan {
                 opcode: fit.opcode,
-                modifiers: fit.modifiers,
-                sources,
+                modifiers: Some(&fit.modifiers).filter(|&it| *it != Modifiers::default()),
+                sources: &sources[..lists.len() + usize::from(shell.old.is_some())],
                 flag: shell.flag,
                 birth: Some(shell.birth),
             },
@@ -203,20 +203,24 @@ impl Builder<'_> {
     }
 
     /// The shorter encoding, with the first two operands as they are or exchanged.
-    fn best_fit(&self, shell: Shell, operands: &[&Candidate]) -> Option<Fit> {
+    fn best_fit<'c>(
+        &self,
+        shell: &Shell,
+        operands: impl ExactSizeIterator<Item = &'c Candidate>,
+    ) -> Option<Fit> {
         let info = shell.opcode.info();
         let mut modifiers = shell.modifiers;
-        let mut classes: SmallVec<[OperandClass; 5]> = SmallVec::new();
-        for (index, operand) in operands.iter().enumerate() {
+        let classes = &mut [OperandClass::Off; 4][..operands.len()];
+        for (index, operand) in operands.enumerate() {
             operand.reading.apply(info, index, &mut modifiers);
-            classes.push(operand.class);
+            classes[index] = operand.class;
         }
-        let straight = self.fit(shell.opcode, modifiers, &classes, false);
+        let straight = self.fit(shell.opcode, modifiers, classes, false);
         let may_shrink = straight.as_ref().is_none_or(|fit| fit.size > 4)
             && matches!(info.format, Format::Vop2 | Format::Vopc);
         let Some(twin) = info.swapped.filter(|_| may_shrink) else { return straight };
         classes.swap(0, 1);
-        let crossed = self.fit(twin, modifiers.with_sources_swapped(), &classes, true);
+        let crossed = self.fit(twin, modifiers.with_sources_swapped(), classes, true);
         straight.into_iter().chain(crossed).min_by_key(|fit| fit.size)
     }
 
@@ -243,6 +247,10 @@ impl Builder<'_> {
             needs_vcc: has_mask && lacks_long_form,
         })
     }
+}
+
+fn picked(lists: &[Candidates], picks: [usize; 4]) -> impl ExactSizeIterator<Item = &Candidate> {
+    lists.iter().zip(picks).map(|(list, pick)| &list[pick])
 }
 
 fn result_classes(info: &Info) -> [OperandClass; 2] {

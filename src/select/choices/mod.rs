@@ -10,7 +10,7 @@ mod recipe;
 mod skeleton;
 mod value;
 
-pub use recipe::{Plan, Recipe, Source};
+pub use recipe::{Plan, Plans, Recipe, Source};
 pub use skeleton::Demands;
 
 use egg::Id;
@@ -57,7 +57,6 @@ impl Want {
 }
 
 /// The extraction problem, and what its slots and choices mean.
-#[derive(Default)]
 pub struct Choices {
     pub problem: Problem,
     /// By slot.
@@ -66,7 +65,21 @@ pub struct Choices {
     pub recipes: Vec<Recipe>,
     /// By choice, the birth of the node that it came from.
     pub births: Vec<Option<u32>>,
-    pub plans: Vec<Plan>,
+    pub plans: Plans,
+}
+
+impl Choices {
+    /// Most programs need no more, and growing would leave as much again behind.
+    fn with_capacity(nodes: usize) -> Self {
+        let (slots, choices) = (nodes / 2, 5 * nodes / 4);
+        Self {
+            problem: Problem::with_capacity(slots, choices),
+            wants: Vec::with_capacity(slots),
+            recipes: Vec::with_capacity(choices),
+            births: Vec::with_capacity(choices),
+            plans: Plans::with_capacity(3 * nodes / 4),
+        }
+    }
 }
 
 /// What the choices are made from.
@@ -102,7 +115,9 @@ pub fn build(inputs: Inputs, is_divergent_branch: impl Fn(usize) -> bool) -> (Ch
         inputs,
         classes,
         target: inputs.function.interface.target,
-        choices: Choices::default(),
+        choices: Choices::with_capacity(
+            inputs.egraph.nodes().len() + inputs.egraph.analysis.ends.len(),
+        ),
         class_slots: vec![[None; 4]; inputs.egraph.nodes().len()],
         other_slots: FxHashMap::default(),
         weight: 1,
@@ -146,15 +161,18 @@ impl<'a> Builder<'a> {
 
     /// Adds a choice to the slot that is being filled.
     fn offer(&mut self, price: u64, recipe: Recipe) {
-        let needs = recipe.needs(&self.choices.plans);
+        self.offer_needing(price, recipe, recipe.needs().into_iter().flatten());
+    }
+
+    fn offer_needing(&mut self, price: u64, recipe: Recipe, needs: impl Iterator<Item = SlotId>) {
         self.choices.problem.add_choice(price * self.weight, needs);
         self.choices.recipes.push(recipe);
         self.choices.births.push(self.birth);
     }
 
     fn offer_plan(&mut self, price: u64, plan: Plan) {
-        self.choices.plans.push(plan);
-        self.offer(price, Recipe::Instruction(self.choices.plans.len() as u32 - 1));
+        let recipe = Recipe::Instruction(self.choices.plans.add(plan));
+        self.offer_needing(price, recipe, plan.needs());
     }
 
     /// Weighs the slot's choices by the loop in which its value can first be computed.

@@ -111,26 +111,29 @@ fn push_register(list: &mut Candidates, class: Id, home: Home, reading: Reading,
 }
 
 impl Builder<'_> {
-    /// Never empty, though all of them may prove illegal.
-    pub(super) fn candidates(&self, class: Id, info: &'static Info, index: usize) -> Candidates {
-        let (class, mut list) = (&self.classes[class], Candidates::new());
+    /// Fills `list`. It is never left empty, though all of them may prove illegal.
+    pub(super) fn candidates(
+        &self,
+        class: Id,
+        info: &'static Info,
+        index: usize,
+        list: &mut Candidates,
+    ) {
+        let class = &self.classes[class];
         let operand = Operand { info, index, slot: info.sources[index] };
         let plain = Reading::default();
         match (class.data.ty, operand.slot.kind, class.data.constant()) {
-            (Type::B1, Kind::Scc, _) => push_register(&mut list, class.id, Home::Scc, plain, 0),
+            (Type::B1, Kind::Scc, _) => push_register(list, class.id, Home::Scc, plain, 0),
             (Type::B1, Kind::Scalar, Some(bit)) => {
-                push(&mut list, Supply::Const(bit.wrapping_neg()), OperandClass::Inline, plain, 0)
+                push(list, Supply::Const(bit.wrapping_neg()), OperandClass::Inline, plain, 0)
             }
             (Type::B1, ..) => {
-                push(&mut list, Supply::Register(class.id, Home::Mask), OperandClass::Vcc, plain, 0)
+                push(list, Supply::Register(class.id, Home::Mask), OperandClass::Vcc, plain, 0)
             }
-            (.., Some(bits)) => gather_constant(class, bits, operand, &mut list),
-            _ if info.unit() == Unit::Scalar => {
-                push_register(&mut list, class.id, Home::Sgpr, plain, 0)
-            }
-            _ => self.gather(class, operand, plain, Layer::Neg, &mut list),
+            (.., Some(bits)) => gather_constant(class, bits, operand, list),
+            _ if info.unit() == Unit::Scalar => push_register(list, class.id, Home::Sgpr, plain, 0),
+            _ => self.gather(class, operand, plain, Layer::Neg, list),
         }
-        list
     }
 
     /// The class in each bank, and then under each modifier of `layer` or within it.

@@ -1,6 +1,7 @@
 //! The choices of each kind of slot, but for the operands of instructions.
 
 use egg::Id;
+use smallvec::SmallVec;
 
 use super::instruction::{Output, home_of};
 use super::{Builder, Plan, Recipe, Source, Want};
@@ -169,30 +170,28 @@ impl<'a> Builder<'a> {
 
     fn fill_constant(&mut self, bits: u64, ty: Type, home: Home) {
         let fits_one_move = OperandClass::of_constant(bits, isa::Type::I64).is_some();
-        let plan = match (home, ty) {
-            (Home::Scc, _) => {
-                Plan::new(Opcode::s_cmp_eq_u32, &[Source::Const(bits), Source::Const(1)])
-            }
-            (Home::Mask, _) => Plan::new(Opcode::s_mov_b64, &[Source::Const(bits.wrapping_neg())]),
-            (Home::Sgpr, Type::B64) if fits_one_move => {
-                Plan::new(Opcode::s_mov_b64, &[Source::Const(bits)])
-            }
+        let mut offer = |opcode, constants: &[u64]| {
+            let sources: SmallVec<[Source; 2]> =
+                constants.iter().map(|&it| Source::Const(it)).collect();
+            self.offer_plan(self.price(opcode), Plan::new(opcode, &sources));
+        };
+        match (home, ty) {
+            (Home::Scc, _) => offer(Opcode::s_cmp_eq_u32, &[bits, 1]),
+            (Home::Mask, _) => offer(Opcode::s_mov_b64, &[bits.wrapping_neg()]),
+            (Home::Sgpr, Type::B64) if fits_one_move => offer(Opcode::s_mov_b64, &[bits]),
             (Home::Sgpr, Type::B64)
                 if bits.leading_zeros() + bits.trailing_zeros() == bits.count_zeros() =>
             {
-                let field =
-                    [bits.count_ones(), bits.trailing_zeros()].map(|it| Source::Const(it.into()));
-                Plan::new(Opcode::s_bfm_b64, &field)
+                offer(Opcode::s_bfm_b64, &[bits.count_ones().into(), bits.trailing_zeros().into()])
             }
             (_, Type::B64) => {
                 let halves = [bits & Type::B32.mask(), bits >> 32];
                 let price = if halves[0] == halves[1] { self.price(move_to(home)) } else { 0 };
                 let halves = halves.map(|half| self.constant_slot(half, Type::B32, home));
-                return self.offer(price, Recipe::Pair(halves));
+                self.offer(price, Recipe::Pair(halves));
             }
-            _ => Plan::new(move_to(home), &[Source::Const(bits)]),
-        };
-        self.offer_plan(self.price(plan.opcode), plan);
+            _ => offer(move_to(home), &[bits]),
+        }
     }
 
     fn fill_address(&mut self, class: &'a Class) {

@@ -58,11 +58,12 @@ pub fn changed(
 
 pub fn improve(problem: &Problem, components: &Components, solution: &mut Solution) {
     let mut search = Search::new(problem, components, solution);
-    for _ in 0..ROUNDS {
-        if !(search.change_single_choices()
-            | search.drop_shared_slots()
-            | search.adopt_shared_slots())
-        {
+    let passes =
+        [Search::change_single_choices, Search::drop_shared_slots, Search::adopt_shared_slots];
+    let mut idle = 0;
+    for pass in passes.iter().cycle().take(ROUNDS * passes.len()) {
+        idle = if pass(&mut search) { 0 } else { idle + 1 };
+        if idle == passes.len() {
             break;
         }
     }
@@ -90,13 +91,24 @@ impl<'a> Search<'a> {
                 continue;
             }
             for choice in self.problem.choices(slot) {
-                if choice != self.solution.choice(slot) {
+                if self.may_pay(slot, choice) {
                     let completed = self.switch(slot, choice);
                     improved |= self.conclude(completed);
                 }
             }
         }
         improved
+    }
+
+    /// A choice that frees no slot has to be cheaper by itself, with the slots that it brings in.
+    fn may_pay(&self, slot: SlotId, choice: ChoiceId) -> bool {
+        let (problem, old) = (self.problem, self.solution.choice(slot));
+        let needs = problem.needs(choice);
+        let is_freed = |need: &SlotId| self.references[*need] == 1 && !needs.contains(need);
+        let absent = needs.iter().filter(|&&need| self.references[need] == 0);
+        let brought = absent.filter_map(|&need| self.solution.get(need)).map(|it| problem.cost(it));
+        problem.needs(old).iter().any(is_freed)
+            || problem.cost(choice) + brought.sum::<u64>() < problem.cost(old)
     }
 
     /// Tries to move all the users of a shared slot off it, which no single change would reward.
@@ -154,7 +166,11 @@ impl<'a> Search<'a> {
 
     fn switch_if_cheaper(&mut self, slot: SlotId, choice: ChoiceId) {
         let (mark, delta) = (self.trial.len(), self.delta);
-        if !(self.references[slot] > 0 && self.switch(slot, choice) && self.delta < delta) {
+        if !(self.references[slot] > 0
+            && self.may_pay(slot, choice)
+            && self.switch(slot, choice)
+            && self.delta < delta)
+        {
             self.undo(mark, delta);
         }
     }
@@ -220,7 +236,7 @@ impl<'a> Search<'a> {
     fn account<const PAY: bool>(&mut self, slots: &[SlotId]) -> bool {
         let sign = if PAY { 1 } else { -1 };
         self.stack.clear();
-        self.stack.extend_from_slice(slots);
+        self.push_all(slots);
         while let Some(slot) = self.stack.pop() {
             if self.trial.len() > LONGEST_TRIAL {
                 return false;
@@ -231,24 +247,29 @@ impl<'a> Search<'a> {
             if *references == u32::from(PAY) {
                 let inner = self.solution.choice(slot);
                 self.delta += sign * self.problem.cost(inner) as i64;
-                self.stack.extend_from_slice(self.problem.needs(inner));
+                self.push_all(self.problem.needs(inner));
             }
         }
         true
+    }
+
+    /// For so few, a loop is quicker than a call that copies.
+    fn push_all(&mut self, slots: &[SlotId]) {
+        slots.iter().for_each(|&slot| self.stack.push(slot));
     }
 
     /// Whether following the choices from `choice` reaches `slot`.
     fn leads_to(&mut self, choice: ChoiceId, slot: SlotId) -> bool {
         self.checks += 1;
         self.stack.clear();
-        self.stack.extend_from_slice(self.problem.needs(choice));
+        self.push_all(self.problem.needs(choice));
         while let Some(need) = self.stack.pop() {
             if need == slot {
                 return true;
             }
             if self.components.together(need, slot) && self.visited[need] != self.checks {
                 self.visited[need] = self.checks;
-                self.stack.extend_from_slice(self.problem.needs(self.solution.choice(need)));
+                self.push_all(self.problem.needs(self.solution.choice(need)));
             }
         }
         false

@@ -28,12 +28,21 @@ pub struct Problem {
 
 impl Default for Problem {
     fn default() -> Self {
-        let (first_choice, first_need) = (vec![0], vec![0]);
-        Self { first_choice, first_need, costs: Vec::new(), needs: Vec::new(), roots: Vec::new() }
+        Self::with_capacity(0, 0)
     }
 }
 
 impl Problem {
+    pub fn with_capacity(slots: usize, choices: usize) -> Self {
+        let [first_choice, first_need] = [slots, choices].map(|count| {
+            let mut firsts = Vec::with_capacity(count + 1);
+            firsts.push(0);
+            firsts
+        });
+        let (costs, needs) = (Vec::with_capacity(choices), Vec::with_capacity(2 * choices));
+        Self { first_choice, first_need, costs, needs, roots: Vec::new() }
+    }
+
     /// Adds a choice to the slot that is being filled.
     pub fn add_choice(&mut self, cost: u64, needs: impl IntoIterator<Item = SlotId>) -> ChoiceId {
         let start = self.needs.len();
@@ -141,6 +150,10 @@ impl Solution {
 
     /// The cost of the DAG: each live slot counts once.
     pub fn cost(&self, problem: &Problem) -> u64 {
-        self.live_slots(problem).into_iter().map(|slot| problem.cost(self.choice(slot))).sum()
+        self.cost_of(problem, &self.live_slots(problem))
+    }
+
+    pub(super) fn cost_of(&self, problem: &Problem, slots: &[SlotId]) -> u64 {
+        slots.iter().map(|&slot| problem.cost(self.choice(slot))).sum()
     }
 }

@@ -33,15 +33,15 @@ struct Writer<'a> {
     temps: Vec<TempData>,
     /// By value, the first temp of a leaf; the second follows it.
     leaves: Vec<Option<Temp>>,
-    /// By slot.
-    written: Vec<Option<Written>>,
+    written: Vec<Written>,
+    /// By slot, its place in `written`; beyond the end if it has none.
+    entries: Vec<u32>,
     block: BlockId,
     insts: Vec<Inst>,
     stack: Vec<SlotId>,
 }
 
 /// The operand that a slot has become.
-#[derive(Clone)]
 struct Written {
     operand: Operand,
     /// The second result of its instruction.
@@ -61,7 +61,8 @@ pub fn write(
         decisions,
         temps: Vec::new(),
         leaves: vec![None; source.values.len()],
-        written: vec![None; decisions.choices.problem.slot_count()],
+        written: Vec::with_capacity(decisions.placement.live_count),
+        entries: vec![u32::MAX; decisions.choices.problem.slot_count()],
         block: BlockId(0),
         insts: Vec::new(),
         stack: Vec::new(),
@@ -80,6 +81,7 @@ impl Writer<'_> {
     fn block(&mut self, id: BlockId, block: &flat::Block, divergent: bool) -> Block {
         let Decisions { placement, demands, .. } = self.decisions;
         self.block = id;
+        self.insts.reserve_exact(block.effects.len() + placement.blocks[id].len() + 1);
         let mut anchors = self.anchors(block).into_iter().peekable();
         for (index, &effect) in block.effects.iter().enumerate() {
             while let Some((_, slot)) = anchors.next_if(|&((before, _), _)| before <= index) {

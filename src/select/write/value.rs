@@ -20,20 +20,25 @@ impl Writer<'_> {
             } else if let Some(need) = self.next_need(slot) {
                 self.stack.push(need);
             } else {
-                self.written[slot] = Some(self.write_slot(slot));
+                let written = self.write_slot(slot);
+                self.entries[slot] = self.written.len() as u32;
+                self.written.push(written);
             }
         }
         self.written(root).clone()
     }
 
+    fn entry(&self, slot: SlotId) -> Option<&Written> {
+        self.written.get(self.entries[slot] as usize)
+    }
+
     fn is_written(&self, slot: SlotId) -> bool {
-        self.written[slot]
-            .as_ref()
+        self.entry(slot)
             .is_some_and(|written| written.only_in.is_none_or(|block| block == self.block))
     }
 
     fn written(&self, slot: SlotId) -> &Operand {
-        &self.written[slot].as_ref().expect("needs are written before their users").operand
+        &self.entry(slot).expect("needs are written before their users").operand
     }
 
     /// SCC is the last source, so it is set last. A pair's high half goes first for that reason:
@@ -70,7 +75,7 @@ impl Writer<'_> {
         let operand = match self.recipe(slot) {
             Recipe::Instruction(plan) => {
                 let [first, second] =
-                    self.instruction(slot, &self.decisions.choices.plans[plan as usize]);
+                    self.instruction(slot, self.decisions.choices.plans.get(plan));
                 flag = second.temps().next();
                 first
             }
@@ -80,7 +85,7 @@ impl Writer<'_> {
             Recipe::Undefined | Recipe::Address(..) => Operand::Off,
             Recipe::Same(other) | Recipe::Negated(other) => self.written(other).clone(),
             Recipe::Flag(instruction) => {
-                let first = self.written[instruction].as_ref().and_then(|written| written.flag);
+                let first = self.entry(instruction).and_then(|written| written.flag);
                 let first = first.expect("an instruction with a flag user has its second result");
                 let count = if self.temps[first].bank == Bank::Scc { 1 } else { 2 };
                 Operand::Temps((first.0..).take(count).map(Temp).collect())
@@ -106,7 +111,7 @@ impl Writer<'_> {
     }
 
     /// The slot's value, and the instruction's second result if another slot takes it.
-    fn instruction(&mut self, slot: SlotId, plan: &Plan) -> [Operand; 2] {
+    fn instruction(&mut self, slot: SlotId, plan: Plan) -> [Operand; 2] {
         let info = plan.opcode.info();
         let wants_flag = plan.flag || self.decisions.placement.flag_users[slot].is_some();
         let mut defs: SmallVec<[Operand; 2]> = SmallVec::new();
@@ -128,7 +133,7 @@ impl Writer<'_> {
             Source::Exec => Operand::Fixed(Register::EXEC, 2),
         });
         let inst = Inst::new(plan.opcode, defs, sources, self.origin(slot));
-        self.insts.push(Inst { modifiers: plan.modifiers, ..inst });
+        self.insts.push(Inst { modifiers: plan.modifiers(), ..inst });
         results
     }
 

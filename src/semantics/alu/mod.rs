@@ -96,10 +96,7 @@ pub(super) fn evaluate<D: Domain>(
 /// The operands, with the last repeated so that one pattern binds them for every operation.
 #[inline]
 pub(super) fn padded<D: Copy, const COUNT: usize>(operands: &[D]) -> [D; COUNT] {
-    let mut padded = [operands[operands.len() - 1]; COUNT];
-    let given = operands.len().min(COUNT);
-    padded[..given].copy_from_slice(&operands[..given]);
-    padded
+    std::array::from_fn(|index| operands[index.min(operands.len() - 1)])
 }
 
 #[inline]
