@@ -64,7 +64,7 @@ impl Outline {
 fn count_uses(function: &Function) -> Vec<u32> {
     let mut uses = vec![0; function.values.len()];
     for block in &function.blocks {
-        let of_phis = block.phis.iter().flat_map(|&phi| phi_inputs(function, phi));
+        let of_phis = block.phis.iter().flat_map(|&phi| function.phi_inputs(phi));
         let of_effects =
             block.effects.iter().flat_map(|&effect| &function.effects[effect].operands);
         of_phis.chain(of_effects).chain(block.exit.operands()).for_each(|&value| uses[value] += 1);
@@ -75,11 +75,4 @@ fn count_uses(function: &Function) -> Vec<u32> {
         }
     }
     uses
-}
-
-pub fn phi_inputs(function: &Function, phi: Value) -> &[Value] {
-    match &function.values[phi].def {
-        Def::Phi { inputs, .. } => inputs,
-        _ => &[],
-    }
 }

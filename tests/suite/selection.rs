@@ -92,3 +92,31 @@ fn the_highest_level_reports_its_bound() {
     assert!(search["cycles"].as_u64() <= normal["cycles"].as_u64());
     assert!(stats(&folder, "-O3 --budget 0")["cycles"].as_u64() <= normal["cycles"].as_u64());
 }
+
+#[test]
+fn scalars_that_outnumber_the_lanes_of_the_vgprs_spill_to_scratch() {
+    const COUNT: usize = 1500;
+    let mut body = String::new();
+    for index in 1..=COUNT {
+        body += &format!("%v{index} = add i32 %v{}, %step{0}\n", index - 1);
+        body += &format!("%step{index} = xor i32 %v{index}, {index}\n");
+    }
+    body += &format!("%sum{COUNT} = xor i32 %step{COUNT}, 1\n");
+    for index in (0..COUNT).rev() {
+        body += &format!("%turned{index} = mul i32 %sum{}, 1027\n", index + 1);
+        body += &format!("%sum{index} = xor i32 %turned{index}, %v{index}\n");
+    }
+    for (convention, processor) in [("amdgpu_kernel", "gfx900"), ("", "tonga")] {
+        let text = format!(
+            "target triple = \"amdgcn-amd-amdhsa\"
+define {convention} void @f(ptr addrspace(1) %out, i32 inreg %v0, i32 inreg %step0) \"amdgpu-num-vgpr\"=\"24\" {{
+{body}store i32 %sum0, ptr addrspace(1) %out\nret void\n}}"
+        );
+        let folder = Folder::with(&[("a.ll", &text)]);
+        let run = |command: &str| {
+            folder.run(&format!("eggcn {command} a.ll --mcpu {processor}")).output()
+        };
+        assert!(run("compile").contains("s_bfm_b64 exec"));
+        assert!(run("verify --no-proof").contains("tested"));
+    }
+}

@@ -58,6 +58,15 @@ pub struct Frame {
     pub spare_sgpr: Option<Register>,
     /// For moves between slots, and for offsets too large for the instruction.
     pub spare_vgprs: Option<[Register; 2]>,
+    pub overflow: Option<Overflow>,
+}
+
+/// The lane slots beyond the holders. They are lanes of scratch slots.
+#[derive(Clone, Copy, Debug)]
+pub struct Overflow {
+    pub first_scratch_slot: u32,
+    /// A pair that keeps exec while one lane is accessed.
+    pub saved_exec: Register,
 }
 
 pub struct Assignment {
@@ -87,9 +96,16 @@ pub fn assign(
     if with_spare_sgpr || frame.lane_slots > 0 {
         frame.spare_sgpr = Some(packer.set_aside(&mut sgprs).ok_or(Bank::Sgpr)?);
     }
-    let (used_sgprs, occupancy) = packer.pack(Class::Sgpr, &sgprs, aim.sgprs).ok_or(Bank::Sgpr)?;
     let mut vgprs: Vec<_> = file.registers(Bank::Vgpr).collect();
-    packer.set_vgprs_aside(&mut frame, &mut vgprs).ok_or(Bank::Vgpr)?;
+    let pages = frame.lane_slots.div_ceil(WAVE_SIZE);
+    let holders = pages.min((vgprs.len() as u32 / 2).max(1));
+    if holders < pages {
+        let saved_exec = packer.set_pair_aside(&mut sgprs).ok_or(Bank::Sgpr)?;
+        frame.overflow = Some(Overflow { first_scratch_slot: frame.scratch_slots, saved_exec });
+        frame.scratch_slots += pages - holders + 1;
+    }
+    let (used_sgprs, occupancy) = packer.pack(Class::Sgpr, &sgprs, aim.sgprs).ok_or(Bank::Sgpr)?;
+    packer.set_vgprs_aside(&mut frame, holders as usize, &mut vgprs).ok_or(Bank::Vgpr)?;
     let (used_vgprs, _) = packer.pack(Class::Vgpr, &vgprs, aim.vgprs).ok_or(Bank::Vgpr)?;
     let apart = frame.whole_wave.iter().map(|register| u32::from(register.number()) + 1);
     let used = Budget { sgprs: used_sgprs, vgprs: apart.fold(used_vgprs, u32::max) };
@@ -199,7 +215,22 @@ impl<'a> Packer<'a> {
         Some(registers.remove(index))
     }
 
-    fn set_vgprs_aside(&mut self, frame: &mut Frame, vgprs: &mut Vec<Register>) -> Option<()> {
+    /// Takes the highest aligned pair that nothing is pinned to.
+    fn set_pair_aside(&self, sgprs: &mut Vec<Register>) -> Option<Register> {
+        let index = sgprs.windows(2).rposition(|pair| {
+            pair[0].number() % 2 == 0
+                && pair[0].offset(1) == pair[1]
+                && pair.iter().all(|&it| self.is_unpinned(it))
+        })?;
+        sgprs.drain(index..index + 2).next()
+    }
+
+    fn set_vgprs_aside(
+        &mut self,
+        frame: &mut Frame,
+        holders: usize,
+        vgprs: &mut Vec<Register>,
+    ) -> Option<()> {
         if frame.scratch_slots > 0 {
             frame.spare_vgprs = Some([self.set_aside(vgprs)?, self.set_aside(vgprs)?]);
         }
@@ -209,9 +240,10 @@ impl<'a> Packer<'a> {
         let unpinned: Vec<_> = vgprs.iter().copied().filter(|&it| self.is_unpinned(it)).collect();
         let (used, _) = self.pack(Class::WholeWave, &unpinned, 256)?;
         let taken = unpinned.partition_point(|register| u32::from(register.number()) < used);
-        let holders = frame.lane_slots.div_ceil(WAVE_SIZE) as usize;
+
         frame.whole_wave = unpinned.get(..taken + holders)?.to_vec();
         frame.lane_holders = frame.whole_wave[taken..].to_vec();
+        frame.whole_wave.extend(frame.overflow.and(frame.spare_vgprs).into_iter().flatten());
         vgprs.retain(|register| !frame.whole_wave.contains(register));
         Some(())
     }

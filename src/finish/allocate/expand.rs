@@ -86,7 +86,7 @@ impl Writer<'_> {
     fn item(&mut self, item: Item) {
         match item {
             Item::Transfer(transfer, origin) => {
-                self.origin = origin;
+                self.origin = Origin { choice: None, ..origin };
                 self.transfer(transfer);
             }
             Item::Inst { inst, defs, sources } => {
@@ -220,6 +220,7 @@ impl Writer<'_> {
         match from {
             Location::Lane(slot) => {
                 let (holder, lane) = self.lane(slot);
+                self.access_overflow(slot, true);
                 self.put(v_readlane_b32, &[one(register)], &[holder, lane]);
             }
             Location::Scratch(slot) => self.access(register, self.offset_of(slot), true),
@@ -242,6 +243,7 @@ impl Writer<'_> {
             Location::Lane(slot) => {
                 let (source, (holder, lane)) = (one(in_bank(false)), self.lane(slot));
                 self.put(v_writelane_b32, &[holder], &[source, lane, holder]);
+                self.access_overflow(slot, false);
             }
             Location::Scratch(slot) => {
                 let register = in_bank(true);
@@ -266,8 +268,22 @@ impl Writer<'_> {
     }
 
     fn lane(&self, slot: u32) -> (Operand, Operand) {
-        let holder = self.frame.lane_holders[(slot / WAVE_SIZE) as usize];
-        (one(holder), Operand::Constant((slot % WAVE_SIZE).into()))
+        let holder = self.frame.lane_holders.get((slot / WAVE_SIZE) as usize).copied();
+        (
+            one(holder.unwrap_or_else(|| self.spare(true))),
+            Operand::Constant((slot % WAVE_SIZE).into()),
+        )
+    }
+
+    /// Loads or stores the spare VGPR's lane, if it stands in for a slot that has no holder.
+    fn access_overflow(&mut self, slot: u32, is_load: bool) {
+        let page = (slot / WAVE_SIZE).checked_sub(self.frame.lane_holders.len() as u32);
+        let Some((page, overflow)) = page.zip(self.frame.overflow) else { return };
+        let saved = Operand::Register(overflow.saved_exec, 2);
+        self.put(s_mov_b64, &[saved], &[Operand::EXEC]);
+        self.put(s_bfm_b64, &[Operand::EXEC], &[Operand::Constant(1), self.lane(slot).1]);
+        self.access(self.spare(true), self.offset_of(overflow.first_scratch_slot + page), is_load);
+        self.put(s_mov_b64, &[Operand::EXEC], &[saved]);
     }
 
     fn offset_of(&self, slot: u32) -> u32 {

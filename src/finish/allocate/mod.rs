@@ -84,6 +84,9 @@ pub fn allocate<'a>(
         }
         let mut webs = Webs::coalesce(&mut problem, &file, reuse_span);
         match assign::assign(&problem, &mut webs, &file, aim, with_spare_sgpr) {
+            Ok(assignment) if assignment.frame.overflow.is_some() && !spills.uses_scratch => {
+                spills.uses_scratch = true;
+            }
             Ok(assignment) => match rewrite::rewrite(&problem, &assignment, &file) {
                 Ok(items) => {
                     return Ok(Allocation {

@@ -15,6 +15,14 @@ pub fn reuse_copies(problem: &mut Problem, webs: &mut Webs, span: State) {
     for index in 0..problem.moves.len() {
         let Move { state, to, from, value, .. } = problem.moves[index];
         let class = problem.nodes[to].class;
+        if let (Class::LaneSlot | Class::ScratchSlot, Source::Node(port)) = (class, from)
+            && value == to.0
+            && problem.nodes[port].value == value
+            && let held @ (Class::Sgpr | Class::Vgpr) = problem.nodes[port].class
+        {
+            // A result that has just been spilled is still in its register.
+            copies.entry((value, held == Class::Vgpr)).or_default()[0] = Some((port, state - 1));
+        }
         if !matches!(class, Class::Sgpr | Class::Vgpr)
             || matches!(from, Source::Node(from) if webs.are_joined(from, to))
         {

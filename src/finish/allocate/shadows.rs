@@ -7,6 +7,9 @@ use super::range::State;
 use crate::isa::{Feature, Target, Unit};
 use crate::machine::Inst;
 
+/// A wait so much later costs no stall, and longer shadows would make placement quadratic.
+const LONGEST: State = 1024 * STATES_PER_STEP;
+
 /// An instruction with the nodes of its operands.
 struct Access<'a> {
     inst: &'a Inst,
@@ -52,13 +55,21 @@ pub fn find(problem: &Problem, target: Target) -> Vec<(Node, State, State)> {
             }
         }
     }
+    for (_, start, end) in &mut shadows {
+        *end = (*start + LONGEST).min(*end);
+    }
     shadows
 }
 
 /// The results of a load that nothing reads are in flight until another one is read.
 fn unread_results(problem: &Problem, access: &Access) -> Vec<(Node, State, State)> {
     let written = access.state + 2;
-    let end_of = |node: Node| problem.ranges[node].segments().first().map_or(written, |it| it.end);
+    // A port holds the value of a temp, and the move to that reads it at once.
+    let is_port = |node: Node| problem.nodes[node].value != node.0;
+    let end_of = |node: Node| {
+        let end = problem.ranges[node].segments().first().map_or(written, |it| it.end);
+        end + State::from(is_port(node))
+    };
     let results = || nodes(problem, access.defs);
     let arrival =
         results().map(end_of).filter(|&end| end > written).min().unwrap_or(access.block_end);

@@ -10,7 +10,7 @@ use crate::index::BlockId;
 use crate::isa::{self, Format, Kind};
 use crate::select::extract::SlotId;
 use crate::select::homes::{Home, works_on_vgprs};
-use crate::select::outline::phi_inputs;
+
 use crate::semantics::Type;
 
 /// Ranges of the problem's roots, with a root for each operand.
@@ -38,7 +38,7 @@ impl Builder<'_> {
             let here = BlockId::new(index);
             demands.phis.push(self.demanding(|builder| {
                 for &phi in &block.phis {
-                    for (&input, &from) in phi_inputs(function, phi).iter().zip(&block.predecessors)
+                    for (&input, &from) in function.phi_inputs(phi).iter().zip(&block.predecessors)
                     {
                         builder.demand_phi_input(phi, input, from);
                         demands.blocks.push(from);

@@ -11,7 +11,6 @@ use super::extract::{SlotId, Solution};
 use super::graph::Graph;
 use super::homes::Home;
 
-use super::outline::phi_inputs;
 use super::place::Placement;
 use crate::flat::{self, Def, Value};
 use crate::index::BlockId;
@@ -180,7 +179,7 @@ impl Writer<'_> {
             def: self.leaf(phi),
             inputs: roots
                 .by_ref()
-                .take(phi_inputs(function, phi).len())
+                .take(function.phi_inputs(phi).len())
                 .map(|root| self.operand(root))
                 .collect(),
             is_lane_mask: self.inputs.homes.of_leaf(phi) == Home::Mask,
