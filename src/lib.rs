@@ -39,6 +39,21 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! Rules of your own are added as text. Prove them first, with `eggcn rules check`.
+//!
+//! ```
+//! use eggcn::{Compiler, Os, Output, Processor, Target};
+//!
+//! let mut compiler = Compiler::new(Target::new(Processor::Gfx900, Os::Pal));
+//! let path = "examples/tutorial/average.rules";
+//! compiler.rules.add(path, &std::fs::read_to_string(path)?)?;
+//!
+//! let module = eggcn::parse(&std::fs::read_to_string("examples/tutorial/average.ll")?)?;
+//! let assembly = compiler.compile(&module)?.write(Output::Assembly)?;
+//! assert!(String::from_utf8(assembly)?.contains("v_lerp_u8"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! A refused input gives a [`Diagnostic`], which can show its place in the source.
 //!
 //! ```

@@ -107,7 +107,9 @@ fn every_kind_of_fragment_input_varies() {
         layout(location = 8, component = 2) in float third;
         uniform float loose;
         out vec4 color;
-        void main() { color = vec4(block.index * loose, block.pair.second[1], grid[1][0], third); }";
+        void main() {
+            color = vec4(block.index * loose, block.pair.second[1], grid[1][0], third);
+        }";
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/shader-to-ir");
     let folder = Folder::with(&[("a.frag", shader)]);
     let ir = run_in(&folder.path(""), script, &["a.frag"], "").output();
