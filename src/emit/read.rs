@@ -16,10 +16,13 @@ type Registers = FxHashMap<u32, u32>;
 /// Why an object could not be read.
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
+    /// It is another kind of file.
     #[error("not a 64-bit ELF object for AMD GPUs")]
     NotAmdgpu,
+    /// With the processor's number.
     #[error("the object is for a processor ({0:#x} in e_flags) that is neither GFX8 nor GFX9")]
     OtherProcessor(u8),
+    /// With the cause.
     #[error("the object is damaged: {0}")]
     Damaged(String),
 }

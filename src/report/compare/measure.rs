@@ -43,3 +43,13 @@ pub fn measure(
         calls: decoded.iter().any(|(.., instruction)| instruction.opcode == Opcode::s_swappc_b64),
     })
 }
+
+/// The name and figures of each function in an ELF object from any compiler, under the built-in
+/// cost model of its processor.
+pub fn measure_object(object: &[u8]) -> Result<Vec<(String, Figures)>, ReadError> {
+    let emit::Object { target, functions } = emit::read_object(object)?;
+    let model = Model::built_in(target);
+    let named =
+        |it: emit::Function| measure(&it, target, &model).map(|found| (it.name, found.figures));
+    functions.into_iter().map(named).collect()
+}

@@ -10,7 +10,7 @@ use itertools::{EitherOrBoth, Itertools};
 use serde::Serialize;
 
 pub use self::html::Page;
-pub use self::measure::{Measurement, measure};
+pub use self::measure::{Measurement, measure, measure_object};
 pub use self::text::{Csv, Text};
 use crate::cost::Figures;
 
