@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter, Write};
 use itertools::Itertools;
 
 use super::Unit;
+use super::elf::ENTRY_FIELD;
 use super::metadata::Note;
 use super::registers::CONFIG_SECTION;
 use super::resources::Resources;
@@ -33,8 +34,11 @@ impl Display for Listing<'_> {
             function(out, index, code)?;
         }
         for code in unit.functions.iter().filter(|_| is_hsa) {
-            if let Some(kernel) = &code.interface.kernel {
-                kernel_descriptor(out, &Resources::of(code), kernel)?;
+            let Some(kernel) = &code.interface.kernel else { continue };
+            writeln!(out, "\n\t.section .rodata,\"a\",@progbits\n\t.p2align 6")?;
+            match code.interface.name.contains(['"', '\\']) {
+                true => descriptor_as_data(out, &Resources::of(code), kernel)?,
+                false => kernel_descriptor(out, &Resources::of(code), kernel)?,
             }
         }
         unit.data.iter().try_for_each(|object| variable(out, object))?;
@@ -59,9 +63,9 @@ impl Display for Listing<'_> {
     }
 }
 
-/// Whether `name` could be one of the listing's labels.
+/// Whether `name` could be one of the listing's labels, or one of the assembler's own.
 pub fn is_label(name: &str) -> bool {
-    name.starts_with(".LBB") || name.starts_with(".Lend")
+    name == "." || [".LBB", ".Lend", ".amdgcn."].iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// A symbol's name, in quotes if it is not an identifier or could be taken for a register.
@@ -87,7 +91,7 @@ impl Display for Name<'_> {
         for character in self.text.chars() {
             match character {
                 '"' | '\\' => write!(out, "\\{character}")?,
-                '\n' => out.write_str("\\n")?,
+                // There is no escape for a line break, but one may stand between the quotes.
                 _ => out.write_char(character)?,
             }
         }
@@ -198,10 +202,26 @@ fn kernel_descriptor(out: &mut Formatter, resources: &Resources, kernel: &Kernel
         ("dx10_clamp", settings.dx10_clamp.into()),
         ("ieee_mode", settings.ieee.into()),
     ];
-    writeln!(out, "\n\t.section .rodata,\"a\",@progbits\n\t.p2align 6")?;
     writeln!(out, "\t.amdhsa_kernel {}", name(&interface.name))?;
     fields.iter().try_for_each(|(field, value)| writeln!(out, "\t\t.amdhsa_{field} {value}"))?;
     writeln!(out, "\t.end_amdhsa_kernel")
+}
+
+/// For a name that needs escapes, which `.amdhsa_kernel` does not read.
+fn descriptor_as_data(out: &mut Formatter, resources: &Resources, kernel: &Kernel) -> fmt::Result {
+    let (interface, descriptor) = (resources.interface, resources.kernel_descriptor(kernel));
+    let text = format!("{}.kd", interface.name);
+    let (code, symbol) = (name(&interface.name), name(&text));
+    declare(out, &symbol, interface.linkage, interface.visibility)?;
+    if interface.visibility == Visibility::Default {
+        declare(out, &code, interface.linkage, Visibility::Protected)?;
+    }
+    writeln!(out, "\t.type {symbol},@object\n{symbol}:")?;
+    let (before, rest) = descriptor.split_at(ENTRY_FIELD as usize);
+    bytes(out, before)?;
+    writeln!(out, "\t.quad {code}@rel64-{symbol}")?;
+    bytes(out, &rest[size_of::<u64>()..])?;
+    writeln!(out, "\t.size {symbol}, {}", descriptor.len())
 }
 
 fn variable(out: &mut Formatter, object: &DataObject) -> fmt::Result {

@@ -19,7 +19,7 @@ const R_AMDGPU_ABS64: u32 = 3;
 const R_AMDGPU_REL64: u32 = 5;
 const R_AMDGPU_ABS32: u32 = 6;
 /// Where a kernel descriptor holds the distance from itself to the code.
-const ENTRY_FIELD: u64 = 16;
+pub(super) const ENTRY_FIELD: u64 = 16;
 
 fn relocation_type(relocation: Relocation) -> u32 {
     match relocation {

@@ -168,3 +168,26 @@ fn what_no_file_can_hold_is_refused() {
         Folder::with(&[]).pipe(source, line).fails_with(1, cause);
     }
 }
+
+#[test]
+fn any_name_is_the_same_symbol_in_assembly_and_in_an_object() {
+    for name in [r"a\22b", r"a\5C", r"a\0A\09s_nop 0", r"a\0D;b", "a b", "имя", "v0", "true"] {
+        let source = format!(
+            "target triple = \"amdgcn-amd-amdhsa\"\n@\"g{name}\" = addrspace(1) global i32 1
+define amdgpu_kernel void @\"{name}\"() {{ store i32 0, ptr addrspace(1) @\"g{name}\" ret void }}"
+        );
+        let folder = Folder::with(&[]);
+        folder.pipe(&source, "eggcn compile - --mcpu gfx900 --emit obj -o own.o").output();
+        let assembly = folder.pipe(&source, "eggcn compile - --mcpu gfx900").output();
+        let assemble = "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx900 -filetype=obj -o mc.o";
+        folder.pipe(&assembly, assemble).output();
+        let [own, assembled] = ["own.o", "mc.o"].map(|object| {
+            folder.run(&format!("ld.lld-22 -shared {object} -o linked.so")).output();
+            let symbols = folder.run(&format!("llvm-nm-22 -S {object}")).output();
+            let relocations = folder.run(&format!("llvm-objdump-22 -r {object}")).output();
+            let relocations = relocations.lines().filter(|line| line.contains("R_AMDGPU"));
+            (symbols, relocations.collect::<String>(), folder.contents_of(object))
+        });
+        assert_eq!(own, assembled, "{name}");
+    }
+}
