@@ -120,3 +120,12 @@ define {convention} void @f(ptr addrspace(1) %out, i32 inreg %v0, i32 inreg %ste
         assert!(run("verify --no-proof").contains("tested"));
     }
 }
+
+#[test]
+fn added_rules_outlast_a_glob_that_names_built_in_ones() {
+    let rules = "version 1\nrule mine: (mul.32 a b) = (s_mul_i32 a b)\n";
+    let folder = Folder::with(&[("a.ll", TIMES_TEN), ("own.rules", rules)]);
+    let line = "eggcn compile a.ll --mcpu gfx900 --rules own.rules --disable-rule *";
+    assert!(folder.run(line).output().contains("s_mul"));
+    folder.run(&format!("{line} --disable-rule mine")).fails_with(1, "no enabled rule");
+}
