@@ -49,8 +49,10 @@ impl Case {
 
 impl CaseFile {
     pub fn parse(text: &str) -> Result<Self, Diagnostic> {
-        let json = text.trim_start_matches('\u{feff}');
-        serde_json::from_str(json).map_err(|error| {
+        let mut json = text.trim_start_matches('\u{feff}').to_owned();
+        // Comments become spaces, so places stay. One that is left open is reported below.
+        _ = json_strip_comments::strip(&mut json);
+        serde_json::from_str(&json).map_err(|error| {
             let lines = json.split_inclusive('\n').take(error.line().saturating_sub(1));
             let line_start = text.len() - json.len() + lines.map(str::len).sum::<usize>();
             let start = text.floor_char_boundary(line_start + error.column().saturating_sub(1));
@@ -156,6 +158,15 @@ mod tests {
         assert!(
             matches!(&file.cases[0].arguments[..], [Argument::Value(bytes)] if bytes == &[1, 2, 3])
         );
+    }
+
+    #[test]
+    fn comments_are_skipped_and_move_no_place() {
+        let comments = "\t// вход \"\r\n/* 输\n入 */ # λ\n";
+        assert!(with_argument(&format!(r#"{comments}{{"local": 4}}"#)).is_ok());
+        let [plain, commented] =
+            ["", comments].map(|it| with_argument(&format!("{it}?")).unwrap_err().span.start);
+        assert_eq!(commented, plain + comments.len() as u32);
     }
 
     #[test]
