@@ -3,10 +3,13 @@
 
 import argparse
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 Lines = Iterator[str]
 OPERATIONS = ["add", "xor", "mul", "sub", "or", "and"]
 DEEPEST_LOOP = 50
+# Lanes wait for each part of a group at once, and docs/ir.md has the limit on that.
+LARGEST_GROUP = 1900
 
 
 def kernel(body: Iterable[str], name: str = "shape") -> Lines:
@@ -132,12 +135,99 @@ def switch(size: int) -> Lines:
     return kernel(body())
 
 
+def store(value: object) -> str:
+    return f"store volatile i32 {value}, ptr addrspace(1) %p"
+
+
+def groups(size: int, each: int, group: Callable[[str, int, str], Lines]) -> Lines:
+    """As few groups in a row as the limits allow, of parts with so many instructions `each`.
+
+    A group has a name and a number of parts, takes a value, and defines %{name}.out.
+    """
+
+    def body() -> Lines:
+        value, parts = "%x", max(2, size // each)
+        for first in range(0, parts - 1, LARGEST_GROUP):
+            name = f"g{first}"
+            yield f"br label %{name}"
+            yield f"{name}:"
+            yield from group(name, min(LARGEST_GROUP, parts - first), value)
+            value = f"%{name}.out"
+        yield f"%result = xor i32 {value}, %x"
+
+    return kernel(body())
+
+
+def exits(size: int) -> Lines:
+    """Divergent loops with many exits, each to a block of its own."""
+
+    def loop(g: str, count: int, value: str) -> Lines:
+        yield f"br label %{g}.0"
+        yield f"{g}.0:"
+        yield f"%{g}.i = phi i32 [{value}, %{g}], [%{g}.next, %{g}.{count}]"
+        for i in range(count):
+            yield f"%{g}.v{i} = xor i32 %{g}.i, {i + 7}"
+            yield store(f"%{g}.v{i}")
+            yield f"%{g}.c{i} = icmp ugt i32 %{g}.v{i}, %n"
+            yield f"br i1 %{g}.c{i}, label %{g}.exit{i}, label %{g}.{i + 1}"
+            yield from [f"{g}.exit{i}:", store(i), f"br label %{g}.end", f"{g}.{i + 1}:"]
+        yield from [f"%{g}.next = add i32 %{g}.i, 1", f"br label %{g}.0", f"{g}.end:"]
+        yield f"%{g}.out = phi i32 " + ", ".join(f"[%{g}.v{i}, %{g}.exit{i}]" for i in range(count))
+
+    return groups(size, 6, loop)
+
+
+def falling_cases(g: str, count: int, value: str, repeats: bool) -> Lines:
+    labels = " ".join(f"i32 {3 * i}, label %{g}.{i}" for i in range(1, count))
+    yield f"switch i32 {value}, label %{g}.0 [{labels}]"
+    for i in range(count):
+        before = (i - 1) % count
+        fallen = f", [%{g}.v{before}, %{g}.{before}]" if i or repeats else ""
+        yield f"{g}.{i}:"
+        yield f"%{g}.in{i} = phi i32 [{value}, %{g}]{fallen}"
+        yield f"%{g}.v{i} = {OPERATIONS[i % 4]} i32 %{g}.in{i}, {i + 3}"
+        yield store(f"%{g}.v{i}")
+        if repeats and i == count - 1:
+            yield f"%{g}.more = icmp ult i32 %{g}.v{i}, %n"
+            yield f"br i1 %{g}.more, label %{g}.0, label %{g}.{count}"
+        else:
+            yield f"br label %{g}.{i + 1}"
+    yield f"{g}.{count}:"
+    yield f"%{g}.out = add i32 %{g}.v{count - 1}, 1"
+
+
+def fallthrough(size: int) -> Lines:
+    """Divergent switches whose cases fall through."""
+    return groups(size, 4, partial(falling_cases, repeats=False))
+
+
+def entries(size: int) -> Lines:
+    """Irreducible loops, which a divergent switch enters at any block."""
+    return groups(size, 4, partial(falling_cases, repeats=True))
+
+
+def ifs(size: int) -> Lines:
+    """Nests of divergent branches."""
+
+    def nest(g: str, count: int, value: str) -> Lines:
+        for i in range(count):
+            yield f"%{g}.c{i} = icmp ne i32 {value}, {i}"
+            yield f"br i1 %{g}.c{i}, label %{g}.then{i}, label %{g}.join{i}"
+            yield from [f"{g}.then{i}:", store(value)]
+        for i in reversed(range(count)):
+            yield from [f"br label %{g}.join{i}", f"{g}.join{i}:", store("%x")]
+        yield f"%{g}.out = add i32 {value}, %n"
+
+    return groups(size, 5, nest)
+
+
 def functions(size: int) -> Lines:
     for i in range(size // 10):
         yield from kernel(mixed(4, lambda _: 1), f"shape{i}")
 
 
-SHAPES = {s.__name__: s for s in [block, chain, blocks, loops, live, stores, switch, functions]}
+PLAIN = [block, chain, blocks, loops, live, stores, switch, functions]
+SHAPES = {shape.__name__: shape for shape in [*PLAIN, exits, fallthrough, entries, ifs]}
 
 
 def main() -> None:

@@ -56,14 +56,18 @@ impl Diagnostic {
 
     /// The message with the file's name, the line, the column and the source text.
     pub fn render(&self, file_name: &str, source: &str) -> String {
+        self.render_in(&SimpleFile::new(file_name, source))
+    }
+
+    /// Finding the lines of a file reads all of it, so many diagnostics should share one.
+    pub(crate) fn render_in(&self, file: &SimpleFile<&str, &str>) -> String {
         let range = self.span.start as usize..self.span.end as usize;
         let report = Report::error()
             .with_message(&self.message)
             .with_label(Label::primary((), range))
             .with_notes_iter(self.help.clone());
-        let file = SimpleFile::new(file_name, source);
-        term::emit_into_string(&term::Config::default(), &file, &report)
-            .unwrap_or_else(|_| format!("error: {file_name}: {}\n", self.message))
+        term::emit_into_string(&term::Config::default(), file, &report)
+            .unwrap_or_else(|_| format!("error: {}: {}\n", file.name(), self.message))
     }
 }
 

@@ -246,15 +246,6 @@ impl Interface {
             _ => Role::Free,
         }
     }
-
-    /// The index of `symbol`, which is added if it is new.
-    pub fn symbol(&mut self, symbol: Symbol) -> u32 {
-        let known = self.symbols.iter().position(|other| other.name == symbol.name);
-        known.unwrap_or_else(|| {
-            self.symbols.push(symbol);
-            self.symbols.len() - 1
-        }) as u32
-    }
 }
 
 /// The system values that a kernel gets whether it uses them or not.

@@ -182,10 +182,15 @@ impl Arguments {
         let (source, module) = Source::read_module(&job.input)?;
         let is_wanted =
             |name: &str| self.function.is_empty() || self.function.iter().any(|it| it == name);
-        let compilation = check_function_names(&module, &self.function)
-            .and_then(|()| compiler.compile_some(&module, is_wanted))
-            .map_err(|diagnostic| source.failure(&diagnostic))?;
-        outcome.failures.extend(compilation.refusals.iter().map(|refusal| source.failure(refusal)));
+        check_function_names(&module, &self.function).map_err(|fault| source.failure(&fault))?;
+        let known: Vec<_> = module.refusals(is_wanted).cloned().collect();
+        if !known.is_empty() && !self.keep_going {
+            outcome.failures = source.failures(&known);
+            return Ok(());
+        }
+        let compilation =
+            compiler.compile_some(&module, is_wanted).map_err(|fault| source.failure(&fault))?;
+        outcome.failures = source.failures(&compilation.refusals);
         if !outcome.failures.is_empty() && !self.keep_going {
             return Ok(());
         }

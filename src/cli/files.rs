@@ -1,9 +1,11 @@
 //! Reads a command's inputs and writes its results. `-` is standard input or output.
 
+use std::cell::LazyCell;
 use std::fs;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
+use codespan_reporting::files::SimpleFile;
 use itertools::Itertools;
 
 use super::Failure;
@@ -32,11 +34,19 @@ impl Source {
     }
 
     pub fn failure(&self, diagnostic: &Diagnostic) -> Failure {
-        if diagnostic.span != Span::default() {
-            return Failure(diagnostic.render(&self.name, &self.text));
-        }
-        let help = diagnostic.help.as_ref().map(|help| format!("\n  = {help}")).unwrap_or_default();
-        Failure::new(format_args!("{}: {diagnostic}{help}", self.name))
+        self.failures(std::slice::from_ref(diagnostic)).remove(0)
+    }
+
+    pub fn failures(&self, diagnostics: &[Diagnostic]) -> Vec<Failure> {
+        let file = LazyCell::new(|| SimpleFile::new(&*self.name, &*self.text));
+        let failure = |diagnostic: &Diagnostic| {
+            if diagnostic.span != Span::default() {
+                return Failure(diagnostic.render_in(&file));
+            }
+            let help = diagnostic.help.as_ref().map(|help| format!("\n  = {help}"));
+            Failure::new(format_args!("{}: {diagnostic}{}", self.name, help.unwrap_or_default()))
+        };
+        diagnostics.iter().map(failure).collect()
     }
 }
 
@@ -45,13 +55,21 @@ fn name_of(path: &Path) -> String {
 }
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
-    let mut bytes = Vec::new();
     let read = if path == "-" {
-        io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+        read_limited(io::stdin(), 0)
     } else {
-        fs::read(path)
+        fs::File::open(path).and_then(|file| read_limited(&file, file.metadata()?.len()))
     };
     read.map_err(|error| Failure::in_file(path, error))
+}
+
+/// A pipe or a device has no `known_size`, and may have no end.
+fn read_limited(input: impl Read, known_size: u64) -> io::Result<Vec<u8>> {
+    ir::check_file_size(known_size).map_err(io::Error::other)?;
+    let mut bytes = Vec::with_capacity(known_size as usize);
+    let size = input.take(ir::limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    ir::check_file_size(size as u64).map_err(io::Error::other)?;
+    Ok(bytes)
 }
 
 /// The files under `folder` that have one of these extensions, sorted.

@@ -42,10 +42,11 @@ pub fn finish(
     straighten::remove_idle_back_edges(&mut function);
     speculate::hoist_short_arms(&mut function, model);
     let variables = lanes::expand(&mut function);
-    let mut function = masks::make_explicit(function, variables, model);
+    let mut function = masks::make_explicit(function, variables, model)?;
     forward::forward_copies(&mut function);
     dpp::fold(&mut function);
     waterfall::add_loops(&mut function).map_err(AllocationError::Refused)?;
+    let span = function.span;
     let mut code = registers::assign(function, model, options)?;
     layout::arrange(&mut code);
     rounding::run(&mut code);
@@ -53,6 +54,6 @@ pub fn finish(
     spacing::run(&mut code);
     entry::run(&mut code);
     hazards::run(&mut code);
-    reach::run(&mut code.blocks, code.interface.target);
+    reach::run(&mut code.blocks, code.interface.target, span)?;
     Ok(code)
 }

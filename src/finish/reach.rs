@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::insertion::plain;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::index::BlockId;
 use crate::isa::{Instruction, Opcode, Target};
 use crate::machine::{CodeBlock, CodeInst, Origin};
@@ -13,10 +14,12 @@ const REACH: usize = i16::MAX as usize;
 /// The words of code between two islands. A branch crosses at most two such stretches and one
 /// island, or one stretch and two islands.
 const STRETCH: usize = REACH / 4;
+/// Two islands of this size and the stretch between them are still in reach.
+const MOST_HOPS: usize = 12_000;
 
-pub fn run(blocks: &mut Vec<CodeBlock>, target: Target) {
+pub fn run(blocks: &mut Vec<CodeBlock>, target: Target, span: Span) -> Result<(), Diagnostic> {
     if all_in_reach(blocks, target) {
-        return;
+        return Ok(());
     }
     let (mut stretches, homes) = cut(std::mem::take(blocks), target);
     // After each stretch, the hop that its island has for each far block.
@@ -31,6 +34,11 @@ pub fn run(blocks: &mut Vec<CodeBlock>, target: Target) {
                 }
             }
         }
+    }
+    if islands.iter().any(|island| island.len() > MOST_HOPS) {
+        let message =
+            format!("far branches to more than the limit of {MOST_HOPS} blocks pass one place");
+        return Err(Diagnostic::new(span, message));
     }
     // An island is a branch over it, then its hops.
     let mut starts = vec![0];
@@ -61,6 +69,7 @@ pub fn run(blocks: &mut Vec<CodeBlock>, target: Target) {
                 .extend(hops.into_iter().map(|to| CodeBlock { insts: vec![jump(to)], loop_depth }));
         }
     }
+    Ok(())
 }
 
 fn jump(to: BlockId) -> CodeInst {
@@ -134,6 +143,23 @@ mod tests {
     }
 
     #[test]
+    fn islands_are_refused_before_they_outgrow_a_branch() {
+        let target = Target::new(Processor::Gfx900, Os::None);
+        let crossing = |count: usize| {
+            let block = |insts| CodeBlock { insts, loop_depth: 0 };
+            let filling = |length| {
+                vec![plain(Instruction::immediate(Opcode::s_nop, 0), Origin::default()); length]
+            };
+            let jumps = (0..count).map(|goal| jump(BlockId::new(2 + goal))).collect();
+            let mut blocks = vec![block(jumps), block(filling(REACH))];
+            blocks.extend((0..count).map(|_| block(filling(1))));
+            run(&mut blocks, target, Span::default()).map(|()| all_in_reach(&blocks, target))
+        };
+        assert_eq!(crossing(MOST_HOPS), Ok(true));
+        assert!(crossing(MOST_HOPS + 1).is_err());
+    }
+
+    #[test]
     fn far_branches_in_both_directions_still_arrive() {
         let target = Target::new(Processor::Gfx900, Os::None);
         let goals = [7, 0, 9, 4, 1, 5, 0, 8, 2, 0];
@@ -146,7 +172,7 @@ mod tests {
         };
         let mut blocks: Vec<_> = goals.iter().enumerate().map(block).collect();
         assert!(!all_in_reach(&blocks, target));
-        run(&mut blocks, target);
+        run(&mut blocks, target, Span::default()).unwrap();
         assert!(all_in_reach(&blocks, target));
         let insts = blocks.iter().flat_map(|block| &block.insts);
         let branches = insts.filter(|inst| inst.instruction.opcode == Opcode::s_cbranch_execz);

@@ -115,6 +115,11 @@ impl Dominators {
 
     /// An edge from each block to those where its dominance ends: its dominance frontier.
     pub fn frontiers(&self, graph: &Graph) -> Graph {
+        self.frontiers_within(graph, usize::MAX).expect("memory holds fewer edges than that")
+    }
+
+    /// The frontiers, unless they have more than `most` edges. They can have quadratically many.
+    pub fn frontiers_within(&self, graph: &Graph, mut most: usize) -> Option<Graph> {
         let mut frontiers = vec![SmallVec::<[BlockId; 4]>::new(); graph.block_count()];
         for join in graph.blocks() {
             for &from in graph.predecessors(join).iter().filter(|&&from| self.is_reachable(from)) {
@@ -122,12 +127,13 @@ impl Dominators {
                 while block != self.parent(join)
                     && let Some(below) = block.filter(|&it| frontiers[it].last() != Some(&join))
                 {
+                    most = most.checked_sub(1)?;
                     frontiers[below].push(join);
                     block = self.parent(below);
                 }
             }
         }
-        Graph::new(frontiers)
+        Some(Graph::new(frontiers))
     }
 }
 

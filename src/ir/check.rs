@@ -13,6 +13,7 @@ pub(super) fn function(module: &Module, function: &mut Function) -> Result<(), D
         let graph = function.graph();
         edges(function, &graph)?;
         dominance(function, &graph)?;
+        function.sort_phi_inputs();
     }
     if function.refusal.is_none() {
         function.refusal = supported(module, function).err();

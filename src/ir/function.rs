@@ -148,9 +148,28 @@ impl Function {
         self.instructions_of(block).iter().take_while(|one| one.operation == Operation::Phi).count()
     }
 
-    /// Each predecessor of a phi with its value.
+    /// Each predecessor of a phi with its value, in the order of the blocks.
     pub fn incoming(&self, phi: &Instruction) -> impl Iterator<Item = (BlockId, Value)> {
         self.blocks_of(phi).iter().copied().zip(self.operands(phi).iter().copied())
+    }
+
+    /// The value that a phi takes from a predecessor.
+    pub fn incoming_from(&self, phi: &Instruction, from: BlockId) -> Option<Value> {
+        self.blocks_of(phi).binary_search(&from).ok().map(|index| self.operands(phi)[index])
+    }
+
+    /// Puts each phi's inputs in the order of their blocks.
+    pub(super) fn sort_phi_inputs(&mut self) {
+        let mut inputs = Vec::new();
+        for phi in self.instructions.iter().filter(|it| it.operation == Operation::Phi) {
+            inputs.clear();
+            inputs.extend(self.incoming(phi));
+            inputs.sort_by_key(|&(from, _)| from);
+            let places = phi.blocks.range().zip(phi.operands.range());
+            for ((block, operand), &input) in places.zip(&inputs) {
+                (self.block_pool[block], self.operand_pool[operand]) = input;
+            }
+        }
     }
 
     /// The instruction's metadata of one kind.

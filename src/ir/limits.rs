@@ -1,7 +1,7 @@
-//! The sizes past which the reader refuses its input.
+//! The sizes past which input is refused.
 
 /// The bytes in a file.
-pub const FILE_BYTES: usize = 1 << 30;
+pub const FILE_BYTES: u64 = 1 << 30;
 /// How deeply types, constants and inline metadata may lie within one another.
 pub const NESTING: u32 = 100;
 /// The bits of an integer type.
@@ -12,3 +12,12 @@ pub const VECTOR_LENGTH: u32 = 4096;
 pub const VALUE_SCALARS: u64 = 16384;
 /// An alignment, in bytes.
 pub const ALIGNMENT: u32 = 1 << 31;
+/// The instructions that are inlined into one function.
+pub const INLINED_INSTRUCTIONS: usize = 1_000_000;
+/// How deeply loops may lie within one another.
+pub const LOOP_NESTING: u32 = 4096;
+/// The same for loops with several entries.
+pub const IRREDUCIBLE_NESTING: u32 = 256;
+/// The blocks for which lanes wait at one time. Each takes a mask in registers, and the 64 VGPRs of
+/// a kernel with the default work-group size hold few more than these.
+pub const AWAITED_BLOCKS: usize = 2000;

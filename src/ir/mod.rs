@@ -4,6 +4,7 @@
 //! intrinsics have the right operands, so later passes index operands without checks.
 
 mod attributes;
+mod calls;
 mod check;
 mod constant;
 mod function;
@@ -35,12 +36,17 @@ use crate::diagnostic::Diagnostic;
 /// assert_eq!(module.function_names().collect::<Vec<_>>(), ["same"]);
 /// ```
 pub fn parse(text: &str) -> Result<Module, Diagnostic> {
-    if text.len() > limits::FILE_BYTES {
-        let message = format!("the file is larger than the limit of {} bytes", limits::FILE_BYTES);
-        return Err(Diagnostic::new(0..0, message));
-    }
     refuse_binary_formats(text.as_bytes())?;
-    parse::parse(text)
+    check_file_size(text.len() as u64)?;
+    let mut module = parse::parse(text)?;
+    calls::refuse_oversized(&mut module);
+    Ok(module)
+}
+
+/// Refuses a file of any kind that is past the limit.
+pub fn check_file_size(bytes: u64) -> Result<(), Diagnostic> {
+    let message = || format!("the file is larger than the limit of {} bytes", limits::FILE_BYTES);
+    if bytes > limits::FILE_BYTES { Err(Diagnostic::new(0..0, message())) } else { Ok(()) }
 }
 
 /// The text of a file, or what the file is instead and how to convert it.
@@ -66,5 +72,5 @@ fn refuse_binary_formats(bytes: &[u8]) -> Result<(), Diagnostic> {
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ("UTF-16 text", "save the file as UTF-8"),
         _ => return Ok(()),
     };
-    Err(Diagnostic::new(0..0, format!("this file is {format}, not LLVM IR text")).with_help(help))
+    Err(Diagnostic::new(0..0, format!("this file is {format}, not UTF-8 text")).with_help(help))
 }

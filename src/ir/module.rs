@@ -4,7 +4,7 @@ use super::{
     AddressSpace, ConstantId, ConstantKind, Constants, Function, Instruction, Metadata, MetadataId,
     MetadataKinds, TypeId, Types, Value,
 };
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::index::index_type;
 
 index_type! {
@@ -83,6 +83,16 @@ impl Module {
     /// The functions that have a body.
     pub(crate) fn definitions(&self) -> impl Iterator<Item = &Function> {
         self.functions.iter().filter(|function| !function.is_declaration())
+    }
+
+    /// The refusals of the wanted functions that are known without compiling any.
+    pub(crate) fn refusals(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = &Diagnostic> {
+        self.definitions()
+            .filter(move |it| is_wanted(&it.name))
+            .filter_map(|it| it.refusal.as_ref())
     }
 
     /// The type of an operand in `function`.

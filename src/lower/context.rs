@@ -32,7 +32,6 @@ pub(super) struct Lowering<'a> {
     pub frame: Frame<'a>,
     /// The functions that wait for an inlined call to end, outermost first.
     pub callers: Vec<Frame<'a>>,
-    pub inlined_instructions: usize,
     pub variables: Variables,
     /// The operand and the licence of each square root, for a division by it.
     pub square_roots: FxHashMap<Value, (Value, Licence)>,
@@ -75,7 +74,6 @@ impl<'a> Lowering<'a> {
             abi: Default::default(),
             frame: Frame::new(entry, options),
             callers: Vec::new(),
-            inlined_instructions: 0,
             variables: Variables::default(),
             square_roots: FxHashMap::default(),
             converted_from: FxHashMap::default(),

@@ -18,7 +18,6 @@ use crate::semantics::Flags;
 /// The classes of `nofpclass(sub)`.
 const DENORMALS: u16 = 0x90;
 const CALL_DEPTH_LIMIT: usize = 128;
-const INLINED_INSTRUCTION_LIMIT: usize = 1_000_000;
 /// A switch with more runs of cases than this is searched by halves.
 const SWITCH_CHAIN_LIMIT: usize = 8;
 
@@ -188,8 +187,7 @@ impl<'a> Lowering<'a> {
         let function = self.source();
         let mut values = Parts::new();
         for id in self.phis_of(to) {
-            let phi = &function.instructions[id];
-            if let Some((_, operand)) = function.incoming(phi).find(|&(source, _)| source == from) {
+            if let Some(operand) = function.incoming_from(&function.instructions[id], from) {
                 values.extend(self.packed(operand)?);
             }
         }
@@ -340,8 +338,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    fn check_callee(&mut self, callee: &ir::Function) -> Result<(), Diagnostic> {
-        self.inlined_instructions += callee.instructions.len();
+    fn check_callee(&self, callee: &ir::Function) -> Result<(), Diagnostic> {
         let mut active = self.callers.iter().chain([&self.frame]);
         let cause = if let Some(refusal) = &callee.refusal {
             return Err(refusal.clone());
@@ -353,8 +350,6 @@ impl<'a> Lowering<'a> {
             "the call is recursive".into()
         } else if self.callers.len() >= CALL_DEPTH_LIMIT {
             format!("calls are nested more than {CALL_DEPTH_LIMIT} deep")
-        } else if self.inlined_instructions > INLINED_INSTRUCTION_LIMIT {
-            format!("the calls add up to more than {INLINED_INSTRUCTION_LIMIT} instructions")
         } else {
             return Ok(());
         };

@@ -35,6 +35,8 @@ enum Object {
 pub(super) struct Objects {
     numbers: FxHashMap<Object, NonZeroU32>,
     addresses: FxHashMap<GlobalId, Value>,
+    /// By name, the place of each symbol in the interface.
+    symbols: FxHashMap<String, u32>,
 }
 
 /// What is known of everything that a pointer may point to.
@@ -193,7 +195,7 @@ impl Lowering<'_> {
             let [low, high] = [false, true].map(|high| self.symbol_half(symbol.clone(), high));
             return self.pack(low, high);
         }
-        let symbol = self.function.interface.symbol(symbol);
+        let symbol = self.symbol_index(symbol);
         let kind = EffectKind::Pseudo(Pseudo::SymbolAddress { symbol, through_table: !is_local });
         let address = self.at_entry(kind, &[], &[Type::B64], Memory::default())[0];
         if is_local {
@@ -203,8 +205,16 @@ impl Lowering<'_> {
         self.pack(dwords[0], dwords[1])
     }
 
+    /// The place of `symbol` in the interface, to which it is added if it is new.
+    fn symbol_index(&mut self, symbol: Symbol) -> u32 {
+        let next = self.function.interface.symbols.len() as u32;
+        let index = *self.abi.objects.symbols.entry(symbol.name.clone()).or_insert(next);
+        self.function.interface.symbols.extend((index == next).then_some(symbol));
+        index
+    }
+
     pub fn symbol_half(&mut self, symbol: Symbol, high: bool) -> Value {
-        let symbol = self.function.interface.symbol(symbol);
+        let symbol = self.symbol_index(symbol);
         let kind = EffectKind::Pseudo(Pseudo::SymbolHalf { symbol, high });
         self.at_entry(kind, &[], &[Type::B32], Memory::default())[0]
     }

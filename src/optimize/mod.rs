@@ -7,6 +7,7 @@ mod reassociate;
 pub mod structure;
 
 use crate::cost::Model;
+use crate::diagnostic::Diagnostic;
 use crate::flat::Function;
 
 /// The choices that these passes leave open.
@@ -23,11 +24,16 @@ impl Options {
 }
 
 /// Runs the passes in their order, and leaves the shape that [`structure`] describes.
-pub fn optimize(function: &mut Function, model: &Model, options: Options) {
+pub fn optimize(
+    function: &mut Function,
+    model: &Model,
+    options: Options,
+) -> Result<(), Diagnostic> {
     flow::run(function, model, options);
     reassociate::run(function);
     freeze::drop_needless(function);
-    structure::run(function);
+    structure::run(function)?;
     memory::run(function);
     debug_assert_eq!(function.validate(), Ok(()));
+    Ok(())
 }

@@ -115,9 +115,10 @@ impl Pipeline<'_> {
         let others =
             optimize::Options::OTHERS.into_iter().filter(|_| searches && lowered.blocks.len() > 1);
         let mut variants: Vec<_> = times.of(Phase::Optimize, || {
-            others.map(|options| self.optimize(lowered.clone(), options)).collect()
-        });
-        let usual = times.of(Phase::Optimize, || self.optimize(lowered, optimize::Options::USUAL));
+            others.map(|options| self.optimize(lowered.clone(), options)).collect::<Result<_, _>>()
+        })?;
+        let usual =
+            times.of(Phase::Optimize, || self.optimize(lowered, optimize::Options::USUAL))?;
         let (machine, record) = self.select(&usual, &mut times)?;
         variants.retain(|variant| variant.blocks.len() != usual.blocks.len());
         variants.splice(..0, searches.then_some(usual));
@@ -134,7 +135,7 @@ impl Pipeline<'_> {
         module: &ir::Module,
         function: &ir::Function,
     ) -> Result<flat::Function, Diagnostic> {
-        Ok(self.optimize(self.lower(module, function, false)?, optimize::Options::USUAL))
+        self.optimize(self.lower(module, function, false)?, optimize::Options::USUAL)
     }
 
     fn lower(
@@ -147,9 +148,12 @@ impl Pipeline<'_> {
         lower::lower(module, function, &lower::Options { target, fast_math, force_scratch })
     }
 
-    fn optimize(&self, mut function: flat::Function, options: optimize::Options) -> flat::Function {
-        optimize::optimize(&mut function, self.model, options);
-        function
+    fn optimize(
+        &self,
+        mut function: flat::Function,
+        options: optimize::Options,
+    ) -> Result<flat::Function, Diagnostic> {
+        optimize::optimize(&mut function, self.model, options).map(|()| function)
     }
 
     /// The e-graph is gone by the end, so that finishing can have its memory.

@@ -48,8 +48,11 @@ impl Compiler {
         Self { target, overrides_triple: false, rules, model, options: Options::default() }
     }
 
-    /// Compiles every function that `module` defines, or fails with the first that is refused.
+    /// Compiles every function that `module` defines, or fails with one that is refused.
     pub fn compile(&self, module: &Module) -> Result<Compilation, Diagnostic> {
+        if let Some(refusal) = module.refusals(|_| true).next() {
+            return Err(refusal.clone());
+        }
         let mut compilation = self.compile_some(module, |_| true)?;
         if compilation.refusals.is_empty() {
             Ok(compilation)

@@ -6,6 +6,7 @@ mod explain;
 mod files;
 mod fuzz;
 mod graphs;
+mod limits;
 mod manual;
 mod metadata;
 mod objects;

@@ -72,7 +72,6 @@ impl Problem {
         let numbered = || (0..).zip(&self.nodes);
         let phis = numbered().filter(|(_, node)| node.0 == Rule::Phi);
         let phis = Lists::new(graph.block_count(), phis.map(|(phi, node)| (node.1.0, phi)));
-        let readers = self.outside_readers(&loops);
         let mut marks =
             Marks { rules: &self.nodes, marked: vec![false; self.nodes.len()], work: Vec::new() };
         for (node, _) in numbered().filter(|(_, node)| node.0 == Rule::Divergent) {
@@ -80,7 +79,7 @@ impl Problem {
         }
         let mut branches = vec![false; graph.block_count()];
         let mut divergent_loops = vec![false; loops.count()];
-        let mut joins = None;
+        let (mut joins, mut readers) = (None, None);
         while let Some(node) = marks.work.pop() {
             users.of(node).for_each(|user| marks.mark(user));
             let (Rule::Branch, block) = self.nodes[node as usize] else { continue };
@@ -90,6 +89,7 @@ impl Problem {
                 Consequence::Join(block) => phis.of(block.0).for_each(|phi| marks.mark(phi)),
                 Consequence::DivergentLoop(id) => {
                     divergent_loops[id] = true;
+                    let readers = readers.get_or_insert_with(|| self.outside_readers(&loops));
                     readers.of(id.0).for_each(|reader| marks.mark(reader));
                 }
             });
@@ -99,9 +99,8 @@ impl Problem {
 
     /// For each loop, the nodes outside it that use one inside.
     fn outside_readers(&self, loops: &Loops) -> Lists {
-        let uses = if loops.count() == 0 { &[] } else { &self.uses[..] };
         let block = |node: u32| self.nodes[node as usize].1;
-        let pairs = uses.iter().flat_map(|&(operand, user)| {
+        let pairs = self.uses.iter().flat_map(|&(operand, user)| {
             loops.left_by(block(operand), block(user)).map(move |LoopId(id)| (id, user))
         });
         Lists::new(loops.count(), pairs)

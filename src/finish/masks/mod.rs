@@ -15,6 +15,7 @@ pub use variables::Variable;
 
 use super::wave;
 use crate::cost::Model;
+use crate::diagnostic::Diagnostic;
 use crate::machine::Function;
 
 /// The function may assign to the `variables` as often as it likes.
@@ -22,16 +23,16 @@ pub fn make_explicit(
     mut function: Function,
     mut variables: Vec<Variable>,
     model: &Model,
-) -> wave::Function {
+) -> Result<wave::Function, Diagnostic> {
     conditions::find_uniform(&mut function);
     let mut shape = shape::Shape::of(&function, model);
-    let mut route = route::Route::plan(&function, &shape);
+    let mut route = route::Route::plan(&function, &shape)?;
     if conditions::orient(&mut function, &route) {
         shape.edge_indices = shape::edge_indices(&function);
-        route = route::Route::plan(&function, &shape);
+        route = route::Route::plan(&function, &shape)?;
     }
     let known = known::Known::find(&mut function, &shape, &route, &variables);
     let mut function = write::write(function, &shape, &route, &known, &mut variables);
     variables::rename(&mut function, &variables);
-    function
+    Ok(function)
 }

@@ -5,14 +5,22 @@
 //! be waiting through a gate, which sets exec and may branch past the block if no lane has come.
 
 use std::mem::take;
+use std::ops::Range;
 
 use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::shape::Shape;
+use crate::diagnostic::Diagnostic;
 use crate::graph::LoopId;
 use crate::index::BlockId;
+use crate::ir::limits::AWAITED_BLOCKS;
 use crate::machine::{Exit, Function};
+
+/// From this many masks and ways into one stop on, skips are cut short.
+const CROWD: usize = 32;
+/// How many blocks ahead such a skip may end.
+const SHORT_SKIP: Range<u32> = 16..80;
 
 /// A place that the wave can go to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,6 +155,7 @@ struct OpenLoop {
 }
 
 struct Planner<'a> {
+    function: &'a Function,
     shape: &'a Shape,
     route: Route,
     arrivals: Vec<Arrivals>,
@@ -154,9 +163,10 @@ struct Planner<'a> {
 }
 
 impl Route {
-    pub fn plan(function: &Function, shape: &Shape) -> Self {
+    pub fn plan(function: &Function, shape: &Shape) -> Result<Self, Diagnostic> {
         let (blocks, loops) = (function.blocks.len(), shape.loops.count());
         let mut planner = Planner {
+            function,
             shape,
             route: Self {
                 blocks: vec![BlockRoute::default(); blocks],
@@ -168,13 +178,20 @@ impl Route {
         planner.arrivals[0].waiting.0.extend(shape.obligatory);
         for (block, data) in (0..).map(BlockId).zip(&function.blocks) {
             let waiting = planner.enter(block);
+            if waiting.0.len() > AWAITED_BLOCKS {
+                let message = format!(
+                    "divergent branches leave lanes waiting for more than the limit of \
+                     {AWAITED_BLOCKS} blocks at once"
+                );
+                return Err(Diagnostic::new(function.span, message));
+            }
             planner.leave(block, &data.exit, waiting);
             if let Some(id) = shape.loops.innermost(block).filter(|&id| shape.latches[id] == block)
             {
                 planner.close(id);
             }
         }
-        planner.route
+        Ok(planner.route)
     }
 
     /// Whether the wave gets to the gate of `later` only through `block`, in the same iteration.
@@ -204,7 +221,7 @@ pub(super) fn parts_lanes(exit: &Exit) -> bool {
 
 impl Planner<'_> {
     fn enter(&mut self, block: BlockId) -> Waiting {
-        let Arrivals { waiting, edges, at_gate } = take(&mut self.arrivals[block]);
+        let Arrivals { mut waiting, edges, at_gate } = take(&mut self.arrivals[block]);
         let blocks = &self.route.blocks;
         let mut may_be_empty =
             blocks[block].direct.iter().any(|edge| blocks[edge.from].may_be_empty);
@@ -213,6 +230,9 @@ impl Planner<'_> {
             let has_lanes = matches!(lanes, Lanes::Restored(from) if !blocks[from].may_be_empty);
             self.route.blocks[block].gate = Some(Gate { lanes, edges, skip: None });
             if !has_lanes && self.calls_for_skip(block, &waiting) {
+                if let Some(stop) = self.short_skip(block, &waiting) {
+                    waiting.insert(stop);
+                }
                 let hop = Hop { start: Start::Skip(block), waiting: waiting.clone() };
                 self.send(hop, self.shape.loops.innermost(block));
             } else {
@@ -267,6 +287,22 @@ impl Planner<'_> {
                     || (shape.may_have_exported(block) && !shape.has_exported(block))
             }
         }
+    }
+
+    /// A gate at which a skip should end although no lanes wait there. Where many skips meet, each
+    /// of the masks that they pass needs a phi with an input from every one.
+    fn short_skip(&self, block: BlockId, waiting: &Waiting) -> Option<BlockId> {
+        let (Shape { loops, dominators, .. }, blocks) = (self.shape, &self.function.blocks);
+        let end = waiting.first().filter(|_| waiting.0.len() > CROWD)?;
+        let within = loops.innermost(block);
+        let is_crowded = within.is_some_and(|id| !loops.contains(id, end))
+            || self.arrivals[end].at_gate.len() > CROWD;
+        let near = block.0 + SHORT_SKIP.start..end.0.min(block.0 + SHORT_SKIP.end);
+        near.map(BlockId).take_while(|_| is_crowded).find(|&stop| {
+            loops.innermost(stop) == within
+                && dominators.dominates(block, stop)
+                && blocks[stop].predecessors.iter().any(|&from| parts_lanes(&blocks[from].exit))
+        })
     }
 
     fn leave(&mut self, block: BlockId, exit: &Exit, mut waiting: Waiting) {

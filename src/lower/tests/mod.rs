@@ -31,7 +31,7 @@ fn flatten(processor: &str, text: &str) -> Result<Function, Diagnostic> {
     let options = Options { target, fast_math: false, force_scratch: false };
     let mut function = lower(&module, module.definitions().last().unwrap(), &options)?;
     function.validate().unwrap_or_else(|fault| panic!("{fault}\n{function}"));
-    optimize::optimize(&mut function, &Model::built_in(target), optimize::Options::USUAL);
+    optimize::optimize(&mut function, &Model::built_in(target), optimize::Options::USUAL).unwrap();
     function.validate().unwrap_or_else(|fault| panic!("{fault}\n{function}"));
     Ok(function)
 }

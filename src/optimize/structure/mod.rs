@@ -10,23 +10,26 @@
 //!   even if all its inputs are the same.
 
 mod closing;
+mod entries;
 mod order;
 mod shape;
 
 pub(super) use self::shape::unify_returns;
+use crate::diagnostic::Diagnostic;
 use crate::flat::{Builder, Function};
 
-pub fn run(function: &mut Function) {
+pub fn run(function: &mut Function) -> Result<(), Diagnostic> {
     if function.blocks.len() == 1 {
-        return;
+        return Ok(());
     }
     function.sort_blocks();
     let mut builder = Builder::new(function);
     shape::unify_returns(&mut builder);
-    let loops = shape::make_reducible(&mut builder);
+    let loops = entries::make_reducible(&mut builder)?;
     shape::add_preheaders_and_latches(&mut builder, &loops);
     function.reorder_blocks(&order::of(function));
     if loops.count() != 0 {
         closing::close_divergent_loops(function);
     }
+    Ok(())
 }
