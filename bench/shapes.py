@@ -9,7 +9,7 @@ Lines = Iterator[str]
 OPERATIONS = ["add", "xor", "mul", "sub", "or", "and"]
 DEEPEST_LOOP = 50
 # Lanes wait for each part of a group at once, and docs/ir.md has the limit on that.
-LARGEST_GROUP = 1900
+LARGEST_GROUP = 4000
 
 
 def kernel(body: Iterable[str], name: str = "shape") -> Lines:

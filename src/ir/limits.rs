@@ -18,6 +18,6 @@ pub const INLINED_INSTRUCTIONS: usize = 1_000_000;
 pub const LOOP_NESTING: u32 = 4096;
 /// The same for loops with several entries.
 pub const IRREDUCIBLE_NESTING: u32 = 256;
-/// The blocks for which lanes wait at one time. Each takes a mask in registers, and the 64 VGPRs of
-/// a kernel with the default work-group size hold few more than these.
-pub const AWAITED_BLOCKS: usize = 2000;
+/// The blocks for which lanes wait at one time. Each takes a mask that is live across the others,
+/// so their cost grows with the square of their number.
+pub const AWAITED_BLOCKS: usize = 4096;

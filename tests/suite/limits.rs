@@ -176,7 +176,7 @@ fn calls_that_double_are_refused_without_being_inlined() {
 
 #[test]
 fn control_flow_past_the_limits_is_refused() {
-    assert_refused(&exits(2100), "limit of 2000 blocks");
+    assert_refused(&exits(4400), "limit of 4096 blocks");
     assert_refused(&ladder(4200, "br label %b0"), "limit of 4096");
     let two_ways = "%c = icmp eq i32 %x, 0\nbr i1 %c, label %b0, label %b599";
     assert_refused(&ladder(600, two_ways), "several entries are nested more deeply");
