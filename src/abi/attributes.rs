@@ -67,7 +67,8 @@ impl Settings {
             [least, most] => (least, most),
             _ => (1, Target::MAX_WAVES),
         };
-        let least_waves = waves.0.clamp(needed_waves, Target::MAX_WAVES);
+        let is_possible =
+            (needed_waves..=waves.1).contains(&waves.0) && waves.1 <= Target::MAX_WAVES;
         Ok(Self {
             denormals32: denormals32.unwrap_or(DenormalMode::Keep),
             denormals16_64: denormals16_64.unwrap_or(DenormalMode::Keep),
@@ -75,7 +76,7 @@ impl Settings {
             dx10_clamp: switch("amdgpu-dx10-clamp").unwrap_or(true),
             max_work_group_size,
             required_work_group_size,
-            waves: (least_waves, waves.1.clamp(least_waves, Target::MAX_WAVES)),
+            waves: if is_possible { waves } else { (needed_waves, Target::MAX_WAVES) },
             address_high_bits: number(function, "amdgpu-32bit-address-high-bits")?.unwrap_or(0),
             global_table_high_bits: number(function, "amdgpu-git-ptr-high")?
                 .filter(|&bits| bits != u32::MAX),
@@ -106,16 +107,24 @@ impl Settings {
         required.unwrap_or(self.max_work_group_size).saturating_sub(1)
     }
 
+    /// The most VGPRs that the attributes allow. As in llc, a number that contradicts the waves
+    /// does not count.
+    pub(super) fn vgpr_limit(&self, target: Target) -> u32 {
+        let most = target.max_vgprs(self.waves.0);
+        let least =
+            if self.waves.1 < Target::MAX_WAVES { target.max_vgprs(self.waves.1 + 1) } else { 0 };
+        self.requested_vgprs.filter(|&count| least < count && count <= most).unwrap_or(most)
+    }
+
     /// The registers that let a whole work-group, and the waves asked for, be resident.
     pub(super) fn budget(&self, target: Target) -> Budget {
         const SPECIAL_SGPRS: u32 = 6;
         const FEWEST: u32 = 16;
         let waves = self.waves.0;
         let sgprs = self.requested_sgprs.unwrap_or(u32::MAX).saturating_sub(SPECIAL_SGPRS);
-        let vgprs = self.requested_vgprs.unwrap_or(u32::MAX);
         Budget {
             sgprs: sgprs.clamp(FEWEST, target.max_sgprs(waves)),
-            vgprs: vgprs.clamp(FEWEST, target.max_vgprs(waves)),
+            vgprs: self.vgpr_limit(target).max(FEWEST),
         }
     }
 }

@@ -4,7 +4,7 @@ use super::attributes::number;
 use super::{Bank, Location};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Function;
-use crate::isa::{Os, Register, Target};
+use crate::isa::Register;
 
 /// One dword that a function may find in a register on entry.
 #[derive(Clone, Debug)]
@@ -107,19 +107,19 @@ impl SystemValue {
         })
     }
 
-    /// The attribute with which a function declares that it does not need the value.
-    fn waiver(self) -> Option<&'static str> {
-        Some(match self {
-            Self::DispatchPointer => "amdgpu-no-dispatch-ptr",
-            Self::QueuePointer => "amdgpu-no-queue-ptr",
-            Self::ArgumentPointer => "amdgpu-no-implicitarg-ptr",
-            Self::DispatchId => "amdgpu-no-dispatch-id",
-            Self::WorkGroupX => "amdgpu-no-workgroup-id-x",
-            Self::WorkGroupY => "amdgpu-no-workgroup-id-y",
-            Self::WorkGroupZ => "amdgpu-no-workgroup-id-z",
-            Self::KernelId => "amdgpu-no-lds-kernel-id",
-            _ => return None,
-        })
+    /// The attributes which together declare that a function does not need the value.
+    fn waivers(self) -> &'static [&'static str] {
+        match self {
+            Self::DispatchPointer => &["amdgpu-no-dispatch-ptr"],
+            Self::QueuePointer => &["amdgpu-no-queue-ptr"],
+            Self::ArgumentPointer => &["amdgpu-no-implicitarg-ptr"],
+            Self::DispatchId => &["amdgpu-no-dispatch-id"],
+            Self::WorkGroupX => &["amdgpu-no-workgroup-id-x", "amdgpu-no-cluster-id-x"],
+            Self::WorkGroupY => &["amdgpu-no-workgroup-id-y", "amdgpu-no-cluster-id-y"],
+            Self::WorkGroupZ => &["amdgpu-no-workgroup-id-z", "amdgpu-no-cluster-id-z"],
+            Self::KernelId => &["amdgpu-no-lds-kernel-id"],
+            _ => &[],
+        }
     }
 }
 
@@ -128,10 +128,10 @@ impl SystemValue {
 pub struct SystemValues(u16);
 
 impl SystemValues {
-    /// The values that an attribute could waive, and that none does.
+    /// The values that attributes could waive, and do not.
     pub fn declared(function: &Function) -> Self {
         let is_declared =
-            |value: &SystemValue| value.waiver().is_some_and(|name| !function.attributes.has(name));
+            |value: &SystemValue| value.waivers().iter().any(|name| !function.attributes.has(name));
         SystemValue::ALL.into_iter().filter(is_declared).collect()
     }
 
@@ -194,28 +194,28 @@ impl PixelInputs {
         Location::Pixel { slot: slot as u32, dword: self.dwords[slot] - 1 }
     }
 
-    pub(super) fn finish(&mut self, function: &Function, target: Target) -> Result<(), Diagnostic> {
+    pub(super) fn finish(&mut self, function: &Function) -> Result<(), Diagnostic> {
         self.initial = number(function, "InitialPSInputAddr")?.unwrap_or(0) & 0xffff;
-        self.enable(self.mentioned, target.os);
+        self.enable(self.mentioned);
         Ok(())
     }
 
     /// Leaves out what is not `used`. Arguments that lack the hardware's sizes are laid out by some
     /// agreement other than the masks, so they stay where they are.
-    pub(super) fn narrow_to(&mut self, used: u32, os: Os) {
+    pub(super) fn narrow_to(&mut self, used: u32) {
         if self.dwords.iter().zip(HARDWARE_DWORDS).all(|(&dwords, expected)| dwords == expected) {
-            self.enable(used & 0xffff, os);
+            self.enable(used & 0xffff);
         }
     }
 
-    fn enable(&mut self, used: u32, os: Os) {
+    fn enable(&mut self, used: u32) {
         // The hardware hangs without barycentrics, and needs perspective ones for the position's w.
         let hangs = |mask: u32| mask & 0x7f == 0 || (mask & 0xf == 0 && mask & 1 << 11 != 0);
         (self.allocated, self.enabled) = (self.initial | used, used);
         if hangs(self.allocated) {
             self.allocated |= 1;
             self.enabled |= 1;
-        } else if hangs(self.enabled) && (os == Os::Pal || !hangs(self.initial | self.mentioned)) {
+        } else if hangs(self.enabled) {
             self.enabled |= 1 << self.allocated.trailing_zeros();
         }
     }

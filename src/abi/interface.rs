@@ -85,7 +85,7 @@ impl Interface {
             return Err(Diagnostic::new(function.span, message));
         }
         let settings = Settings::of(module, function)?;
-        let signature = Signature::of(module, function, target)?;
+        let signature = Signature::of(module, function, &settings, target)?;
         let kernel = (convention == Convention::Kernel)
             .then(|| Kernel::of(module, function, target))
             .transpose()?;
@@ -188,7 +188,7 @@ impl Interface {
             }
         }
         if self.convention == Convention::Pixel {
-            self.signature.pixel.narrow_to(pixel_slots, self.target.os);
+            self.signature.pixel.narrow_to(pixel_slots);
         }
         if self.enabled.contains(SystemValue::WorkItemZ) {
             self.enabled.insert(SystemValue::WorkItemY);
@@ -242,7 +242,7 @@ impl Interface {
             _ if register.is_vgpr() => Role::Free,
             (_, 0..4 | 30..34) => Role::Reserved,
             (Convention::Default, 34..40 | 48..56 | 64..72 | 80..88 | 96..)
-            | (Convention::Graphics, 4..30 | 34 | 64..) => Role::Preserved,
+            | (Convention::Graphics, 4..30 | 64..) => Role::Preserved,
             _ => Role::Free,
         }
     }

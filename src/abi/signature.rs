@@ -1,10 +1,11 @@
 //! Where the arguments and the result of a function travel.
 
 use super::inputs::{PixelInputs, SystemValue, SystemValues};
-use super::{Bank, Convention};
+use super::{Bank, Convention, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    AddressSpace, FloatType, Function, Module, ParameterAttributes, ParameterFlags, TypeId, Types,
+    AddressSpace, FloatType, Function, Module, Parameter, ParameterAttributes, ParameterFlags,
+    TypeId, Types,
 };
 use crate::isa::{Os, Register, Target};
 
@@ -37,6 +38,16 @@ pub enum Extension {
     Sign,
 }
 
+impl Extension {
+    fn of(attributes: &ParameterAttributes) -> Self {
+        match attributes.flags {
+            flags if flags.contains(ParameterFlags::SIGNEXT) => Self::Sign,
+            flags if flags.contains(ParameterFlags::ZEROEXT) => Self::Zero,
+            _ => Self::Any,
+        }
+    }
+}
+
 /// The part of a value that travels in the low bits of one register or stack slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Piece {
@@ -49,6 +60,8 @@ pub struct Piece {
     /// Its first bit in the value as it would lie in memory.
     pub memory_bit: u32,
     pub extension: Extension,
+    /// How far the extension reaches. The bits above may be anything.
+    pub extended_bits: u32,
     pub location: Location,
 }
 
@@ -80,6 +93,8 @@ struct Part {
     is_float: bool,
     /// It begins a scalar or a vector, and so one of a pixel shader's inputs.
     is_first: bool,
+    /// An `i1` that is in no vector.
+    is_boolean: bool,
 }
 
 impl Part {
@@ -89,7 +104,12 @@ impl Part {
 }
 
 impl Signature {
-    pub fn of(module: &Module, function: &Function, target: Target) -> Result<Self, Diagnostic> {
+    pub fn of(
+        module: &Module,
+        function: &Function,
+        settings: &Settings,
+        target: Target,
+    ) -> Result<Self, Diagnostic> {
         let mut signature = Self::default();
         if function.convention == Convention::Kernel {
             return Ok(signature);
@@ -103,7 +123,7 @@ impl Signature {
         if function.convention.is_shader() {
             signature.place_shader(types, function, target)?;
         } else {
-            signature.place_callable(types, function);
+            signature.place_callable(types, function, settings.vgpr_limit(target));
         }
         Ok(signature)
     }
@@ -124,7 +144,7 @@ impl Signature {
         let mut vgprs = (0..SHADER_VGPRS).map(vgpr);
         let mentioned = mentioned_parameters(function);
         for (parameter, mentioned) in function.parameters.iter().zip(mentioned) {
-            let parts = split(types, parameter.ty, &parameter.attributes);
+            let parts = split_argument(types, function.convention, parameter);
             let pieces = parts.into_iter().map(|part| {
                 let location = if parameter.attributes.flags.contains(ParameterFlags::INREG) {
                     sgprs.next()
@@ -140,7 +160,7 @@ impl Signature {
         }
         self.user_sgprs = SHADER_SGPRS - sgprs.len() as u32;
         if function.convention == Convention::Pixel {
-            self.pixel.finish(function, target)?;
+            self.pixel.finish(function)?;
         }
 
         let (mut sgprs, mut vgprs) = ((0..SHADER_SGPRS).map(sgpr), (0..SHADER_VGPRS).map(vgpr));
@@ -151,7 +171,7 @@ impl Signature {
         Ok(())
     }
 
-    fn place_callable(&mut self, types: &Types, function: &Function) {
+    fn place_callable(&mut self, types: &Types, function: &Function, vgpr_limit: u32) {
         let is_graphics = function.convention == Convention::Graphics;
         let implicit = SystemValues::declared(function);
         let is_free = |&index: &u32| {
@@ -169,10 +189,10 @@ impl Signature {
         let in_sgprs = function.result_attributes.flags.contains(ParameterFlags::INREG);
         let capacity = match (is_graphics, in_sgprs) {
             (true, true) => 0,
-            (true, false) => SHADER_VGPRS as usize,
+            (true, false) => SHADER_VGPRS,
             (false, _) => 32,
         };
-        if result.len() <= capacity {
+        if result.len() <= capacity.min(vgpr_limit) as usize {
             self.result =
                 result.iter().zip(0..).map(|(part, index)| part.at(vgpr(index))).collect();
         } else {
@@ -182,7 +202,7 @@ impl Signature {
 
         for parameter in &function.parameters {
             let attributes = &parameter.attributes;
-            let parts = split(types, parameter.ty, attributes);
+            let parts = split_argument(types, function.convention, parameter);
             let pieces = parts.into_iter().map(|part| {
                 if let Some(ty) = attributes.by_value {
                     let alignment = attributes.alignment.unwrap_or(types.alignment(ty));
@@ -190,6 +210,7 @@ impl Signature {
                 }
                 let register = match (attributes.flags.contains(ParameterFlags::INREG), is_graphics)
                 {
+                    (_, true) if part.is_boolean => None,
                     (true, true) => sgprs.next(),
                     (true, false) => sgprs.next().or_else(|| vgprs.next()),
                     (false, _) => vgprs.next(),
@@ -241,13 +262,27 @@ fn mentioned_parameters(function: &Function) -> Vec<bool> {
     mentioned
 }
 
+/// Only the default convention extends every narrow argument to a dword.
+fn split_argument(types: &Types, convention: Convention, parameter: &Parameter) -> Vec<Part> {
+    let mut parts = split(types, parameter.ty, &parameter.attributes);
+    for Part { piece, is_boolean, .. } in &mut parts {
+        match convention {
+            Convention::Graphics if *is_boolean => {
+                (piece.extension, piece.extended_bits) = (Extension::Zero, 8);
+            }
+            Convention::Default => {}
+            _ if (2..=16).contains(&piece.bits) && piece.shift == 0 => {
+                piece.extended_bits = piece.extended_bits.min(16);
+            }
+            _ => {}
+        }
+    }
+    parts
+}
+
 /// The pieces of a value, in the order in which they take registers.
 fn split(types: &Types, ty: TypeId, attributes: &ParameterAttributes) -> Vec<Part> {
-    let extension = match attributes.flags {
-        flags if flags.contains(ParameterFlags::SIGNEXT) => Extension::Sign,
-        flags if flags.contains(ParameterFlags::ZEROEXT) => Extension::Zero,
-        _ => Extension::Any,
-    };
+    let extension = Extension::of(attributes);
     let mut parts = Vec::new();
     let mut scalars = 0;
     let mut pending = vec![(ty, 0)];
@@ -268,6 +303,7 @@ fn split(types: &Types, ty: TypeId, attributes: &ParameterAttributes) -> Vec<Par
             bits: 0,
             memory_bit: offset as u32 * 8,
             extension,
+            extended_bits: 0,
             location: Location::Stack(0),
         };
         split_leaf(types, ty, start, &mut parts);
@@ -287,19 +323,19 @@ fn split_leaf(types: &Types, ty: TypeId, start: Piece, parts: &mut Vec<Part>) {
     };
     let first = parts.len();
     let mut add = |element: u32, shift: u32, bits: u32| {
+        let extension =
+            if length.is_some() || bits == 32 { Extension::Any } else { start.extension };
         let piece = Piece {
             scalar: start.scalar + element,
             shift,
             bits,
             memory_bit: start.memory_bit + element * width + shift,
-            extension: if length.is_some() || bits == 32 {
-                Extension::Any
-            } else {
-                start.extension
-            },
+            extension,
+            extended_bits: if extension == Extension::Any { bits } else { 32 },
             ..start
         };
-        parts.push(Part { piece, is_float, is_first: parts.len() == first });
+        let is_boolean = width == 1 && length.is_none();
+        parts.push(Part { piece, is_float, is_first: parts.len() == first, is_boolean });
     };
     let count = length.unwrap_or(1);
     if width == 16 {

@@ -49,6 +49,47 @@ fn inreg_arguments_overflow_into_vgprs_or_onto_the_stack() {
 fn a_waived_implicit_input_frees_its_registers() {
     let text = r#"define void @f(<2 x i32> inreg, i32 inreg) "amdgpu-no-queue-ptr" { ret void }"#;
     assert_eq!(starts(&interface(Os::Hsa, text).unwrap()), "s6 s16");
+    let waivers =
+        r#""amdgpu-no-workgroup-id-x" "amdgpu-no-workgroup-id-y" "amdgpu-no-cluster-id-y""#;
+    let text = format!("define void @f(i32 inreg, i32 inreg) {waivers} {{ ret void }}");
+    assert_eq!(starts(&interface(Os::Hsa, &text).unwrap()), "s13 s16");
+}
+
+#[test]
+fn a_graphics_function_takes_booleans_on_the_stack() {
+    let text = "define amdgpu_gfx void @f(i1, <2 x i1>, i1 inreg, {i1}, i32) { ret void }";
+    assert_eq!(starts(&interface(Os::Pal, text).unwrap()), "stack+0 v0 stack+4 stack+8 v2");
+}
+
+#[test]
+fn only_the_default_convention_extends_every_argument_to_a_dword() {
+    for (convention, expected) in
+        [("", [32, 32, 32, 32]), ("amdgpu_gfx", [8, 16, 16, 32]), ("amdgpu_cs", [32, 16, 16, 32])]
+    {
+        let types = "i1 zeroext, i8 zeroext, i16 signext, i24 zeroext";
+        let text = format!("define {convention} void @f({types}) {{ ret void }}");
+        let parameters = interface(Os::Pal, &text).unwrap().signature.parameters;
+        assert_eq!([0, 1, 2, 3].map(|it| parameters[it][0].extended_bits), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_result_goes_to_memory_if_the_attributes_allow_too_few_vgprs() {
+    for (attributes, most) in [
+        ("", 64),
+        (r#""amdgpu-flat-work-group-size"="1,64""#, 136),
+        (r#""amdgpu-waves-per-eu"="10""#, 24),
+        (r#""amdgpu-waves-per-eu"="8,6""#, 64),
+        (r#""amdgpu-num-vgpr"="8""#, 8),
+        (r#""amdgpu-num-vgpr"="28" "amdgpu-waves-per-eu"="4,5""#, 64),
+    ] {
+        let registers = |count| {
+            let text =
+                format!("define amdgpu_gfx [{count} x i32] @f() {attributes} {{ unreachable }}");
+            interface(Os::Pal, &text).unwrap().results.len()
+        };
+        assert_eq!([most, most + 1].map(registers), [most, 0], "{attributes}");
+    }
 }
 
 #[test]
@@ -77,6 +118,16 @@ fn a_pixel_shader_always_has_barycentrics() {
     let shader = interface(Os::Pal, text).unwrap();
     assert_eq!((shader.signature.pixel.allocated, shader.signature.pixel.enabled), (0x101, 0x101));
     assert_eq!(starts(&shader), "v0 none none none none none none none v2");
+}
+
+#[test]
+fn barycentrics_stay_enabled_when_the_code_reads_fewer_inputs_than_the_ir() {
+    let text = r#"define amdgpu_ps float @f(<2 x float>, <2 x float>, <2 x float>, <3 x float>,
+        <2 x float>, <2 x float>, <2 x float>, float, float, float, float, float %w)
+        "InitialPSInputAddr"="16" { %unused = fneg float %w ret float 0.0 }"#;
+    let mut shader = interface(Os::Mesa, text).unwrap();
+    shader.place_inputs(&[]);
+    assert_eq!((shader.signature.pixel.allocated, shader.signature.pixel.enabled), (16, 16));
 }
 
 #[test]

@@ -180,7 +180,7 @@ impl Lowering<'_> {
             }
         };
         if piece.extension == Extension::Zero {
-            self.assume_zero(value, u64::MAX << piece.bits);
+            self.assume_zero(value, (1 << piece.extended_bits) - (1 << piece.bits));
         }
         Ok(value)
     }

@@ -172,9 +172,7 @@ fn moved(bits: u128, from: u64, to: u64) -> u128 {
 /// The whole register of a piece, whose upper bits may be those of `garbage`.
 fn extend(piece: &Piece, bits: u32, garbage: u32) -> u32 {
     let value = Bits::new(piece.bits, bits);
-    match piece.extension {
-        Extension::Any => value.u32() | garbage & u32::MAX.checked_shl(piece.bits).unwrap_or(0),
-        Extension::Zero => value.u32(),
-        Extension::Sign => value.sext(32).u32(),
-    }
+    let extended = if piece.extension == Extension::Sign { value.sext(32) } else { value };
+    let above = u32::MAX.checked_shl(piece.extended_bits).unwrap_or(0);
+    extended.u32() & !above | garbage & above
 }

@@ -105,11 +105,10 @@ impl Inputs {
         {
             for piece in pieces {
                 let bits = part(scalars, piece)?.bits;
-                let dword = match piece.extension {
-                    Extension::Any if piece.bits < 32 => {
-                        bits.concat(Term::garbage(32 - piece.bits))
-                    }
-                    extension => bits.extend(extension == Extension::Sign, 32),
+                let extended = bits.extend(piece.extension == Extension::Sign, piece.extended_bits);
+                let dword = match 32 - piece.extended_bits {
+                    0 => extended,
+                    above => extended.concat(Term::garbage(above)),
                 };
                 if let Some(register) = machine.register_of(piece) {
                     registers.write(register, dword);
