@@ -3,8 +3,11 @@
 use std::ops::Range;
 
 use codespan_reporting::diagnostic::{Diagnostic as Report, Label};
-use codespan_reporting::files::SimpleFile;
-use codespan_reporting::term;
+use codespan_reporting::files::{Files, SimpleFile};
+use codespan_reporting::term::{self, DisplayStyle};
+
+/// A message gives only the place in a line of more bytes than this.
+const LONGEST_QUOTED_LINE: usize = 1000;
 
 /// A range of bytes in a source text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -64,9 +67,12 @@ impl Diagnostic {
         let range = self.span.start as usize..self.span.end as usize;
         let report = Report::error()
             .with_message(&self.message)
-            .with_label(Label::primary((), range))
+            .with_label(Label::primary((), range.clone()))
             .with_notes_iter(self.help.clone());
-        term::emit_into_string(&term::Config::default(), file, &report)
+        let line = file.line_index((), range.start).and_then(|line| file.line_range((), line));
+        let is_long = line.is_ok_and(|line| line.len() > LONGEST_QUOTED_LINE);
+        let display_style = if is_long { DisplayStyle::Medium } else { DisplayStyle::Rich };
+        term::emit_into_string(&term::Config { display_style, ..Default::default() }, file, &report)
             .unwrap_or_else(|_| format!("error: {}: {}\n", file.name(), self.message))
     }
 }
@@ -76,10 +82,12 @@ pub(crate) fn nearest<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
+    let farthest = word.len().div_ceil(3);
     candidates
         .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(word.len()) <= farthest)
         .map(|candidate| (strsim::damerau_levenshtein(word, candidate), candidate))
-        .filter(|&(distance, _)| distance <= word.len().div_ceil(3))
+        .filter(|&(distance, _)| distance <= farthest)
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, candidate)| candidate)
 }

@@ -14,6 +14,8 @@ pub const VALUE_SCALARS: u64 = 16384;
 pub const ALIGNMENT: u32 = 1 << 31;
 /// The instructions that are inlined into one function.
 pub const INLINED_INSTRUCTIONS: usize = 1_000_000;
+/// The operations of one function, once vectors and wide integers are split and expanded.
+pub const OPERATIONS: usize = 4_000_000;
 /// How deeply loops may lie within one another.
 pub const LOOP_NESTING: u32 = 4096;
 /// The same for loops with several entries.

@@ -177,6 +177,11 @@ fn what_cannot_compile_refuses_only_its_function() {
         ("%r = call i32 @llvm.amdgcn.workitem.id.w()", "not an intrinsic"),
         ("%r = call float @llvm.fabs.f32(i32 %a)", "does not take `i32` here"),
         ("call void @llvm.amdgcn.s.sleep(i32 %a)", "must be a constant"),
+        ("call void @llvm.amdgcn.s.sleep(i32 65536)", "from 0 to 65535"),
+        (
+            "%r = call i32 @llvm.amdgcn.mov.dpp.i32(i32 %a, i32 1, i32 16, i32 15, i1 0)",
+            "from 0 to 15",
+        ),
         ("%r = call float @llvm.amdgcn.interp.mov(i32 0, i32 4, i32 0, i32 %a)", "channel below 4"),
         ("call void asm \"s_nop 0\", \"\"()", "inline assembly"),
         ("call void %p()", "indirect calls"),

@@ -12,6 +12,7 @@ use super::{Lowered, Lowering, Options, Parts};
 use crate::diagnostic::Diagnostic;
 use crate::flat::{Exit, Value};
 use crate::index::BlockId;
+use crate::ir::limits::OPERATIONS;
 use crate::ir::{self, Instruction, InstructionId, IntegerPredicate, Operation};
 use crate::semantics::Flags;
 
@@ -160,6 +161,12 @@ impl<'a> Lowering<'a> {
             } else if instruction.operation != Operation::Phi {
                 self.check_size(instruction.ty)?;
                 self.frame.results[id] = self.instruction(id, instruction)?;
+            }
+            if self.function.values.len() > OPERATIONS {
+                let message = format!(
+                    "the function expands to more than the limit of {OPERATIONS} operations"
+                );
+                return Err(self.refuse(message));
             }
         }
         Ok(())

@@ -195,3 +195,17 @@ fn too_much_lds_is_refused() {
         + &kernel("store i32 %x, ptr addrspace(3) @l\n");
     assert_refused(&text, "more than 65536 bytes of LDS");
 }
+
+#[test]
+fn wide_arithmetic_past_the_limit_is_refused() {
+    let square = |i: usize| format!("%v{} = mul <128 x i1024> %v{i}, %v{i}\n", i + 1);
+    let load = "%v0 = load <128 x i1024>, ptr addrspace(1) %p\n";
+    assert_refused(&kernel(&format!("{load}{}", repeat(100, square))), "4000000 operations");
+}
+
+#[test]
+fn a_very_long_line_is_not_quoted() {
+    let text = format!("{}wrong", " ".repeat(5000));
+    let message = eggcn::parse(&text).unwrap_err().render("a.ll", &text);
+    assert!(message.starts_with("a.ll:1:5001: error") && message.len() < 200, "{message}");
+}

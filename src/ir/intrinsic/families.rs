@@ -16,7 +16,7 @@ pub(super) fn look_up(name: &str) -> Option<Known> {
             let operation = buffer_operation(rest)?;
             let buffer = BufferIntrinsic { operation, structured: kind == "struct" };
             let index = if buffer.structured { "w" } else { "" };
-            let format = if buffer.format() == BufferFormat::Immediate { "#w" } else { "" };
+            let format = if buffer.format() == BufferFormat::Immediate { "#7w" } else { "" };
             let signature = [buffer_data(buffer), "r", index, "ww", format, "#w"].concat();
             Some(Known::Current(Intrinsic::Buffer(buffer), signature.into()))
         }
@@ -173,7 +173,7 @@ fn image_signature(image: ImageIntrinsic) -> String {
         &coordinate.repeat(image.coordinate_count()),
         "D",
         sampler,
-        "#w#w",
+        "#2w#w",
     ]
     .concat()
 }

@@ -18,8 +18,8 @@
 //! | `T` | `A`, alone or in `{ A, i32 }` |
 //!
 //! A capital from the row of `I` on means the same type wherever it occurs. `#` makes the next
-//! operand an immediate, `?` lets it be absent, `*` allows any further ones, and `{}` is a
-//! structure.
+//! operand an immediate, of as many bits as a number after it says. `?` lets it be absent, `*`
+//! allows any further ones, and `{}` is a structure.
 
 use super::{ImageOperation, Intrinsic, LaneIntrinsic};
 use crate::diagnostic::{Diagnostic, Span};
@@ -100,6 +100,19 @@ impl Matcher<'_> {
     }
 }
 
+/// `width` is the digits after `#`. A field narrower than its i32 takes signed numbers too.
+fn check_immediate(bits: Option<u128>, width: &[u8], place: Span) -> Result<(), Diagnostic> {
+    let width = width.iter().map(|digit| digit - b'0').reduce(|tens, units| 10 * tens + units);
+    let message = match (bits, width.map(|width| 1 << width)) {
+        (None, _) => "this operand must be a constant number".to_owned(),
+        (Some(bits), Some(end)) if !(-end / 2..end).contains(&(bits as i32)) => {
+            format!("this operand must be from 0 to {}", end - 1)
+        }
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::new(place, message))
+}
+
 /// Checks the result, which comes with the call's place, and each operand.
 pub(in crate::ir) fn check(
     module: &Module,
@@ -119,10 +132,10 @@ pub(in crate::ir) fn check(
             }
         }
         if let [b'#', rest @ ..] = pattern {
+            let (width, rest) =
+                rest.split_at(rest.iter().take_while(|it| it.is_ascii_digit()).count());
             pattern = rest;
-            if module.constant_bits(value).is_none() {
-                return Err(Diagnostic::new(place, "this operand must be a constant number"));
-            }
+            check_immediate(module.constant_bits(value), width, place)?;
         }
         let message = match pattern {
             [b'*'] => break,
