@@ -2,7 +2,7 @@
 //!
 //! The distances are those of section 4.5 of the Vega manual. Under XNACK a run of memory
 //! instructions may be replayed from its start, so it must not change what it has read, and no
-//! atomic or volatile store may follow a load in it.
+//! atomic or volatile store that others can see may follow a load in it.
 
 use smallvec::SmallVec;
 
@@ -15,8 +15,6 @@ use crate::machine::{Code, CodeInst};
 pub const LONGEST: u8 = 5;
 /// A longer clause is broken, which bounds the work for each instruction.
 const LONGEST_CLAUSE: usize = 256;
-/// The mode in which vector instructions are skipped.
-const VSKIP: RegisterField = RegisterField::of_mode(28, 1);
 
 pub fn run(code: &mut Code) {
     let target = code.interface.target;
@@ -135,7 +133,7 @@ impl Clause {
     fn admits(&self, inst: &CodeInst) -> bool {
         let Instruction { defs, sources, .. } = &inst.instruction;
         let is_read = |def: &Operand| self.read.iter().chain(sources).any(|it| it.overlaps(*def));
-        let bears_replay = !inst.memory.ordered || inst.memory.writes.is_empty();
+        let bears_replay = !(inst.memory.ordered && inst.memory.writes.intersects(Regions::SHARED));
         self.written.is_empty()
             || self.loaded.len().max(self.written.len()) < LONGEST_CLAUSE
                 && bears_replay
@@ -184,7 +182,7 @@ fn is_affected_by(set: RegisterField, instruction: &Instruction) -> bool {
         Unit::Scalar | Unit::Control | Unit::ScalarMemory => {
             instruction.register_field().is_some_and(|field| field.register == set.register)
         }
-        _ => set.overlaps(VSKIP),
+        _ => set.overlaps(RegisterField::VSKIP),
     }
 }
 

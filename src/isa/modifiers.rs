@@ -177,6 +177,8 @@ pub struct RegisterField {
 impl RegisterField {
     /// The number of the MODE register.
     pub const MODE: u16 = 1;
+    /// The mode in which vector instructions are skipped.
+    pub const VSKIP: Self = Self::of_mode(28, 1);
 
     pub const fn of_mode(first: u16, bits: u16) -> Self {
         Self { register: Self::MODE, first, bits }

@@ -6,7 +6,6 @@ use super::float::Licence;
 use super::integer::Integer;
 use super::memory::Place;
 use super::{Lowered, Lowering, Parts};
-use crate::diagnostic::Diagnostic;
 use crate::flat::{Access, Regions, Value, Values};
 use crate::ir::{
     self, AddressSpace, AtomicOperation, AtomicOrdering, BinaryOperation, FloatIntrinsic,
@@ -370,27 +369,5 @@ impl Lowering<'_> {
             Update::FMaximum => float(self, FloatIntrinsic::Maximum)?,
             Update::FMinimum => float(self, FloatIntrinsic::Minimum)?,
         })
-    }
-
-    /// Runs `arm` with the truth of `condition`, each in a block of its own, and joins the values.
-    pub fn either(
-        &mut self,
-        condition: Value,
-        mut arm: impl FnMut(&mut Self, bool) -> Lowered<Values>,
-    ) -> Lowered<Values> {
-        if let Some(truth) = self.bits(condition) {
-            return arm(self, truth != 0);
-        }
-        let [then, otherwise, after] = [(); 3].map(|()| self.new_block());
-        self.branch(condition, then, otherwise);
-        let mut run = |cx: &mut Self, block, truth| {
-            cx.block = block;
-            let values = arm(cx, truth)?;
-            cx.jump(after);
-            cx.block = after;
-            Ok::<_, Diagnostic>(values)
-        };
-        let (first, second) = (run(self, then, true)?, run(self, otherwise, false)?);
-        Ok(first.iter().zip(&second).map(|(&a, &b)| self.merge(after, &[a, b])).collect())
     }
 }

@@ -195,6 +195,28 @@ impl<'a> Lowering<'a> {
         self.end_block(Exit::Branch { condition, then, otherwise });
     }
 
+    /// Runs `arm` with the truth of `condition`, each in a block of its own, and joins the values.
+    pub fn either(
+        &mut self,
+        condition: Value,
+        mut arm: impl FnMut(&mut Self, bool) -> Lowered<Parts>,
+    ) -> Lowered<Parts> {
+        if let Some(truth) = self.bits(condition) {
+            return arm(self, truth != 0);
+        }
+        let [then, otherwise, after] = [(); 3].map(|()| self.new_block());
+        self.branch(condition, then, otherwise);
+        let mut run = |cx: &mut Self, block, truth| {
+            cx.block = block;
+            let values = arm(cx, truth)?;
+            cx.jump(after);
+            cx.block = after;
+            Lowered::Ok(values)
+        };
+        let (first, second) = (run(self, then, true)?, run(self, otherwise, false)?);
+        Ok(first.iter().zip(&second).map(|(&a, &b)| self.merge(after, &[a, b])).collect())
+    }
+
     /// A loop that runs at least once. `body` takes the state and gives the next state and whether
     /// to go on. Gives the last state, in a new current block.
     pub fn repeat(

@@ -5,7 +5,6 @@ use crate::isa::{Feature, Instruction, Opcode, Operand, Register, RegisterField,
 
 /// Earlier than any hazard reaches.
 const START: u64 = 8;
-const VSKIP: RegisterField = RegisterField::of_mode(28, 1);
 
 /// When each thing last happened, counted in wait states.
 #[derive(Clone)]
@@ -33,7 +32,7 @@ impl Hazards {
             now: START,
             vector_writes: vec![0; Register::COUNT],
             m0_write: 0,
-            setreg: (0, VSKIP),
+            setreg: (0, RegisterField::VSKIP),
             wide_store: (0, Operand::Off),
             clause: Clause::default(),
         }
@@ -58,7 +57,7 @@ impl Hazards {
         let is_vector = !matches!(unit, Unit::Scalar | Unit::Control | Unit::ScalarMemory);
         if self.now - set_at < 2
             && (inst.register_field().is_some_and(|field| field.register == set.register)
-                || is_vector && set.overlaps(VSKIP))
+                || is_vector && set.overlaps(RegisterField::VSKIP))
         {
             self.since(set_at, 2, "s_setreg")?;
         }
