@@ -54,6 +54,14 @@ pub struct Liveness {
     phi_inputs: Vec<PhiInput>,
 }
 
+/// What following one temp needs, kept for the next.
+struct Search {
+    work: Vec<BlockId>,
+    /// By boundary, the last temp that was found live there.
+    marks: Vec<Temp>,
+    reached: Vec<Boundary>,
+}
+
 impl Liveness {
     pub fn of(function: &Function) -> Self {
         let homes = homes(function);
@@ -69,52 +77,43 @@ impl Liveness {
         let mut phi_inputs: Vec<_> = phi_inputs(function).collect();
         phi_inputs.sort_by_key(|input| input.from);
         let mut liveness = Self { homes, starts: Vec::new(), runs: Vec::new(), phi_inputs };
-        let mut marks = vec![Temp::UNDEF; 2 * function.blocks.len()];
-        let mut work = Vec::new();
+        let marks = vec![Temp::UNDEF; 2 * function.blocks.len()];
+let mut search = Search { marks, work: Vec::new(), reached: Vec::new() };
         for uses in uses.chunk_by(|a, b| a.0 == b.0) {
             let temp = uses[0].0;
             liveness.starts.resize(temp.index() + 1, liveness.runs.len() as u32);
-            work.extend(uses.iter().map(|&(_, block)| block));
-            liveness.explore(function, temp, &mut work, &mut marks);
+            search.work.extend(uses.iter().map(|&(_, block)| block));
+            liveness.explore(function, temp, &mut search);
         }
         liveness.starts.resize(function.temps.len() + 1, liveness.runs.len() as u32);
         liveness
     }
 
-    /// Follows `temp` back from the blocks in `work` to its definition.
-    fn explore(
-        &mut self,
-        function: &Function,
-        temp: Temp,
-        work: &mut Vec<BlockId>,
-        marks: &mut [Temp],
-    ) {
+    /// Follows `temp` back from the blocks in `search.work` to its definition.
+    fn explore(&mut self, function: &Function, temp: Temp, search: &mut Search) {
+        let Search { work, marks, reached } = search;
         let home = self.homes[temp];
         let by_lane = function.temps[temp].follows_lanes();
-        let mut last = home;
+        let mut reach = |boundary: Boundary| {
+            let is_new = std::mem::replace(&mut marks[boundary.0 as usize], temp) != temp;
+            reached.extend(is_new.then_some(boundary));
+            is_new
+        };
         while let Some(block) = work.pop() {
-            let mark = &mut marks[Boundary::start_of(block).0 as usize];
-            if block == home || std::mem::replace(mark, temp) == temp {
-                continue;
-            }
-            last = last.max(block);
-            // A wave that skips the definition has no lane that needs the value.
-            for &earlier in
-                function.blocks[block].predecessors(by_lane).iter().filter(|&&it| it >= home)
-            {
-                marks[Boundary::end_of(earlier).0 as usize] = temp;
-                last = last.max(earlier);
-                work.push(earlier);
+            if block > home && reach(Boundary::start_of(block)) {
+                // A wave that skips the definition has no lane that needs the value.
+                let earlier = function.blocks[block].predecessors(by_lane).iter().copied();
+                work.extend(earlier.filter(|&it| it >= home && reach(Boundary::end_of(it))));
             }
         }
-        let mut first = Boundary::end_of(home).0;
-        let span = &marks[first as usize..=Boundary::end_of(last).0 as usize];
-        for run in span.chunk_by(|a, b| (*a == temp) == (*b == temp)) {
-            let end = first + run.len() as u32;
-            if run[0] == temp {
-                self.runs.push(Run { first: Boundary(first), last: Boundary(end - 1) });
-            }
-            first = end;
+        // Looking only for the ends of runs keeps the sorting small.
+        let is_live = |index: u32| marks.get(index as usize) == Some(&temp);
+        reached.retain(|it| !is_live(it.0 - 1) || !is_live(it.0 + 1));
+        reached.sort_unstable();
+        let mut ends = reached.drain(..);
+        while let Some(first) = ends.next() {
+            let last = if is_live(first.0 + 1) { ends.next() } else { None };
+            self.runs.push(Run { first, last: last.unwrap_or(first) });
         }
     }
 
