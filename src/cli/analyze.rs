@@ -13,6 +13,7 @@ use crate::ir::{Function, Module, Value};
 const MARK: &str = "DIVERGENT: ";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Mark the arguments, instructions and branches that may differ between lanes
     Divergence {

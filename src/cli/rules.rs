@@ -19,6 +19,7 @@ const EXAMPLES: &str = "Examples:
   eggcn rules check --only 'fold_*' --smtlib queries/";
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Prove rules with the SMT solver, or find a counterexample
     Check(CheckArguments),

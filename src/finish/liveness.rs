@@ -78,7 +78,7 @@ impl Liveness {
         phi_inputs.sort_by_key(|input| input.from);
         let mut liveness = Self { homes, starts: Vec::new(), runs: Vec::new(), phi_inputs };
         let marks = vec![Temp::UNDEF; 2 * function.blocks.len()];
-let mut search = Search { marks, work: Vec::new(), reached: Vec::new() };
+        let mut search = Search { marks, work: Vec::new(), reached: Vec::new() };
         for uses in uses.chunk_by(|a, b| a.0 == b.0) {
             let temp = uses[0].0;
             liveness.starts.resize(temp.index() + 1, liveness.runs.len() as u32);

@@ -6,6 +6,7 @@ mod entry;
 mod exec;
 mod forward;
 mod hazards;
+mod indexing;
 mod insertion;
 mod lanes;
 mod layout;
@@ -54,6 +55,7 @@ pub fn finish(
     spacing::run(&mut code);
     entry::run(&mut code);
     hazards::run(&mut code);
+    indexing::run(&mut code);
     reach::run(&mut code.blocks, code.interface.target, span)?;
     Ok(code)
 }

@@ -50,6 +50,8 @@ pub fn add_loops(function: &mut Function) -> Result<(), Diagnostic> {
     let loads = Loads::of(function);
     let may_join = |group: &[Inst], inst: &Inst| {
         group.len() < LONGEST_GROUP
+            && inst.op != Op::Real(Opcode::v_movreld_b32)
+            && group[0].op != Op::Real(Opcode::v_movreld_b32)
             && group.iter().all(|other| !other.memory.conflicts_with(&inst.memory))
     };
     let mut firsts = vec![BlockId(0)];

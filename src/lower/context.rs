@@ -2,10 +2,11 @@
 
 use std::ops::{Deref, DerefMut};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::control::Frame;
 use super::float::Licence;
+use super::indexing::Site;
 use super::private::Variables;
 use super::{Options, convention};
 use crate::diagnostic::{Diagnostic, Span};
@@ -42,6 +43,9 @@ pub(super) struct Lowering<'a> {
     /// The place of a constrained float operation, if there is one.
     pub strict_arithmetic: Option<Span>,
     pub sets_mode: bool,
+    /// The instructions whose index is known to be uniform, and the accesses for which that is open.
+    pub uniform_places: FxHashSet<Span>,
+    pub sites: Vec<Site>,
     builder: Builder<'a>,
 }
 
@@ -80,6 +84,8 @@ impl<'a> Lowering<'a> {
             normal_floats: Vec::new(),
             strict_arithmetic: None,
             sets_mode: false,
+            uniform_places: FxHashSet::default(),
+            sites: Vec::new(),
             builder: Builder::new(function),
         }
     }

@@ -132,7 +132,7 @@ impl Lowering<'_> {
         let shape = sources.iter().map(|source| source.len() as u8).collect();
         let operands: SmallVec<[Value; 24]> = sources.iter().copied().flatten().copied().collect();
         let kind = EffectKind::Native(Native { opcode, modifiers, shape });
-        self.emit(kind, &operands, &[Type::B32; 8][..results], memory)
+        self.emit(kind, &operands, &[Type::B32; 32][..results], memory)
     }
 
     /// An instruction that no access to `regions` passes.

@@ -29,6 +29,7 @@ mod float;
 mod float_divide;
 mod graphics;
 mod images;
+mod indexing;
 mod instruction;
 mod integer;
 mod integer_intrinsic;
@@ -46,6 +47,8 @@ mod transfers;
 mod vector;
 
 use context::{Lowered, Lowering, Parts};
+
+use rustc_hash::FxHashSet;
 
 use crate::abi::Interface;
 use crate::diagnostic::Diagnostic;
@@ -71,11 +74,21 @@ pub fn lower(
     if let Some(refusal) = &function.refusal {
         return Err(refusal.clone());
     }
-    let interface = Interface::new(module, function, options.target)?;
-    let mut flat = flat::Function::new(interface, function.span);
-    flat.values.reserve(2 * function.instructions.len());
-    let mut lowering = Lowering::new(module, function, options, &mut flat);
-    lowering.lower_entry_function()?;
+    let attempt = |uniform_places| {
+        let interface = Interface::new(module, function, options.target)?;
+        let mut flat = flat::Function::new(interface, function.span);
+        flat.values.reserve(2 * function.instructions.len());
+        let mut lowering = Lowering::new(module, function, options, &mut flat);
+        lowering.uniform_places = uniform_places;
+        lowering.lower_entry_function()?;
+        let sites = lowering.sites;
+        Ok((flat, sites))
+    };
+    let (mut flat, sites) = attempt(FxHashSet::default())?;
+    let uniform_places = indexing::uniform_places(&flat, &sites);
+    if !uniform_places.is_empty() {
+        (flat, _) = attempt(uniform_places)?;
+    }
     flat.sort_blocks();
     let mut replacements = flat::Replacements::default();
     flat.find_trivial_phis(&mut replacements);

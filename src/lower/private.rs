@@ -3,9 +3,12 @@
 //! A variable whose address never escapes is cut into cells of one size, each a value in SSA form.
 //! A pointer into it is lowered as its offset.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::element_address::element_type;
+use super::indexing::Element;
 use super::integer::{Integer, Sign};
 use super::layout::part_type;
 use super::{Lowered, Lowering, Parts};
@@ -26,6 +29,12 @@ struct Variable {
     first_cell: u32,
     is_indexed: bool,
     escapes: bool,
+}
+
+impl Variable {
+    fn cells(self) -> Range<u32> {
+        self.first_cell..self.first_cell + self.bytes.div_ceil(self.cell_bytes) as u32
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -296,16 +305,16 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// The variable, and each first cell that an access of `bytes` may have, with its condition.
-    fn candidates(
-        &mut self,
-        pointer: ir::Value,
-        bytes: u64,
-    ) -> Lowered<(Variable, Vec<(u32, Value)>)> {
+    /// The variable that `pointer` leads into, and the offset there.
+    fn locate(&mut self, pointer: ir::Value) -> Lowered<(Variable, Value)> {
         let variable = self.frame.promotions.variable(pointer).expect("the caller has looked");
         let offset =
             Integer { bits: self.lane_bits(self.type_of(pointer)), parts: self.parts(pointer)? };
-        let offset = self.integer_as(&offset, Type::B32, Sign::Signed);
+        Ok((variable, self.integer_as(&offset, Type::B32, Sign::Signed)))
+    }
+
+    /// Each first cell that an access of `bytes` may have, with its condition.
+    fn candidates(&mut self, variable: Variable, offset: Value, bytes: u64) -> Vec<(u32, Value)> {
         let starts = match self.bits(offset) {
             Some(start) => start..=start.min(variable.bytes - bytes),
             None => 0..=variable.bytes - bytes,
@@ -318,15 +327,29 @@ impl Lowering<'_> {
                     .push((variable.first_cell + (start / variable.cell_bytes) as u32, is_here));
             }
         }
-        Ok((variable, candidates))
+        candidates
+    }
+
+    /// All the cells and the index of the one at `offset`, if that varies and they fill registers.
+    fn indexed_cells(&mut self, variable: Variable, offset: Value) -> Option<(Parts, Value)> {
+        if self.bits(offset).is_some() || variable.cell_bytes < 4 {
+            return None;
+        }
+        let cells = variable.cells().map(|cell| self.cell_value(self.block, cell)).collect();
+        Some((cells, self.lshr(offset, variable.cell_bytes.ilog2())))
     }
 
     fn read_variable(&mut self, pointer: ir::Value, bytes: u64) -> Lowered<Parts> {
-        let (variable, candidates) = self.candidates(pointer, bytes)?;
-        let bits = 8 * variable.cell_bytes as u32;
-        let mut cells =
-            Parts::from_elem(self.undef(part_type(bits)), (bytes / variable.cell_bytes) as usize);
-        for (first, is_here) in candidates {
+        let (variable, offset) = self.locate(pointer)?;
+        let (bits, length) =
+            (8 * variable.cell_bytes as u32, (bytes / variable.cell_bytes) as usize);
+        if let Some((ref parts, index)) = self.indexed_cells(variable, offset)
+            && let Some(cells) = self.read_indexed(Element { parts, index, stride: 1, length })
+        {
+            return Ok(self.join_lanes(bits, &cells));
+        }
+        let mut cells = Parts::from_elem(self.undef(part_type(bits)), length);
+        for (first, is_here) in self.candidates(variable, offset, bytes) {
             for (index, cell) in (first..).zip(&mut cells) {
                 let value = self.cell_value(self.block, index);
                 *cell = self.select(is_here, value, *cell);
@@ -336,10 +359,18 @@ impl Lowering<'_> {
     }
 
     fn write_variable(&mut self, pointer: ir::Value, bytes: u64, dwords: &[Value]) -> Lowered<()> {
-        let (variable, candidates) = self.candidates(pointer, bytes)?;
-        let count = (bytes / variable.cell_bytes) as u32;
-        let cells = self.split_lanes(8 * variable.cell_bytes as u32, count, dwords);
-        for (first, is_here) in candidates {
+        let (variable, offset) = self.locate(pointer)?;
+        let length = (bytes / variable.cell_bytes) as usize;
+        let cells = self.split_lanes(8 * variable.cell_bytes as u32, length as u32, dwords);
+        if let Some((ref parts, index)) = self.indexed_cells(variable, offset)
+            && let Some(all) =
+                self.write_indexed(Element { parts, index, stride: 1, length }, &cells)
+        {
+            let block = self.block;
+            self.variables.values.extend(variable.cells().map(|cell| (block, cell)).zip(all));
+            return Ok(());
+        }
+        for (first, is_here) in self.candidates(variable, offset, bytes) {
             for (index, &new) in (first..).zip(&cells) {
                 let old = if self.bits(is_here).is_some() {
                     new
@@ -356,9 +387,7 @@ impl Lowering<'_> {
     /// Ends the life of the contents, so that no loop carries them around.
     fn forget_variable(&mut self, pointer: ir::Value) {
         let Some(variable) = self.frame.promotions.variable(pointer) else { return };
-        for index in
-            (variable.first_cell..).take(variable.bytes.div_ceil(variable.cell_bytes) as usize)
-        {
+        for index in variable.cells() {
             let nothing = self.undef(part_type(8 * variable.cell_bytes as u32));
             self.variables.values.insert((self.block, index), nothing);
         }

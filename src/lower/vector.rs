@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::float::Licence;
+use super::indexing::Element;
 use super::integer::{Integer, Sign};
 use super::layout::{low_bits, scalar_part_count};
 use super::{Lowered, Lowering, Parts};
@@ -118,8 +119,12 @@ impl Lowering<'_> {
         Ok(Some(self.split_dwords(element, &dwords)))
     }
 
-    /// The group of `step` parts at `index`, by a tree of selects on the index's bits.
+    /// The group of `step` parts at `index`, by M0 or a tree of selects on the index's bits.
     pub fn pick(&mut self, index: Value, parts: &[Value], step: usize) -> Parts {
+        if let Some(group) = self.read_indexed(Element { parts, index, stride: step, length: step })
+        {
+            return group;
+        }
         let mut groups: Vec<Parts> = parts.chunks(step).map(Parts::from_slice).collect();
         if groups.len() <= 4 {
             let others = groups.iter().enumerate().skip(1);
@@ -148,6 +153,11 @@ impl Lowering<'_> {
             }
         } else if self.has_packed_lanes(ty) {
             return Ok(self.insert_packed(ty, &parts, element[0], index));
+        } else if let Some(written) = self.write_indexed(
+            Element { parts: &parts, index, stride: element.len(), length: element.len() },
+            &element,
+        ) {
+            return Ok(written);
         } else {
             for (number, lane) in parts.chunks_mut(element.len()).enumerate() {
                 let is_wanted = self.equal(index, number as u32);

@@ -114,7 +114,7 @@ fn native_rule(native: &Native) -> Rule {
             && !matches!(memory.space, isa::Space::Flat | isa::Space::Scratch)
     });
     match info.defs.first().map(|slot| slot.kind) {
-        _ if reads_image || loads => Rule::Operands,
+        _ if reads_image || loads || native.opcode.moves_relative() => Rule::Operands,
         Some(Kind::Sgpr) => Rule::Uniform,
         _ => Rule::Divergent,
     }

@@ -148,7 +148,7 @@ impl<'a> Checker<'a> {
         let is_tied =
             |source: usize| sources[source] == isa::Operand::Off || sources[source] == defs[0];
         let overlaps = || defs.iter().any(|def| sources.iter().any(|source| source.overlaps(*def)));
-        if instruction.encoding(target).is_none() {
+        if instruction.encoding(target).is_none() && !opcode.moves_relative() {
             Err("no encoding")
         } else if !defs.iter().chain(sources).all(is_aligned) {
             Err("misaligned")

@@ -388,7 +388,9 @@ fn is_barrier(inst: &Inst) -> bool {
             Op::Real(Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32 | Opcode::s_getreg_b32) => {
                 true
             }
-            Op::Real(opcode) => opcode.info().effect && !touches_memory(inst),
+            Op::Real(opcode) => {
+                opcode.info().effect && !touches_memory(inst) && !opcode.moves_relative()
+            }
             Op::Pseudo(Pseudo::Wait { .. }) => !touches_memory(inst),
             Op::Pseudo(pseudo) => pseudo == Pseudo::SpillBase,
         }

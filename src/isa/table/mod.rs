@@ -84,6 +84,12 @@ impl Opcode {
         !matches!(self, Self::s_branch | Self::s_endpgm | Self::s_setpc_b64)
     }
 
+    /// Whether M0 chooses the VGPR that it reads or writes. GFX9 does so by a mode instead.
+    #[inline]
+    pub fn moves_relative(self) -> bool {
+        matches!(self, Self::v_movrels_b32 | Self::v_movreld_b32)
+    }
+
     /// The instruction that makes exactly this access, on any processor.
     pub fn for_memory(access: Memory) -> Option<Self> {
         let first = match access.space {

@@ -213,8 +213,12 @@ impl Builder<'_> {
         });
         for (index, (kind, &operand)) in kinds.zip(&effect.operands).enumerate() {
             match kind {
-                // Only the first source may take the constant bus.
-                Kind::Any if native.modifiers.dpp.is_none() && index == 0 => {
+                // Only the first source may take the constant bus, and only if M0 does not.
+                Kind::Any
+                    if native.modifiers.dpp.is_none()
+                        && index == 0
+                        && !native.opcode.moves_relative() =>
+                {
                     self.demand_scalar(operand, Kind::Scalar);
                 }
                 Kind::Any if native.modifiers.dpp.is_none() => {
