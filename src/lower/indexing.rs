@@ -3,6 +3,7 @@
 //! That is known only once the function is lowered. So the first lowering selects among the
 //! registers and notes each index, and a second is made if any turns out to be uniform.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Lowering, Parts};
@@ -92,9 +93,14 @@ impl Lowering<'_> {
         let (interface, last) = (&self.function.interface, (parts.len() - length) / stride);
         let widest = if interface.convention.is_entry() { WIDEST } else { WIDEST_IN_CALLABLE };
         if length == 0
-            || last + 1 < fewest
+            || last == 0
             || width * parts.len() > widest.min(interface.budget.vgprs as usize / 2)
         {
+            return None;
+        }
+        // Selects of what is undefined or the same fold away.
+        let selected = parts.iter().filter(|&&part| !self.is_undef(part)).unique().count();
+        if selected < fewest * length {
             return None;
         }
         if !self.uniform_places.contains(&self.span) {

@@ -45,13 +45,8 @@ pub fn extract(problem: &Problem, extractor: Extractor, budget: u64) -> Result<E
         local::improve(problem, &components, &mut solution);
         // A long chain of choices changes together or not at all, so a second start may end lower.
         let mut second = flow::solve(problem, &components, Some(&solution))?;
-        let live = solution.live_slots(problem);
-        if live.iter().any(|&slot| second.get(slot) != solution.get(slot)) {
-            local::improve(problem, &components, &mut second);
-            if second.cost(problem) < solution.cost_of(problem, &live) {
-                solution = second;
-            }
-        }
+        local::improve(problem, &components, &mut second);
+        solution = std::cmp::min_by_key(solution, second, |solution| solution.cost(problem));
     }
     let mut left = budget;
     let lower_bound = (extractor == Extractor::Exact)

@@ -150,10 +150,6 @@ impl Solution {
 
     /// The cost of the DAG: each live slot counts once.
     pub fn cost(&self, problem: &Problem) -> u64 {
-        self.cost_of(problem, &self.live_slots(problem))
-    }
-
-    pub(super) fn cost_of(&self, problem: &Problem, slots: &[SlotId]) -> u64 {
-        slots.iter().map(|&slot| problem.cost(self.choice(slot))).sum()
+        self.live_slots(problem).into_iter().map(|slot| problem.cost(self.choice(slot))).sum()
     }
 }
