@@ -1,26 +1,18 @@
-//! Blocks, phis, branches, switches and the inlining of calls.
+//! Blocks, phis, branches and returns.
 
 use std::collections::HashMap;
-use std::mem;
-
-use itertools::Itertools;
 
 use super::instruction::granted_flags;
-use super::integer::Integer;
 use super::private::Promotions;
 use super::{Lowered, Lowering, Options, Parts};
-use crate::diagnostic::Diagnostic;
-use crate::flat::{Exit, Value};
+use crate::flat::Exit;
 use crate::index::BlockId;
 use crate::ir::limits::OPERATIONS;
-use crate::ir::{self, Instruction, InstructionId, IntegerPredicate, Operation};
+use crate::ir::{self, Instruction, InstructionId, Operation};
 use crate::semantics::Flags;
 
 /// The classes of `nofpclass(sub)`.
 const DENORMALS: u16 = 0x90;
-const CALL_DEPTH_LIMIT: usize = 128;
-/// A switch with more runs of cases than this is searched by halves.
-const SWITCH_CHAIN_LIMIT: usize = 8;
 
 /// One function while its instructions are lowered.
 pub(super) struct Frame<'a> {
@@ -37,7 +29,7 @@ pub(super) struct Frame<'a> {
     /// Where each IR block begins, once an edge leads to it.
     joins: Vec<Option<Join>>,
     /// Where the returns of an inlined function meet.
-    continuation: Option<Join>,
+    pub continuation: Option<Join>,
 }
 
 impl<'a> Frame<'a> {
@@ -58,19 +50,11 @@ impl<'a> Frame<'a> {
 
 /// A flat block, and the values that each edge so far brings to it.
 #[derive(Clone)]
-struct Join {
+pub(super) struct Join {
     block: BlockId,
-    incoming: Vec<Parts>,
+    pub incoming: Vec<Parts>,
     /// The phis of a block that was begun before all its edges were known.
     open_phis: Option<Parts>,
-}
-
-/// Consecutive values of a switch that lead to one block.
-#[derive(Clone, Copy)]
-struct Run {
-    first: u128,
-    last: u128,
-    target: BlockId,
 }
 
 impl<'a> Lowering<'a> {
@@ -89,7 +73,7 @@ impl<'a> Lowering<'a> {
         self.finish()
     }
 
-    fn lower_body(&mut self) -> Lowered<()> {
+    pub fn lower_body(&mut self) -> Lowered<()> {
         let function = self.source();
         let graph = function.graph();
         let order = graph.reverse_postorder();
@@ -133,7 +117,7 @@ impl<'a> Lowering<'a> {
         true
     }
 
-    fn enter_join(&mut self, join: &mut Join, is_open: bool) -> Parts {
+    pub fn enter_join(&mut self, join: &mut Join, is_open: bool) -> Parts {
         self.block = join.block;
         let mut merged = Parts::new();
         for index in 0..join.incoming.first().map_or(0, Parts::len) {
@@ -190,7 +174,7 @@ impl<'a> Lowering<'a> {
 
     /// Records the values that an edge brings to the phis of `to`, and gives the flat block that
     /// the current one must lead to.
-    fn edge(&mut self, from: BlockId, to: BlockId) -> Lowered<BlockId> {
+    pub fn edge(&mut self, from: BlockId, to: BlockId) -> Lowered<BlockId> {
         let function = self.source();
         let mut values = Parts::new();
         for id in self.phis_of(to) {
@@ -210,7 +194,7 @@ impl<'a> Lowering<'a> {
         Ok(self.frame.joins[to].insert(join).block)
     }
 
-    fn new_join(&mut self) -> Join {
+    pub fn new_join(&mut self) -> Join {
         Join { block: self.new_block(), incoming: Vec::new(), open_phis: None }
     }
 
@@ -223,144 +207,5 @@ impl<'a> Lowering<'a> {
         self.end_block(Exit::Jump(continuation.block));
         self.frame.continuation = Some(continuation);
         Ok(())
-    }
-
-    fn switch(
-        &mut self,
-        from: BlockId,
-        operands: &[ir::Value],
-        targets: &[BlockId],
-    ) -> Lowered<()> {
-        let value = self.integer_operand(operands[0])?;
-        if value.bits > 128 {
-            return Err(self.refuse("a switch on more than 128 bits is not supported"));
-        }
-        let cases = operands.iter().zip(targets).skip(1).filter(|&(_, &to)| to != targets[0]);
-        let runs: Vec<Run> = cases
-            .filter_map(|(&case, &target)| Some((self.module.constant_bits(case)?, target)))
-            .sorted()
-            .map(|(case, target)| Run { first: case, last: case, target })
-            .coalesce(|a, b| match a.target == b.target && a.last + 1 == b.first {
-                true => Ok(Run { last: b.last, ..a }),
-                false => Err((a, b)),
-            })
-            .collect();
-        self.search_cases(from, &value, &runs, targets[0])
-    }
-
-    fn search_cases(
-        &mut self,
-        from: BlockId,
-        value: &Integer,
-        runs: &[Run],
-        default: BlockId,
-    ) -> Lowered<()> {
-        if runs.len() <= SWITCH_CHAIN_LIMIT {
-            return self.test_cases(from, value, runs, default);
-        }
-        let (lower, upper) = runs.split_at(runs.len() / 2);
-        let pivot = self.integer(value.bits, upper[0].first);
-        let is_lower = self.compare(IntegerPredicate::Ult, value, &pivot);
-        let blocks = [self.new_block(), self.new_block()];
-        self.branch(is_lower, blocks[0], blocks[1]);
-        for (block, runs) in blocks.into_iter().zip([lower, upper]) {
-            self.block = block;
-            self.search_cases(from, value, runs, default)?;
-        }
-        Ok(())
-    }
-
-    /// One branch for each target, and none for the last if the default cannot be taken.
-    fn test_cases(
-        &mut self,
-        from: BlockId,
-        value: &Integer,
-        runs: &[Run],
-        default: BlockId,
-    ) -> Lowered<()> {
-        let mut targets: Vec<BlockId> = runs.iter().map(|run| run.target).unique().collect();
-        let block = &self.source().blocks[default];
-        let is_impossible = block.instructions().len() == 1
-            && self.source().instructions[block.terminator()].operation == Operation::Unreachable;
-        let last = targets.pop_if(|_| is_impossible).unwrap_or(default);
-        for target in targets {
-            let mut condition = self.boolean(false);
-            for run in runs.iter().filter(|run| run.target == target) {
-                let is_inside = self.is_in_run(value, run);
-                condition = self.or(condition, is_inside);
-            }
-            let (then, next) = (self.edge(from, target)?, self.new_block());
-            self.branch(condition, then, next);
-            self.block = next;
-        }
-        self.edge(from, last).map(|target| self.jump(target))
-    }
-
-    fn is_in_run(&mut self, value: &Integer, run: &Run) -> Value {
-        let first = self.integer(value.bits, run.first);
-        if run.first == run.last {
-            return self.compare(IntegerPredicate::Eq, value, &first);
-        }
-        let distance = self.subtract(value, &first);
-        let span = self.integer(value.bits, run.last - run.first);
-        self.compare(IntegerPredicate::Ule, &distance, &span)
-    }
-
-    /// A refusal from inside a callee says which function it costs.
-    pub fn call(&mut self, callee: &'a ir::Function, arguments: &[ir::Value]) -> Lowered<Parts> {
-        let (span, is_outermost) = (self.span, self.callers.is_empty());
-        self.inline(callee, arguments).map_err(|mut refusal| {
-            if is_outermost && refusal.span != span {
-                refusal.message +=
-                    &format!(" (in a call from `{}`)", self.entry.name.escape_debug());
-            }
-            refusal
-        })
-    }
-
-    /// Lowers the callee's body in the place of a call.
-    fn inline(&mut self, callee: &'a ir::Function, arguments: &[ir::Value]) -> Lowered<Parts> {
-        self.check_callee(callee)?;
-        let mut frame = Frame::new(callee, self.options);
-        for (parameter, &argument) in callee.parameters.iter().zip(arguments) {
-            let mut parts = self.parts(argument)?;
-            if let Some(ty) = parameter.attributes.by_value {
-                let alignment =
-                    parameter.attributes.alignment.unwrap_or(self.types().alignment(ty));
-                parts = self.copy_by_value(&parts, ty, alignment)?;
-            }
-            frame.parameters.push(parts);
-        }
-        frame.continuation = Some(self.new_join());
-        let (span, caller) = (self.span, mem::replace(&mut self.frame, frame));
-        self.callers.push(caller);
-        self.lower_body()?;
-        let mut continuation = self.frame.continuation.take().expect("it was set above");
-        self.frame = self.callers.pop().expect("it was pushed above");
-        self.span = span;
-        let result = self.enter_join(&mut continuation, false);
-        Ok(match continuation.incoming.is_empty() {
-            true => self.undefined(callee.result),
-            false => self.unpack_lanes(callee.result, result),
-        })
-    }
-
-    fn check_callee(&self, callee: &ir::Function) -> Result<(), Diagnostic> {
-        let mut active = self.callers.iter().chain([&self.frame]);
-        let cause = if let Some(refusal) = &callee.refusal {
-            return Err(refusal.clone());
-        } else if callee.is_declaration() {
-            "it has no body in this file".into()
-        } else if callee.convention.is_entry() {
-            "it is a kernel or a shader".into()
-        } else if active.any(|frame| std::ptr::eq(frame.function, callee)) {
-            "the call is recursive".into()
-        } else if self.callers.len() >= CALL_DEPTH_LIMIT {
-            format!("calls are nested more than {CALL_DEPTH_LIMIT} deep")
-        } else {
-            return Ok(());
-        };
-        let refusal = self.refuse(format!("cannot call `{}`: {cause}", callee.name.escape_debug()));
-        Err(refusal.with_help("every call is inlined"))
     }
 }
