@@ -43,6 +43,7 @@ pub fn run(function: &mut Function) {
     }
     pass(function, |builder, replacements| {
         unit::choose(builder, &shape, replacements);
+        waits::drop_leading(builder.function);
         redundancy::remove(builder.function, &shape, replacements);
     });
     if has_accesses {
