@@ -4,6 +4,7 @@
 //! linearization"), so it needs no flow blocks, and uniform branches stay branches.
 
 mod conditions;
+mod digits;
 mod edges;
 mod known;
 mod route;

@@ -92,6 +92,8 @@ pub(super) struct LoopRoute {
 pub(super) struct Route {
     pub blocks: Vec<BlockRoute>,
     pub loops: Vec<LoopRoute>,
+    /// The most blocks for which lanes may be waiting at once.
+    pub most_awaited: usize,
 }
 
 /// Blocks for which lanes may be waiting, the first one last.
@@ -171,6 +173,7 @@ impl Route {
             route: Self {
                 blocks: vec![BlockRoute::default(); blocks],
                 loops: vec![LoopRoute::default(); loops],
+                most_awaited: 0,
             },
             arrivals: (0..blocks).map(|_| Arrivals::default()).collect(),
             open: (0..loops).map(|_| OpenLoop::default()).collect(),
@@ -178,6 +181,7 @@ impl Route {
         planner.arrivals[0].waiting.0.extend(shape.obligatory);
         for (block, data) in (0..).map(BlockId).zip(&function.blocks) {
             let waiting = planner.enter(block);
+            planner.route.most_awaited = planner.route.most_awaited.max(waiting.0.len());
             if waiting.0.len() > AWAITED_BLOCKS {
                 let message = format!(
                     "divergent branches leave lanes waiting for more than the limit of \

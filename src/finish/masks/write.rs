@@ -2,9 +2,10 @@
 
 use std::mem::take;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Variable;
+use super::digits::{Digits, Masks, take_lanes};
 use super::edges::{EdgeWriter, Merge, condition, narrow, truth};
 use super::known::Known;
 use super::route::{Edge, Gate, Lanes, Route, Stop, parts_lanes};
@@ -21,6 +22,9 @@ use crate::machine::{Exit, Function, Inst, Operand, Origin, Phi};
 /// The export target that takes no data.
 const NULL_TARGET: u8 = 9;
 
+/// With more blocks awaited at once, a mask for each would not fit in the SGPRs.
+const MOST_OWN_MASKS: usize = 48;
+
 /// The wave's blocks that stand for one of the lanes'.
 #[derive(Clone, Copy, Default)]
 struct Place {
@@ -34,7 +38,7 @@ struct Place {
 /// The variables that the edges into a gate assign to.
 #[derive(Default)]
 struct Inbox {
-    lanes: Option<Operand>,
+    lanes: Masks,
     /// One for each of the block's phis that is scalar.
     phis: Vec<Option<(Operand, Merge)>>,
 }
@@ -75,9 +79,13 @@ pub(super) fn write(
         arrivals,
     };
     writer.closes.resize(shape.loops.count(), BlockId(0));
+    let mut digits = (route.most_awaited > MOST_OWN_MASKS).then(|| {
+        let gates = ids.clone().filter(|&block| writer.collects_lanes(block)).count();
+        Digits::new(gates, &mut writer.function, variables)
+    });
     for block in ids.clone() {
         writer.place(block);
-        writer.add_inbox(block, variables);
+        writer.add_inbox(block, variables, digits.as_mut());
     }
     for block in ids.clone() {
         writer.gate(block);
@@ -118,7 +126,12 @@ impl Writer<'_> {
         }
     }
 
-    fn add_inbox(&mut self, block: BlockId, variables: &mut Vec<Variable>) {
+    fn add_inbox(
+        &mut self,
+        block: BlockId,
+        variables: &mut Vec<Variable>,
+        digits: Option<&mut Digits>,
+    ) {
         let mut inbox = Inbox::default();
         if let Some(gate) = &self.route.blocks[block].gate {
             let header = self.shape.loops.innermost(block).map(|id| self.shape.loops[id].header);
@@ -129,8 +142,11 @@ impl Writer<'_> {
                 variables.push(Variable { name: name.clone(), initial, scope: scope.clone() });
                 name
             };
-            if gate.edges.iter().any(|&edge| self.is_collected(edge)) {
-                inbox.lanes = Some(declare(&mut self.function, 2, NO_LANES));
+            if self.collects_lanes(block) {
+                inbox.lanes = match digits {
+                    Some(digits) => digits.next_gate(),
+                    None => smallvec![declare(&mut self.function, 2, NO_LANES)],
+                };
             }
             for index in 0..self.function.blocks[block].phis.len() {
                 let phi = &self.function.blocks[block].phis[index];
@@ -141,6 +157,11 @@ impl Writer<'_> {
             }
         }
         self.inboxes.push(inbox);
+    }
+
+    fn collects_lanes(&self, block: BlockId) -> bool {
+        let gate = self.route.blocks[block].gate.as_ref();
+        gate.is_some_and(|gate| gate.edges.iter().any(|&edge| self.is_collected(edge)))
     }
 
     fn is_collected(&self, edge: Edge) -> bool {
@@ -180,8 +201,10 @@ impl Writer<'_> {
         let Some(gate) = &self.route.blocks[block].gate else { return };
         let Place { gate: id, body, .. } = self.places[block];
         let origin = self.function.blocks[gate.edges[0].from].exit_origin;
+        let (masks, head) = (&self.inboxes[block].lanes, &mut self.blocks[id].head);
+        let collected = take_lanes(masks, &mut self.function, head, origin);
         let saved = |block: BlockId| self.known.saved[block].as_ref();
-        let inst = match (gate.lanes, &self.inboxes[block].lanes) {
+        let inst = match (gate.lanes, &collected) {
             (Lanes::Restored(from), _) => match self.known.quad_source(from) {
                 Some(live) => Some(compute(Opcode::s_wqm_b64, &EXEC, [live], origin)),
                 None => saved(from).map(|saved| move_mask(&EXEC, saved, origin)),
@@ -282,8 +305,8 @@ impl Writer<'_> {
         for ((variable, merge), input) in merges {
             writer.merge(variable, merge, &input);
         }
-        if let Some(lanes) = inbox.lanes.as_ref().filter(|_| is_collected) {
-            writer.add_lanes_to(lanes);
+        for mask in inbox.lanes.iter().filter(|_| is_collected) {
+            writer.add_lanes_to(mask);
         }
         writer.insts
     }
