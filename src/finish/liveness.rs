@@ -2,6 +2,8 @@
 //!
 //! A VGPR is live along the path of one lane, an SGPR or a whole-wave VGPR along the wave's.
 
+use itertools::{Itertools, MinMaxResult};
+
 use super::wave::Function;
 use crate::abi::Bank;
 use crate::index::BlockId;
@@ -56,10 +58,44 @@ pub struct Liveness {
 
 /// What following one temp needs, kept for the next.
 struct Search {
+    /// On the wave's path and on a lane's, by block.
+    floors: [Vec<Floor>; 2],
     work: Vec<BlockId>,
-    /// By boundary, the last temp that was found live there.
+    /// By block, the last temp that was found live at its start.
     marks: Vec<Temp>,
-    reached: Vec<Boundary>,
+    found: Vec<Run>,
+}
+
+/// How far the blocks before one all lead to it, with no way in from behind it. What is live at the
+/// start of that one is live in them all, so that a search can jump over them.
+#[derive(Clone, Copy)]
+struct Floor {
+    block: BlockId,
+    /// Among those of the blocks after the floor.
+    lowest_predecessor: BlockId,
+}
+
+fn floors(function: &Function, by_lane: bool) -> Vec<Floor> {
+    let predecessors =
+        |block: BlockId| function.blocks[block].predecessors(by_lane).iter().copied();
+    let mut leads_on = vec![false; function.blocks.len()];
+    let mut floors: Vec<Floor> = Vec::with_capacity(leads_on.len());
+    let bounds = (0..leads_on.len()).map(|block| predecessors(BlockId::new(block)).minmax());
+    let bounds: Vec<_> = bounds.map(MinMaxResult::into_option).collect();
+    for block in (0..leads_on.len()).map(BlockId::new) {
+        predecessors(block).filter(|&from| from < block).for_each(|from| leads_on[from] = true);
+        let mut floor = Floor { block, lowest_predecessor: block };
+        while let Some((lowest, highest)) = bounds[floor.block]
+            && highest < block
+            && let Some(before) = floor.block.index().checked_sub(1).filter(|&it| leads_on[it])
+        {
+            let lowest =
+                lowest.min(floor.lowest_predecessor).min(floors[before].lowest_predecessor);
+            floor = Floor { lowest_predecessor: lowest, ..floors[before] };
+        }
+        floors.push(floor);
+    }
+    floors
 }
 
 impl Liveness {
@@ -77,8 +113,12 @@ impl Liveness {
         let mut phi_inputs: Vec<_> = phi_inputs(function).collect();
         phi_inputs.sort_by_key(|input| input.from);
         let mut liveness = Self { homes, starts: Vec::new(), runs: Vec::new(), phi_inputs };
-        let marks = vec![Temp::UNDEF; 2 * function.blocks.len()];
-        let mut search = Search { marks, work: Vec::new(), reached: Vec::new() };
+        let mut search = Search {
+            floors: [false, true].map(|by_lane| floors(function, by_lane)),
+            marks: vec![Temp::UNDEF; function.blocks.len()],
+            work: Vec::new(),
+            found: Vec::new(),
+        };
         for uses in uses.chunk_by(|a, b| a.0 == b.0) {
             let temp = uses[0].0;
             liveness.starts.resize(temp.index() + 1, liveness.runs.len() as u32);
@@ -91,30 +131,37 @@ impl Liveness {
 
     /// Follows `temp` back from the blocks in `search.work` to its definition.
     fn explore(&mut self, function: &Function, temp: Temp, search: &mut Search) {
-        let Search { work, marks, reached } = search;
+        let Search { floors, work, marks, found } = search;
         let home = self.homes[temp];
         let by_lane = function.temps[temp].follows_lanes();
-        let mut reach = |boundary: Boundary| {
-            let is_new = std::mem::replace(&mut marks[boundary.0 as usize], temp) != temp;
-            reached.extend(is_new.then_some(boundary));
-            is_new
+        let mut add = |first: Boundary, last: Boundary| match found.last_mut() {
+            Some(run) if run.first.0 == last.0 + 1 => run.first = first,
+            _ => found.push(Run { first, last }),
         };
         while let Some(block) = work.pop() {
-            if block > home && reach(Boundary::start_of(block)) {
-                // A wave that skips the definition has no lane that needs the value.
-                let earlier = function.blocks[block].predecessors(by_lane).iter().copied();
-                work.extend(earlier.filter(|&it| it >= home && reach(Boundary::end_of(it))));
+            if block <= home || std::mem::replace(&mut marks[block], temp) == temp {
+                continue;
+            }
+            let (floor, start) = (floors[usize::from(by_lane)][block], Boundary::start_of(block));
+            if floor.block < block && floor.lowest_predecessor.max(home) >= floor.block {
+                add(Boundary::end_of(floor.block.max(home)), start);
+                work.push(floor.block);
+                continue;
+            }
+            add(start, start);
+            // A wave that skips the definition has no lane that needs the value.
+            for &earlier in
+                function.blocks[block].predecessors(by_lane).iter().filter(|&&it| it >= home)
+            {
+                add(Boundary::end_of(earlier), Boundary::end_of(earlier));
+                work.push(earlier);
             }
         }
-        // Looking only for the ends of runs keeps the sorting small.
-        let is_live = |index: u32| marks.get(index as usize) == Some(&temp);
-        reached.retain(|it| !is_live(it.0 - 1) || !is_live(it.0 + 1));
-        reached.sort_unstable();
-        let mut ends = reached.drain(..);
-        while let Some(first) = ends.next() {
-            let last = if is_live(first.0 + 1) { ends.next() } else { None };
-            self.runs.push(Run { first, last: last.unwrap_or(first) });
-        }
+        found.sort_unstable_by_key(|run| run.first);
+        self.runs.extend(found.drain(..).coalesce(|a, b| match a.last.0 + 1 >= b.first.0 {
+            true => Ok(Run { last: a.last.max(b.last), ..a }),
+            false => Err((a, b)),
+        }));
     }
 
     pub fn phi_inputs(&self, from: BlockId) -> &[PhiInput] {
