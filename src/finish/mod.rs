@@ -1,6 +1,7 @@
 //! From machine SSA to instructions.
 
 mod allocate;
+mod constants;
 mod dpp;
 mod entry;
 mod exec;
@@ -41,6 +42,7 @@ pub fn finish(
     options: &Options,
 ) -> Result<Code, AllocationError> {
     straighten::remove_idle_back_edges(&mut function);
+    constants::remake_far_ones(&mut function);
     speculate::hoist_short_arms(&mut function, model);
     let variables = lanes::expand(&mut function);
     let mut function = masks::make_explicit(function, variables, model)?;

@@ -209,3 +209,21 @@ fn a_very_long_line_is_not_quoted() {
     let message = eggcn::parse(&text).unwrap_err().render("a.ll", &text);
     assert!(message.starts_with("a.ll:1:5001: error") && message.len() < 200, "{message}");
 }
+
+#[test]
+fn constants_that_distant_blocks_share_take_no_registers() {
+    const COUNT: usize = 700;
+    let step = |i: usize| {
+        let (test, effect) = (format!("%c{i} = icmp ult i32 %sum, {i}"), store(1000 + i % COUNT));
+        format!(
+            "{test}\nbr i1 %c{i}, label %t{i}, label %j{i}\nt{i}:\n{effect}br label %j{i}\nj{i}:\n"
+        )
+    };
+    let text = kernel(&repeat(2 * COUNT, step));
+    assert_verifies(&text);
+    let figures = on_small_stack(|it| {
+        let compilation = it.compile(&eggcn::parse(&text).unwrap()).unwrap();
+        compilation.figures(&it.model).next().unwrap().1
+    });
+    assert!(figures.vgprs <= 8, "{figures:?}");
+}
