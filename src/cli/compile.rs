@@ -1,11 +1,14 @@
 //! `eggcn compile`: compiles files and folders of IR.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use indicatif::ProgressBar;
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -167,10 +170,13 @@ impl Arguments {
             return vec![run(job)];
         }
         let progress = ProgressBar::new(jobs.len() as u64);
-        let outcomes =
-            jobs.par_iter().with_max_len(1).map(run).inspect(|_| progress.inc(1)).collect();
+        // A large file that began last would leave the other threads idle.
+        let size = |job: &Job| job.input.metadata().map_or(0, |it| it.len());
+        let queue = jobs.iter().enumerate().sorted_by_cached_key(|(_, job)| Reverse(size(job)));
+        let done = queue.par_bridge().map(|(index, job)| (index, run(job)));
+        let done: BTreeMap<_, _> = done.inspect(|_| progress.inc(1)).collect();
         progress.finish_and_clear();
-        outcomes
+        done.into_values().collect()
     }
 
     fn run_job(
