@@ -6,7 +6,7 @@ use super::float::Licence;
 use super::integer::Integer;
 use super::memory::Place;
 use super::{Lowered, Lowering, Parts};
-use crate::flat::{Access, Regions, Value, Values};
+use crate::flat::{Access, Pseudo, Regions, Value, Values};
 use crate::ir::{
     self, AddressSpace, AtomicOperation, AtomicOrdering, BinaryOperation, FloatIntrinsic,
     IntegerIntrinsic, IntegerPredicate, MetadataKinds, TypeId,
@@ -269,7 +269,10 @@ impl Lowering<'_> {
                 [low, high] => cx.pack(low, high),
                 _ => dwords[0],
             });
-            Ok((found, cx.unequal(before, after)))
+            // A helper lane makes no swap, so it would never succeed.
+            let (has_failed, is_live) =
+                (cx.unequal(before, after), cx.query_lane(Pseudo::LiveMask));
+            Ok((found, cx.and(has_failed, is_live)))
         })?;
         Ok(field.map_or_else(|| old.clone(), |field| smallvec![self.lshr(old[0], field.shift)]))
     }

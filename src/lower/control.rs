@@ -77,7 +77,7 @@ impl<'a> Lowering<'a> {
         let function = self.source();
         let graph = function.graph();
         let order = graph.reverse_postorder();
-        self.plan_promotions(&order);
+        self.plan_promotions(&graph, &order)?;
         let mut pending = vec![false; function.blocks.len()];
         order.iter().for_each(|&block| pending[block] = true);
         for &block in &order {

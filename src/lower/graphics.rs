@@ -2,13 +2,27 @@
 
 use super::{Lowered, Lowering};
 use crate::abi::Convention;
-use crate::flat::{EffectKind, Memory, Pseudo, Regions, Value, Values};
+use crate::flat::{
+    Builder, EffectKind, Function, Memory, Pseudo, Regions, Replacements, Value, Values,
+};
 use crate::ir::{self, Interpolation};
 use crate::isa::{Feature, Modifiers, Opcode};
 use crate::semantics::Type;
 
 /// What `v_interp_mov_f32` reads for the value at the first vertex.
 const PARAMETER_P0: u8 = 2;
+
+/// Only a pixel shader, or a function that asks for them, has helper lanes.
+pub(super) fn settle_live_masks(function: &mut Function, replacements: &mut Replacements) {
+    let all_of =
+        |pseudo| function.effects.iter().filter(move |it| it.kind == EffectKind::Pseudo(pseudo));
+    if function.interface.convention == Convention::Pixel || all_of(Pseudo::Wqm).next().is_some() {
+        return;
+    }
+    let masks: Values = all_of(Pseudo::LiveMask).map(|query| query.results[0]).collect();
+    let mut builder = Builder::new(function);
+    masks.into_iter().for_each(|mask| replacements.insert(mask, builder.boolean(true)));
+}
 
 impl Lowering<'_> {
     pub fn interpolate(
@@ -99,10 +113,12 @@ impl Lowering<'_> {
         if self.entry.convention != Convention::Pixel {
             return self.boolean(true);
         }
-        let (pseudo, reads) = match on_entry {
-            true => (Pseudo::LiveOnEntry, Regions::empty()),
-            false => (Pseudo::LiveMask, Regions::OUTSIDE),
-        };
+        self.query_lane(if on_entry { Pseudo::LiveOnEntry } else { Pseudo::LiveMask })
+    }
+
+    /// `LiveMask` or `LiveOnEntry`.
+    pub fn query_lane(&mut self, pseudo: Pseudo) -> Value {
+        let reads = if pseudo == Pseudo::LiveMask { Regions::OUTSIDE } else { Regions::empty() };
         let memory = Memory { reads, ..Memory::default() };
         self.emit(EffectKind::Pseudo(pseudo), &[], &[Type::B1], memory)[0]
     }

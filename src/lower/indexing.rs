@@ -85,7 +85,7 @@ impl Lowering<'_> {
 
     fn row(&mut self, element: Element, fewest: usize) -> Option<Row> {
         let Element { parts, index, stride, length } = element;
-        let width = match self.ty(parts[0]) {
+        let width = match self.ty(*parts.first()?) {
             Type::B32 => 1,
             Type::B64 => 2,
             Type::B1 | Type::B16 => return None,

@@ -93,6 +93,7 @@ pub fn lower(
     }
     flat.sort_blocks();
     let mut replacements = flat::Replacements::default();
+    graphics::settle_live_masks(&mut flat, &mut replacements);
     flat.find_trivial_phis(&mut replacements);
     flat.rebuild(replacements);
     Ok(flat)

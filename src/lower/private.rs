@@ -12,7 +12,9 @@ use super::indexing::Element;
 use super::integer::{Integer, Sign};
 use super::layout::part_type;
 use super::{Lowered, Lowering, Parts};
+use crate::diagnostic::Diagnostic;
 use crate::flat::Value;
+use crate::graph::{Graph, Loops};
 use crate::index::BlockId;
 use crate::ir::{self, Cast, Instruction, InstructionId, Intrinsic, Operation, TypeId};
 use crate::semantics::Type;
@@ -82,13 +84,17 @@ impl Variables {
     }
 }
 
+fn is_alloca(instruction: &Instruction) -> bool {
+    matches!(instruction.operation, Operation::Alloca { .. })
+}
+
 impl Lowering<'_> {
     /// Finds the variables of the current function that can live in registers.
-    pub fn plan_promotions(&mut self, order: &[BlockId]) {
+    pub fn plan_promotions(&mut self, graph: &Graph, order: &[BlockId]) -> Lowered<()> {
         let function = self.source();
-        let is_alloca = |one: &Instruction| matches!(one.operation, Operation::Alloca { .. });
+
         if !function.instructions.iter().any(is_alloca) {
-            return;
+            return Ok(());
         }
         let mut plan = Promotions::default();
         let instructions = || order.iter().flat_map(|&block| function.blocks[block].instructions());
@@ -110,6 +116,24 @@ impl Lowering<'_> {
             }
         }
         self.frame.promotions = plan;
+        self.check_repeated_allocas(graph)
+    }
+
+    /// Each run of an `alloca` gives new bytes, but the frame has them only once.
+    fn check_repeated_allocas(&self, graph: &Graph) -> Lowered<()> {
+        let (function, loops) = (self.source(), Loops::of(graph));
+        let repeated = graph.blocks().filter(|&block| loops.depth(block) != 0);
+        for id in repeated.flat_map(|block| function.blocks[block].instructions()) {
+            let instruction = &function.instructions[id];
+            if is_alloca(instruction)
+                && self.frame.promotions.variable(ir::Value::Instruction(id)).is_none()
+            {
+                let message = "an `alloca` in a loop is supported only if it can live in registers";
+                return Err(Diagnostic::new(instruction.span, message)
+                    .with_help("move it to the entry block"));
+            }
+        }
+        Ok(())
     }
 
     fn derived_pointer(&self, plan: &mut Promotions, instruction: &Instruction) -> Option<Pointer> {

@@ -2,9 +2,10 @@
 
 use smallvec::smallvec;
 
+use super::integer::Sign;
 use super::memory::Place;
 use super::{Lowered, Lowering, Parts};
-use crate::diagnostic::Diagnostic;
+
 use crate::flat::{Regions, Value, Values, alignment_at};
 use crate::ir::{self, AddressSpace, Intrinsic, MetadataKinds, TypeId};
 use crate::isa::Opcode;
@@ -45,9 +46,10 @@ impl Lowering<'_> {
             Content::Copy(source)
         };
         let transfer = Transfer { destination, content };
-        let mut length = self.parts(operands[2])?[0];
-        if self.ty(length) != Type::B64 || self.maximum(length) <= u32::MAX.into() {
-            length = self.resize(length, Type::B32);
+        let length = self.integer_operand(operands[2])?;
+        let mut length = self.integer_as(&length, Type::B64, Sign::Unsigned);
+        if self.maximum(length) <= u32::MAX.into() {
+            length = self.lo(length);
         }
         if intrinsic == Intrinsic::MemMove && transfer.may_overlap() {
             self.move_overlapping(&transfer, length, operands)?;
@@ -66,7 +68,7 @@ impl Lowering<'_> {
         instruction: &ir::Instruction,
         operands: &[ir::Value],
         index: usize,
-    ) -> Result<Place, Diagnostic> {
+    ) -> Lowered<Place> {
         let node = self.source().attachment(instruction, MetadataKinds::ALIGN);
         let entry = node.and_then(|node| self.module.metadata_elements(node).get(index));
         let align = entry.and_then(|&id| self.module.metadata_bits(id)).unwrap_or(1).max(1);
@@ -130,7 +132,7 @@ impl Lowering<'_> {
         let mut address = |pointer: ir::Value| {
             let (parts, space) = (self.parts(pointer)?, self.space_of(pointer));
             let common = if is_mixed { AddressSpace::FLAT } else { space };
-            Ok::<_, Diagnostic>(self.cast_address_space(&parts, space, common)?[0])
+            Lowered::Ok(self.cast_address_space(&parts, space, common)?[0])
         };
         let (destination, source) = (address(operands[0])?, address(operands[1])?);
         let is_backward = self.ult(source, destination);

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::linear::{Extension, Reading, Sum, Term, Terms};
+use super::linear::{Extension, Reading, STEPS, Sum, Term, Terms};
 use super::polynomial::{Monomials, Polynomial};
 use super::{Shape, Variation, access_of};
 use crate::flat::{Builder, Function, Value};
-use crate::semantics::{Generic, Type};
+use crate::semantics::{Flags, Generic, Type};
 
 /// How many of the latest sums a new one is compared with.
 pub const NEIGHBOURS: usize = 6;
@@ -145,9 +145,9 @@ impl<'a, 'f> Adder<'a, 'f> {
 
     fn derive(&mut self, polynomial: &Polynomial) -> Option<Value> {
         if let Some(&(first, constant)) = self.by_monomials.get(&polynomial.monomials) {
-            return Some(
-                self.builder.add(first, polynomial.constant.wrapping_sub(constant) as u64),
-            );
+            let first = without_flags(self.builder, first, &mut { STEPS })?;
+            let difference = polynomial.constant.wrapping_sub(constant);
+            return Some(self.builder.add(first, difference as u64));
         }
         let mut neighbours =
             self.latest.iter().rev().take(NEIGHBOURS).filter(|it| it.0.has_product());
@@ -158,6 +158,7 @@ impl<'a, 'f> Adder<'a, 'f> {
         if self.rank(step.value).1 && !step.scale.unsigned_abs().is_power_of_two() {
             return None;
         }
+        let earlier = without_flags(self.builder, earlier, &mut { STEPS })?;
         let step = self.add_scaled(None, step.value, step.scale);
         let step = self.builder.add(step, constant as u64);
         Some(self.builder.add(earlier, step))
@@ -177,6 +178,19 @@ impl<'a, 'f> Adder<'a, 'f> {
         let outer = self.plus(outer, Some(constant)).unwrap_or(constant);
         inner.iter().fold(outer, |total, term| self.add_term(total, term))
     }
+}
+
+/// A sum that may wrap, for a use other than the one that its flags speak of. `None` if it has
+/// more operations than `steps`.
+fn without_flags(builder: &mut Builder, value: Value, steps: &mut u32) -> Option<Value> {
+    let operands_for = |generic| Some((generic, builder.matches(generic, value)?));
+    let generics = [Generic::Add, Generic::Sub, Generic::Mul, Generic::Shl];
+    let Some((generic, [a, b])) = generics.into_iter().find_map(operands_for) else {
+        return Some(value);
+    };
+    *steps = steps.checked_sub(1)?;
+    let (a, b) = (without_flags(builder, a, steps)?, without_flags(builder, b, steps)?);
+    Some(builder.flagged(generic, Flags::empty(), a, b))
 }
 
 fn needed_as_data(function: &Function) -> Vec<bool> {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::facts::{Uses, count_uses};
-use super::linear::{Extension, is_exact};
+use super::linear::{Extension, is_disjoint, is_exact};
 use super::{Shape, Variation, access_of};
 use crate::flat::{Builder, Def, EffectId, Function, Replacements, Value};
 use crate::graph::LoopId;
@@ -277,8 +277,7 @@ impl Reducer<'_, '_> {
             }
             _ => return None,
         };
-        let is_disjoint = flags.contains(Flags::DISJOINT)
-            || self.builder.maximum(a) & self.builder.maximum(b) == 0;
+
         match generic {
             Generic::Pack if self.builder.ty(value) == Type::B64 => {
                 return self.extended(scope, flags, a, b, depth - 1);
@@ -291,7 +290,7 @@ impl Reducer<'_, '_> {
                     step: step.map(|it| self.builder.lo(it)),
                 });
             }
-            Generic::Or if is_disjoint => {}
+            Generic::Or if is_disjoint(self.builder, flags, [a, b]) => {}
             Generic::Add | Generic::Sub | Generic::Mul
                 if is_exact(self.builder, extension, generic, flags, [a, b]) => {}
             Generic::Shl

@@ -9,7 +9,7 @@ use crate::flat::{Builder, Def, Value};
 use crate::semantics::{Flags, Generic, Op, Space, Type};
 
 /// The most operations that one address is read through.
-const STEPS: u32 = 48;
+pub const STEPS: u32 = 48;
 /// How deep in a wrapping sum its constant is looked for.
 const NESTED_SUMS: u32 = 3;
 
@@ -72,7 +72,14 @@ impl Sum {
     pub fn of(builder: &mut Builder, value: Value, reading: Reading, keep: &mut Keep) -> Self {
         let Reading { extension, trusts_flags } = reading;
         let is_narrow = builder.ty(value) == Type::B32 && extension == Extension::None;
-        let mut reader = Reader { builder, keep, sum: Self::default(), steps: STEPS, trusts_flags };
+        let mut reader = Reader {
+            builder,
+            keep,
+            sum: Self::default(),
+            steps: STEPS,
+            trusts_flags,
+            trusted_ors: 0,
+        };
         reader.read(Term { value, extension, scale: 1 });
         let mut sum = reader.sum;
         sum.terms.sort_unstable();
@@ -103,6 +110,9 @@ struct Reader<'a, 'f> {
     sum: Sum,
     steps: u32,
     trusts_flags: bool,
+    /// How many `or`s only a flag has made into additions. None may stay in a term: where the
+    /// flag fails it is another number than the sum, which other accesses may share.
+    trusted_ors: u32,
 }
 
 impl Reader<'_, '_> {
@@ -138,7 +148,7 @@ impl Reader<'_, '_> {
         }
         let Some(steps) = self.steps.checked_sub(1) else { return false };
         self.steps = steps;
-        let (start, constant) = (self.sum.terms.len(), self.sum.constant);
+        let (start, before) = (self.sum.terms.len(), (self.sum.constant, self.trusted_ors));
         if !self.split(term) {
             self.steps += 1;
             return false;
@@ -148,7 +158,7 @@ impl Reader<'_, '_> {
                 self.sum.terms[start..],
                 [Term { extension: Extension::Zero | Extension::Sign, .. }]
             );
-        if self.sum.constant == constant
+        if (self.sum.constant, self.trusted_ors) == before
             && !is_extension
             && (self.keep)(self.builder, &self.sum.terms[start..])
         {
@@ -178,7 +188,8 @@ impl Reader<'_, '_> {
         let scaled = |value, by: i64| Term { value, scale: term.scale.wrapping_mul(by), ..term };
         let is_wide = width == Type::B64;
         match (generic, self.builder.bits(b)) {
-            (Generic::Or, _) if self.is_disjoint(flags, a, b) => {
+            (Generic::Or, _) if is_disjoint(self.builder, flags, [a, b]) => {
+                self.trusted_ors += u32::from(!is_disjoint(self.builder, Flags::empty(), [a, b]));
                 self.read(scaled(a, 1));
                 self.read(scaled(b, 1));
             }
@@ -223,14 +234,10 @@ impl Reader<'_, '_> {
         true
     }
 
-    fn is_disjoint(&self, flags: Flags, a: Value, b: Value) -> bool {
-        flags.contains(Flags::DISJOINT) || self.builder.maximum(a) & self.builder.maximum(b) == 0
-    }
-
     /// A wrapping sum as the sum of its other terms, and a constant.
     fn take_constant(&mut self, sum: Value, depth: u32) -> Option<(Value, u64)> {
         let or = self.builder.matches(Generic::Or, sum);
-        let or = or.filter(|&[a, b]| self.is_disjoint(Flags::empty(), a, b));
+        let or = or.filter(|&operands| is_disjoint(self.builder, Flags::empty(), operands));
         let [a, b] = or.or_else(|| self.builder.matches(Generic::Add, sum))?;
         if let Some(constant) = self.builder.bits(b) {
             return Some((a, constant));
@@ -294,6 +301,11 @@ impl Reader<'_, '_> {
 
 fn extend(bits: u64, extension: Extension) -> i64 {
     if extension == Extension::Sign { (bits as i32).into() } else { bits as i64 }
+}
+
+/// Whether an `or` is an addition.
+pub fn is_disjoint(builder: &Builder, flags: Flags, [a, b]: [Value; 2]) -> bool {
+    flags.contains(Flags::DISJOINT) || builder.maximum(a) & builder.maximum(b) == 0
 }
 
 /// Whether an operation on 32 bits gives the number that it would give on extended operands.

@@ -25,17 +25,20 @@ struct Base {
     context: SmallVec<[Value; 6]>,
 }
 
+#[derive(Default)]
 pub struct Locations {
     by_effect: Vec<Option<Location>>,
     /// For each base, the bytes after it that can be read at any time.
     readable: Vec<u32>,
+    /// For each base, whether it only adds its terms.
+    only_adds: Vec<bool>,
 }
 
 impl Locations {
     /// Also gives each access its [`Extent`].
     pub fn of(builder: &mut Builder) -> Self {
         let mut locations =
-            Self { by_effect: vec![None; builder.function.effects.len()], readable: Vec::new() };
+            Self { by_effect: vec![None; builder.function.effects.len()], ..Self::default() };
         let mut bases = FxHashMap::default();
         for id in (0..locations.by_effect.len()).map(EffectId::new) {
             let effect = &builder.function.effects[id];
@@ -48,6 +51,7 @@ impl Locations {
             let base = *bases.entry(Base { space, terms: sum.terms, context }).or_insert_with_key(
                 |base| {
                     locations.readable.push(readable_bytes(builder.function, &base.terms));
+                    locations.only_adds.push(base.terms.iter().all(|term| term.scale >= 0));
                     locations.readable.len() as u32 - 1
                 },
             );
@@ -67,6 +71,11 @@ impl Locations {
 
     pub fn get(&self, id: EffectId) -> Option<Location> {
         self.by_effect.get(id.index()).copied().flatten()
+    }
+
+    /// Whether `offset` after the `base` of an exact sum is never below zero, where it would wrap.
+    pub fn is_never_negative(&self, base: u32, offset: i64) -> bool {
+        offset >= 0 && self.only_adds[base as usize]
     }
 
     /// Whether the bytes from `start` to `end` after `base` can be read at any time.

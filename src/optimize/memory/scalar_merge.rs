@@ -113,6 +113,14 @@ pub fn run(
 }
 
 impl Planner<'_> {
+    /// Whether a load of these bytes is harmless, and right, where the program does not make it.
+    fn can_always_read(&self, space: Space, base: u32, offset: i64, bytes: i64) -> bool {
+        match space {
+            Space::ScalarBuffer => self.locations.is_never_negative(base, offset),
+            _ => self.locations.is_readable(base, offset, offset + bytes),
+        }
+    }
+
     /// The live pieces, sorted by family and offset.
     fn pieces(&self, spaces: &[Space]) -> Vec<Piece> {
         let live = self.function.live_values();
@@ -131,12 +139,8 @@ impl Planner<'_> {
                     continue;
                 }
                 let (count, base) = (effect.results.len(), location.base);
-                let is_free = access.space == Space::ScalarBuffer
-                    || self.locations.is_readable(
-                        base,
-                        location.offset,
-                        location.offset + 4 * count as i64,
-                    );
+                let is_free =
+                    self.can_always_read(access.space, base, location.offset, 4 * count as i64);
                 let (phase, glc) = (location.offset.rem_euclid(4) as u8, access.modifiers.glc);
                 let family =
                     Family { base, phase, glc, stretch: (!is_free || glc).then_some(stretch) };
@@ -277,20 +281,18 @@ impl Planner<'_> {
         let end = pieces.clone().map(|piece| piece.start + piece.dwords).max()?;
         let limit = pieces.clone().map(|piece| piece.limit).max()?;
         let needed: i64 = pieces.clone().map(|piece| piece.dwords).sum();
-        let is_checked =
-            access_of(&self.function.effects[first.effect])?.space == Space::ScalarBuffer;
+        let space = access_of(&self.function.effects[first.effect])?.space;
         let Family { base, phase, .. } = first.family;
         let can_read = |from: i64, to: i64| {
             from >= to
-                || self.locations.is_readable(base, 4 * from, 4 * to + i64::from(phase))
-                || (is_checked && from >= 0)
+                || self.can_always_read(space, base, 4 * from + i64::from(phase), 4 * (to - from))
         };
         let sizes = [1, 2, 4, 8, WIDEST].into_iter().filter(|&size| size <= 4 * needed + 4);
         sizes
             .flat_map(|size| (end - size..=first.start).rev().map(move |start| (start, size)))
             .find(|&(start, size)| {
                 can_read(start, first.start)
-                    && can_read(limit, start + size)
+                    && (space == Space::ScalarBuffer || can_read(limit, start + size))
                     && pieces.clone().all(|piece| (piece.start - start) % piece.dwords.min(4) == 0)
             })
     }

@@ -50,3 +50,29 @@ loop:
 done:
   ret float %product
 }
+
+; The second product wraps, and must not inherit the flag of the first.
+define void @flag_of_another_index(ptr addrspace(1) inreg %p, ptr addrspace(1) inreg %q, i32 inreg %any) {
+entry:
+  %small = and i32 %any, 3
+  %stride = or i32 %small, -2147483648
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %is_first = icmp eq i32 %i, 0
+  br i1 %is_first, label %first, label %latch
+first:
+  %exact = mul nsw i32 %i, %stride
+  %a = getelementptr i32, ptr addrspace(1) %p, i32 %exact
+  store i32 1, ptr addrspace(1) %a
+  br label %latch
+latch:
+  %wrapped = mul i32 %i, %stride
+  %b = getelementptr i32, ptr addrspace(1) %q, i32 %wrapped
+  store i32 2, ptr addrspace(1) %b
+  %next = add nsw i32 %i, 2
+  %again = icmp slt i32 %next, 8
+  br i1 %again, label %loop, label %exit
+exit:
+  ret void
+}

@@ -83,3 +83,10 @@ define amdgpu_vs float @exec_before_arithmetic(float %x) {
   call void @llvm.amdgcn.init.exec(i64 65535)
   ret float %doubled
 }
+
+; Helper lanes make no swap, so they must not wait for one to succeed.
+define amdgpu_ps float @swap_loop(<8 x i32> inreg %image, <4 x i32> inreg %sampler, float %x, ptr addrspace(1) %p) {
+  %old = atomicrmw nand ptr addrspace(1) %p, i32 5 monotonic
+  %t = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float %x, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+  ret float %t
+}
