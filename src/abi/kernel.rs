@@ -19,8 +19,6 @@ pub enum ValueKind {
     Image,
     Pipe,
     Queue,
-    /// With its name in the metadata.
-    Hidden(&'static str),
 }
 
 impl ValueKind {
@@ -34,12 +32,11 @@ impl ValueKind {
             Self::Image => "image",
             Self::Pipe => "pipe",
             Self::Queue => "queue",
-            Self::Hidden(name) => name,
         }
     }
 }
 
-/// An entry of `.args` in the metadata.
+/// A parameter's entry of `.args` in the metadata.
 #[derive(Clone, Debug)]
 pub struct KernelArgument {
     pub offset: u32,
@@ -57,24 +54,13 @@ pub struct KernelArgument {
     pub is_pipe: bool,
 }
 
-impl KernelArgument {
-    fn new(offset: u32, size: u32, value_kind: ValueKind) -> Self {
-        Self {
-            offset,
-            size,
-            value_kind,
-            name: None,
-            type_name: None,
-            address_space: None,
-            pointee_align: None,
-            access: None,
-            actual_access: None,
-            is_const: false,
-            is_restrict: false,
-            is_volatile: false,
-            is_pipe: false,
-        }
-    }
+/// An entry of `.args` that the runtime fills by itself.
+#[derive(Clone, Copy, Debug)]
+pub struct HiddenArgument {
+    pub offset: u32,
+    pub size: u32,
+    /// Its `.value_kind`.
+    pub kind: &'static str,
 }
 
 /// The hidden arguments of code objects 5 and 6: offset, size, kind, and the attribute that waives
@@ -110,7 +96,7 @@ const HIDDEN_ARGUMENTS: [(u32, u32, &str, &str); 23] = [
 pub struct Kernel {
     /// One for each parameter.
     pub arguments: Vec<KernelArgument>,
-    pub hidden_arguments: Vec<KernelArgument>,
+    pub hidden_arguments: Vec<HiddenArgument>,
     /// Where the hidden arguments begin.
     pub hidden_offset: u32,
     pub segment_bytes: u32,
@@ -245,7 +231,7 @@ fn hidden_arguments(
     function: &Function,
     target: Target,
     start: u32,
-) -> Vec<KernelArgument> {
+) -> Vec<HiddenArgument> {
     let types = &module.types;
     let has_dynamic_lds = || {
         let is_local = |space| space == Some(AddressSpace::LOCAL);
@@ -263,9 +249,7 @@ fn hidden_arguments(
     HIDDEN_ARGUMENTS
         .into_iter()
         .filter(|&(_, _, kind, waiver)| is_present(kind, waiver))
-        .map(|(offset, size, kind, _)| {
-            KernelArgument::new(start + offset, size, ValueKind::Hidden(kind))
-        })
+        .map(|(offset, size, kind, _)| HiddenArgument { offset: start + offset, size, kind })
         .collect()
 }
 
@@ -306,6 +290,9 @@ fn describe(
     };
     let own_name = Some(&*parameter.name).filter(|name| !name.is_empty());
     KernelArgument {
+        offset,
+        size,
+        value_kind,
         name: annotation("kernel_arg_name").or(own_name).map(str::to_owned),
         type_name: annotation("kernel_arg_type").map(str::to_owned),
         address_space: space.filter(|_| is_buffer).and_then(address_space_name),
@@ -319,7 +306,6 @@ fn describe(
         is_restrict: is("restrict"),
         is_volatile: is("volatile"),
         is_pipe: is("pipe"),
-        ..KernelArgument::new(offset, size, value_kind)
     }
 }
 

@@ -16,7 +16,7 @@ pub use attributes::{Budget, DenormalMode, Settings};
 pub use data::{DataObject, Symbol, data_objects};
 pub use inputs::{Input, Source, SystemValue, SystemValues};
 pub use interface::{Ending, Interface, Role};
-pub use kernel::{Kernel, KernelArgument};
+pub use kernel::{HiddenArgument, Kernel, KernelArgument};
 pub use lds::{LdsLayout, absolute_address};
 pub use signature::{Extension, Location, Piece, Signature};
 

@@ -7,6 +7,7 @@ use toml::Spanned;
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::isa::{Feature, Generation, Opcode, Target, Unit};
+use crate::machine::Op;
 
 const VERSION: u32 = 1;
 /// Deeper loops weigh no more, so that sums of costs stay far from overflow.
@@ -121,6 +122,11 @@ impl Model {
         let File { default_cycles, latency, weights, control, .. } = file;
         let cycles = Opcode::ALL.iter().map(|_| AtomicU32::new(UNKNOWN)).collect();
         Ok(Self { latency, weights, control, default_cycles, patterns, cycles })
+    }
+
+    /// As [`Self::cycles`]. A copy or a pseudo-operation counts as an ordinary instruction.
+    pub(crate) fn cycles_of(&self, op: Op) -> u32 {
+        if let Op::Real(opcode) = op { self.cycles(opcode) } else { self.default_cycles() }
     }
 
     /// The cycles in which one wave issues the instruction.

@@ -20,9 +20,9 @@ struct Move {
 fn as_move(inst: &Inst) -> Option<Move> {
     let mut dpp = inst.modifiers.dpp.filter(|_| inst.op == Op::Real(Opcode::v_mov_b32))?;
     let mut old = inst.sources.get(1).cloned();
-    dpp.bound_control |= old
-        .take_if(|old| *old == Operand::Const(0) && dpp.row_mask & dpp.bank_mask == 15)
-        .is_some();
+    if old == Some(Operand::Const(0)) && dpp.row_mask & dpp.bank_mask == 15 {
+        (dpp.bound_control, old) = (true, None);
+    }
     Some(Move { dpp, source: inst.sources[0].clone(), old })
 }
 
@@ -86,10 +86,14 @@ fn folded(inst: &Inst, index: usize, shuffle: &Move, temps: &[TempData]) -> Opti
             .zip(&new.sources)
             .all(|(slot, source)| slot.kind == Kind::Any && is_vgpr(source))
         && new.defs.iter().skip(1).all(|def| *def == Operand::Off);
-    fits.then_some(())?;
+    if !fits {
+        return None;
+    }
     if let Some(old) = &shuffle.old {
         // The lanes that are not written keep the other source, as the operation would give them.
-        (*old == Operand::Const(identity(new.op)?.into())).then_some(())?;
+        if *old != Operand::Const(identity(new.op)?.into()) {
+            return None;
+        }
         new.sources.push(new.sources[1].clone());
     }
     new.modifiers.dpp = Some(shuffle.dpp);

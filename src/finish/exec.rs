@@ -42,7 +42,7 @@ pub fn moved(inst: &Inst) -> Option<(Temp, &Operand)> {
 }
 
 /// Whether it is arithmetic that leaves nothing behind but the temps that it defines.
-pub fn is_pure(inst: &Inst) -> bool {
+fn is_pure(inst: &Inst) -> bool {
     let is_arithmetic = |info: &Info| {
         matches!(info.unit(), Unit::Scalar | Unit::Vector) && !info.effect && !info.writes_exec
     };

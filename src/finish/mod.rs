@@ -44,11 +44,12 @@ pub fn finish(
     straighten::remove_idle_back_edges(&mut function);
     constants::remake_far_ones(&mut function);
     speculate::hoist_short_arms(&mut function, model);
+    let may_start_empty = lanes::may_start_empty(&function);
     let variables = lanes::expand(&mut function);
     let mut function = masks::make_explicit(function, variables, model)?;
     forward::forward_copies(&mut function);
     dpp::fold(&mut function);
-    waterfall::add_loops(&mut function).map_err(AllocationError::Refused)?;
+    waterfall::add_loops(&mut function, may_start_empty).map_err(AllocationError::Refused)?;
     let span = function.span;
     let mut code = registers::assign(function, model, options)?;
     layout::arrange(&mut code);

@@ -108,8 +108,8 @@ fn pair_up(insts: &mut Vec<CodeInst>) {
         else {
             continue;
         };
-        let Some(first) =
-            as_move(&insts[earlier].instruction).filter(|it| it.0.0 == second.0.0 ^ 1)
+        let Some(first) = as_move(&insts[earlier].instruction)
+            .filter(|&(to, _)| Operand::Register(to, 1) == other_half)
         else {
             continue;
         };

@@ -13,6 +13,9 @@ use crate::index::BlockId;
 use crate::isa::{Kind, Modifiers, Opcode};
 use crate::machine::{Dword, Inst, Op, Operand, Temp, TempData, Temps};
 
+/// How many dominators are tried as a place outside loops.
+const HIGHEST_CLIMB: usize = 64;
+
 pub fn prepare(function: &mut Function) {
     for inst in function.blocks.iter_mut().flat_map(|block| block.all_insts_mut()) {
         normalize(inst, &function.temps);
@@ -239,6 +242,3 @@ fn place(
     let is_gain = sites.len() > 1 || depth(best) < depth(common);
     (is_gain && sites.iter().any(|site| depth(site.0) >= depth(best))).then_some(best)
 }
-
-/// How many dominators are tried as a place outside loops.
-const HIGHEST_CLIMB: usize = 64;

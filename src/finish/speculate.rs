@@ -5,7 +5,7 @@ use crate::abi::Bank;
 use crate::cost::Model;
 use crate::index::BlockId;
 use crate::isa::Opcode;
-use crate::machine::{Block, Exit, Function, Inst, Op, Operand};
+use crate::machine::{Block, Exit, Function, Inst, Operand};
 
 pub fn hoist_short_arms(function: &mut Function, model: &Model) {
     let mut is_gone = vec![false; function.blocks.len()];
@@ -65,9 +65,7 @@ fn cost(
         let is_divergent = matches!(from.exit, Exit::Branch { divergent: true, .. });
         return (is_divergent && data.insts.is_empty() && moves <= 1).then_some(0);
     }
-    let cycles = |inst: &Inst| {
-        if let Op::Real(opcode) = inst.op { model.cycles(opcode) } else { model.default_cycles() }
-    };
+    let cycles = |inst: &Inst| model.cycles_of(inst.op);
     data.phis
         .is_empty()
         .then(|| data.insts.iter().map(cycles).sum::<u32>() + moves * model.default_cycles())

@@ -17,6 +17,9 @@ use crate::index::BlockId;
 use crate::isa::{self, Kind, Modifiers, Opcode, Os, Space, Unit};
 use crate::machine::{Inst, Op, Operand, Temp, TempData, Temps};
 
+/// The most accesses that share a loop.
+const LONGEST_GROUP: usize = 16;
+
 /// The VGPRs that stand where the instruction needs SGPRs.
 fn misplaced(inst: &Inst, temps: &[TempData]) -> Option<Temps> {
     let scalar = scalar_sources(inst).flat_map(|index| inst.sources[index].temps());
@@ -30,7 +33,8 @@ fn scalar_sources(inst: &Inst) -> impl Iterator<Item = usize> + '_ {
     })
 }
 
-pub fn add_loops(function: &mut Function) -> Result<(), Diagnostic> {
+/// `may_start_empty` says that the function may run with no lane at all.
+pub fn add_loops(function: &mut Function, may_start_empty: bool) -> Result<(), Diagnostic> {
     let temps = &function.temps;
     let mut needy = function
         .blocks
@@ -47,7 +51,7 @@ pub fn add_loops(function: &mut Function) -> Result<(), Diagnostic> {
             "this scalar load's address differs between lanes",
         ));
     }
-    let loads = Loads::of(function);
+    let loads = if may_start_empty { Loads::default() } else { Loads::of(function) };
     let may_join = |group: &[Inst], inst: &Inst| {
         group.len() < LONGEST_GROUP
             && inst.op != Op::Real(Opcode::v_movreld_b32)
@@ -64,11 +68,19 @@ pub fn add_loops(function: &mut Function) -> Result<(), Diagnostic> {
     }
     for (mut block, runs) in take(&mut function.blocks).into_iter().zip(contents) {
         renumber(&mut block, &firsts);
+        // Where helper lanes are switched off, no lane may be left to give a valid address.
+        let mut may_be_empty = false;
         for run in runs {
             match run {
-                Run::Plain(inst) => block.insts.push(inst),
+                Run::Plain(inst) => {
+                    if inst.writes_exec() {
+                        may_be_empty = inst.op == Op::Real(Opcode::s_and_saveexec_b64);
+                    }
+                    block.insts.push(inst);
+                }
                 Run::Group(vgprs, group) => {
-                    add_loop(function, &mut block, &vgprs, &loads.behind(&vgprs), group)
+                    let loads = if may_be_empty { Vec::new() } else { loads.behind(&vgprs) };
+                    add_loop(function, &mut block, &vgprs, &loads, group);
                 }
             }
         }
@@ -76,9 +88,6 @@ pub fn add_loops(function: &mut Function) -> Result<(), Diagnostic> {
     }
     Ok(())
 }
-
-/// The most accesses that share a loop.
-const LONGEST_GROUP: usize = 16;
 
 fn renumber(block: &mut Block, firsts: &[BlockId]) {
     for from in block.lane_predecessors.iter_mut().chain(&mut block.wave_predecessors) {
@@ -227,6 +236,7 @@ fn addresses(loads: &[&Inst]) -> impl Iterator<Item = Temp> {
 }
 
 /// The loads that could be scalar ones, by each of their results.
+#[derive(Default)]
 struct Loads(FxHashMap<Temp, Inst>);
 
 impl Loads {

@@ -161,7 +161,7 @@ impl Function {
     }
 
     /// Whether the effect is needed even if its results are not.
-    pub fn must_happen(&self, id: EffectId) -> bool {
+    fn must_happen(&self, id: EffectId) -> bool {
         self.effects[id].memory.has_side_effects() || self.effects[id].results.is_empty()
     }
 

@@ -72,7 +72,7 @@ impl Lowering<'_> {
                 let [low, high] = opcodes.map(|opcode| self.machine(opcode, Type::B32, &sources));
                 self.pack(low, high)
             }
-            (FMed3, &[a, b, c]) if ty == Type::B16 && !self.options.target.is_gfx9() => {
+            (FMed3, &[a, b, c]) if ty == Type::B16 && !self.target().is_gfx9() => {
                 let wide = [a, b, c].map(|x| self.unary(v_cvt_f32_f16, x));
                 let median = self.machine(v_med3_f32, Type::B32, &wide);
                 self.unary(v_cvt_f16_f32, median)
@@ -102,8 +102,8 @@ impl Lowering<'_> {
         flags: Flags,
         mut sources: Parts,
     ) -> Lowered<Option<Value>> {
-        if !opcode.exists_on(self.options.target) {
-            let processor = self.options.target.processor.name();
+        if !opcode.exists_on(self.target()) {
+            let processor = self.target().processor.name();
             return Err(self.refuse(format!("{processor} has no `{opcode}`")));
         }
         let count = opcode.info().sources.len();

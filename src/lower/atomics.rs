@@ -225,7 +225,7 @@ impl Lowering<'_> {
         let access = Access::new(place.space, description, modifiers, place.align)?;
         let dwords = bytes as usize / 4;
         // A buffer atomic returns in the registers of its data.
-        let is_tied = matches!(place.space, Space::Buffer | Space::Swizzled);
+        let is_tied = place.space.is_buffer();
         let mut results =
             self.access(place, access, data, if is_tied { data.len() } else { dwords });
         results.truncate(dwords);

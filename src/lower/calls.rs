@@ -4,7 +4,8 @@ use std::mem;
 
 use super::control::Frame;
 use super::{Lowered, Lowering, Parts};
-use crate::ir;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{self, AddressSpace};
 
 const CALL_DEPTH_LIMIT: usize = 128;
 
@@ -24,6 +25,7 @@ impl<'a> Lowering<'a> {
     /// Lowers the callee's body in the place of a call.
     fn inline(&mut self, callee: &'a ir::Function, arguments: &[ir::Value]) -> Lowered<Parts> {
         self.check_callee(callee)?;
+        self.check_by_value(callee)?;
         let mut frame = Frame::new(callee, self.options);
         for (parameter, &argument) in callee.parameters.iter().zip(arguments) {
             let mut parts = self.parts(argument)?;
@@ -46,6 +48,21 @@ impl<'a> Lowering<'a> {
             true => self.undefined(callee.result),
             false => self.unpack_lanes(callee.result, result),
         })
+    }
+
+    /// The copy that `byval` asks for is on the stack, where only a private pointer reaches it.
+    pub fn check_by_value(&self, function: &ir::Function) -> Lowered<()> {
+        let is_misplaced = |parameter: &&ir::Parameter| {
+            parameter.attributes.by_value.is_some()
+                && self.types().address_space(parameter.ty) != Some(AddressSpace::PRIVATE)
+        };
+        match function.parameters.iter().find(is_misplaced) {
+            Some(parameter) if !function.convention.is_entry() => Err(Diagnostic::new(
+                parameter.span,
+                "a `byval` pointer has to be in address space 5",
+            )),
+            _ => Ok(()),
+        }
     }
 
     fn check_callee(&self, callee: &ir::Function) -> Lowered<()> {

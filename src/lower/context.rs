@@ -40,9 +40,7 @@ pub(super) struct Lowering<'a> {
     pub converted_from: FxHashMap<Value, Value>,
     /// The f32 arguments that `nofpclass` keeps from being denormal.
     pub normal_floats: Vec<Value>,
-    /// The place of a constrained float operation, if there is one.
-    pub strict_arithmetic: Option<Span>,
-    pub sets_mode: bool,
+    pub has_constrained_arithmetic: bool,
     /// The instructions whose index is known to be uniform, and the accesses for which that is open.
     pub uniform_places: FxHashSet<Span>,
     pub sites: Vec<Site>,
@@ -82,8 +80,7 @@ impl<'a> Lowering<'a> {
             square_roots: FxHashMap::default(),
             converted_from: FxHashMap::default(),
             normal_floats: Vec::new(),
-            strict_arithmetic: None,
-            sets_mode: false,
+            has_constrained_arithmetic: false,
             uniform_places: FxHashSet::default(),
             sites: Vec::new(),
             builder: Builder::new(function),

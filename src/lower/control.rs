@@ -61,6 +61,7 @@ impl<'a> Lowering<'a> {
     pub fn lower_entry_function(&mut self) -> Lowered<()> {
         self.check_size(self.entry.result)?;
         self.entry.parameters.iter().try_for_each(|parameter| self.check_size(parameter.ty))?;
+        self.check_by_value(self.entry)?;
         self.frame.parameters = self.enter()?;
         for (parameter, parts) in self.entry.parameters.iter().zip(&self.frame.parameters) {
             if parameter.attributes.excluded_classes & DENORMALS == DENORMALS {
@@ -68,7 +69,7 @@ impl<'a> Lowering<'a> {
             }
         }
         self.lower_body()?;
-        self.check_float_mode()?;
+
         self.complete_variables();
         self.finish()
     }

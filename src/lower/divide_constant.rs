@@ -4,6 +4,7 @@ use super::Lowering;
 use super::divide::Division;
 use super::integer::{Integer, Sign};
 use crate::flat::Value;
+use crate::ir::IntegerIntrinsic;
 use crate::isa::Opcode;
 use crate::semantics::Type;
 
@@ -110,8 +111,7 @@ impl Lowering<'_> {
             let shift = bits + divisor.ilog2();
             let factor = ((1u128 << shift) / u128::from(divisor)) as u64;
             let operands = [Integer::new(bits, &[x]), self.integer(bits, 1)];
-            let next =
-                self.integer_intrinsic(crate::ir::IntegerIntrinsic::UAddSat, &operands, bits);
+            let next = self.integer_intrinsic(IntegerIntrinsic::UAddSat, &operands, bits);
             (next[0], Reciprocal { factor, shift })
         };
         let factor = self.constant(ty, reciprocal.factor);

@@ -62,9 +62,7 @@ impl Lowering<'_> {
 
     /// `a * b + c` in f32 at full rate, where neither a rounded product nor flushed denormals matter.
     pub fn quick_multiply_add(&mut self, a: Value, b: impl Into<Operand>, c: Value) -> Value {
-        if self.function.interface.float_mode.denormals32
-            && self.options.target.has(Feature::FastFma)
-        {
+        if self.function.interface.float_mode.denormals32 && self.target().has(Feature::FastFma) {
             return self.fma(a, b, c);
         }
         self.apply(v_mad_f32, [a.into(), b.into(), c.into()])
@@ -288,7 +286,7 @@ impl Lowering<'_> {
         self.select(is_inexact, odd, rounded)
     }
 
-    pub fn float_extremum(
+    fn float_extremum(
         &mut self,
         intrinsic: FloatIntrinsic,
         flags: Flags,

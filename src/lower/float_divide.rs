@@ -146,7 +146,7 @@ impl Lowering<'_> {
         let [wide_a, wide_b] = [a, b].map(|x| self.unary(v_cvt_f32_f16, x));
         let reciprocal = self.by_width(RECIPROCAL, wide_b);
         let mut quotient = self.fmul(wide_a, reciprocal);
-        if self.options.target.has(Feature::FastFma) {
+        if self.target().has(Feature::FastFma) {
             quotient = self.improve_quotient(wide_a, wide_b, reciprocal, quotient);
         } else {
             // With 13 bits of the quotient, its product with the divisor needs no fused operation.
@@ -159,8 +159,7 @@ impl Lowering<'_> {
     }
 
     pub fn fix_up_quotient(&mut self, quotient: Value, b: Value, a: Value) -> Value {
-        let half =
-            if self.options.target.is_gfx9() { v_div_fixup_f16 } else { v_div_fixup_legacy_f16 };
+        let half = if self.target().is_gfx9() { v_div_fixup_f16 } else { v_div_fixup_legacy_f16 };
         let ty = self.ty(a);
         self.machine(member([half, v_div_fixup_f32, v_div_fixup_f64], ty), ty, &[quotient, b, a])
     }

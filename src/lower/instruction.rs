@@ -367,10 +367,7 @@ impl Lowering<'_> {
                 let unknown = if self.immediate(operands[1]) == 0 { u128::MAX } else { 0 };
                 Ok(self.integer(self.types().bits(ty), unknown).parts)
             }
-            Intrinsic::SetRounding | Intrinsic::SetFpMode | Intrinsic::SetRegister => {
-                self.sets_mode = true;
-                self.effect_intrinsic(intrinsic, instruction, operands)
-            }
+
             _ => self.effect_intrinsic(intrinsic, instruction, operands),
         }
     }
@@ -408,16 +405,6 @@ impl Lowering<'_> {
         })
     }
 
-    /// Pure values float, so none can be kept on its side of a change of the float mode.
-    pub fn check_float_mode(&self) -> Lowered<()> {
-        let cause =
-            "constrained arithmetic in a function that sets the float mode is not supported";
-        match self.strict_arithmetic.filter(|_| self.sets_mode) {
-            Some(span) => Err(crate::diagnostic::Diagnostic::new(span, cause)),
-            None => Ok(()),
-        }
-    }
-
     /// The plain operation with no licence.
     fn constrained(
         &mut self,
@@ -425,7 +412,7 @@ impl Lowering<'_> {
         ty: TypeId,
         operands: &[ir::Value],
     ) -> Lowered<Parts> {
-        self.strict_arithmetic = Some(self.span);
+        self.has_constrained_arithmetic = true;
         let strict = Licence::default();
         match operation {
             Constrained::Binary(operation) => self.binary_lanes(operation, ty, strict, operands),

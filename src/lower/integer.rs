@@ -20,7 +20,7 @@ impl Integer {
     }
 
     /// Whether it fills its one part, so that the flat operations mean what the IR's do.
-    pub fn is_native(&self) -> bool {
+    fn is_native(&self) -> bool {
         matches!(self.bits, 16 | 32 | 64)
     }
 

@@ -145,20 +145,18 @@ impl Lowering<'_> {
         types.vector_length(ty) > Some(1) && matches!(types.bits(types.scalar(ty)), 8 | 16)
     }
 
-    /// The form in which a value passes through phis and whole-value operations.
-    pub fn pack_lanes(&mut self, ty: TypeId, parts: Parts) -> Parts {
-        if self.has_packed_lanes(ty) { self.join_dwords(ty, &parts) } else { parts }
-    }
-
-    /// The inverse of [`Self::pack_lanes`].
+    /// The inverse of [`Self::packed`].
     pub fn unpack_lanes(&mut self, ty: TypeId, packed: Parts) -> Parts {
         if self.has_packed_lanes(ty) { self.split_dwords(ty, &packed) } else { packed }
     }
 
-    /// The operand in the form of [`Self::pack_lanes`].
+    /// The operand in the form in which it passes through phis and whole-value operations.
     pub fn packed(&mut self, value: ir::Value) -> Lowered<Parts> {
-        let parts = self.parts(value)?;
-        Ok(self.pack_lanes(self.type_of(value), parts))
+        if self.has_packed_lanes(self.type_of(value)) {
+            self.dwords(value)
+        } else {
+            self.parts(value)
+        }
     }
 
     fn read_field(&mut self, dwords: &[Value], field: Field) -> Value {

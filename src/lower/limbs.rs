@@ -21,7 +21,7 @@ impl Lowering<'_> {
     }
 
     /// `a * b + c` in 64 bits, of 32-bit `a` and `b`.
-    pub fn multiply_add_wide(&mut self, a: Value, b: Value, c: Value) -> Value {
+    fn multiply_add_wide(&mut self, a: Value, b: Value, c: Value) -> Value {
         let [a, b, c] = [a, b, c].map(|x| self.resize(x, Type::B64));
         let product = self.mul(a, b);
         self.add(product, c)
@@ -105,7 +105,7 @@ impl Lowering<'_> {
         (0..limbs.len()).map(shift_one).collect()
     }
 
-    pub fn funnel_right(&mut self, high: Value, low: Value, amount: Value) -> Value {
+    fn funnel_right(&mut self, high: Value, low: Value, amount: Value) -> Value {
         match self.bits(amount).map(|bits| bits % 32) {
             Some(0) => low,
             Some(bits) => self.fshr(high, low, bits),

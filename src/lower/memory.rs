@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::pointers::is_segment;
 use super::{Lowered, Lowering, Parts};
 use crate::flat::{Access, EffectKind, Memory, Regions, Value, Values, alignment_at};
 use crate::ir::{self, AddressSpace, AtomicOrdering, MetadataKinds, Operation, TypeId};
@@ -154,9 +155,9 @@ impl Lowering<'_> {
 
     pub fn place(&mut self, pointer: ir::Value, align: u32) -> Lowered<Place> {
         let (mut parts, origin) = (self.parts(pointer)?, self.origin(pointer));
-        let is_segment = matches!(origin.space, AddressSpace::LOCAL | AddressSpace::PRIVATE);
+
         let space = match self.space_of(pointer) {
-            AddressSpace::FLAT if is_segment => {
+            AddressSpace::FLAT if is_segment(origin.space) => {
                 parts[0] = self.lo(parts[0]);
                 origin.space
             }
@@ -242,7 +243,7 @@ impl Lowering<'_> {
     fn bytes_to_load(&self, place: &Place, ty: ir::TypeId) -> u32 {
         let bytes = self.types().store_size(ty) as u32;
         let padded = bytes.next_multiple_of(4);
-        let is_checked = matches!(place.space, Space::Buffer | Space::Swizzled);
+        let is_checked = place.space.is_buffer();
         let has_room = u64::from(padded) <= self.types().alloc_size(ty);
         if has_room && place.align >= 4 && !place.is_ordered && !is_checked {
             padded

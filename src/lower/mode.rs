@@ -3,7 +3,7 @@
 use super::{Lowered, Lowering};
 use crate::diagnostic::Diagnostic;
 use crate::flat::{Def, Memory, Regions, Value, ValueData};
-use crate::ir::{self, Intrinsic};
+
 use crate::isa::{Opcode, RegisterField};
 use crate::semantics::{Generic, Op, Type};
 
@@ -86,12 +86,7 @@ impl Lowering<'_> {
             }
             _ => false,
         };
-        let is_constrained = |instruction: &ir::Instruction| {
-            matches!(instruction.operation, ir::Operation::Intrinsic(Intrinsic::Constrained { .. }))
-        };
-        if self.function.values.iter().any(depends_on_mode)
-            || self.entry.instructions.iter().any(is_constrained)
-        {
+        if self.has_constrained_arithmetic || self.function.values.iter().any(depends_on_mode) {
             let message = "a function with float arithmetic cannot change the float mode";
             return Err(Diagnostic::new(span, message));
         }

@@ -227,7 +227,7 @@ impl Lowering<'_> {
         to: AddressSpace,
     ) -> Lowered<Parts> {
         let is_wide = |space: AddressSpace| space.pointer_bits() == 64;
-        let is_segment = |space| matches!(space, AddressSpace::LOCAL | AddressSpace::PRIVATE);
+
         let address = pointer[0];
         let cast = match (from, to) {
             _ if from == to || (is_wide(from) && is_wide(to)) => return Ok(pointer.into()),
@@ -260,6 +260,11 @@ impl Lowering<'_> {
         let high = self.function.interface.settings.address_high_bits;
         self.pack(low, high)
     }
+}
+
+/// Whether flat pointers reach the space through an aperture.
+pub(super) fn is_segment(space: AddressSpace) -> bool {
+    matches!(space, AddressSpace::LOCAL | AddressSpace::PRIVATE)
 }
 
 fn is_constant_space(space: AddressSpace) -> bool {

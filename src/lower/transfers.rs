@@ -8,7 +8,7 @@ use super::{Lowered, Lowering, Parts};
 
 use crate::flat::{Regions, Value, Values, alignment_at};
 use crate::ir::{self, AddressSpace, Intrinsic, MetadataKinds, TypeId};
-use crate::isa::Opcode;
+
 use crate::semantics::{Space, Type};
 
 /// A constant length up to this needs no loop.
@@ -37,9 +37,8 @@ impl Lowering<'_> {
         let destination = self.transfer_place(instruction, operands, 0)?;
         let is_volatile = destination.is_ordered;
         let content = if intrinsic == Intrinsic::MemSet {
-            let byte = self.dwords(operands[1])?[0];
-            let lowest_byte = self.dword(0);
-            Content::Fill(self.machine(Opcode::v_perm_b32, Type::B32, &[byte, byte, lowest_byte]))
+            let byte = self.scalar(operands[1])?;
+            Content::Fill(self.permute_bytes(byte, 0))
         } else {
             let mut source = self.transfer_place(instruction, operands, 1)?;
             source.modifiers.glc = is_volatile && source.space != Space::Local;

@@ -314,6 +314,16 @@ impl Space {
             _ => Type::B32,
         }
     }
+
+    /// Whether its addresses are offsets from a descriptor.
+    pub const fn is_buffer(self) -> bool {
+        matches!(self, Self::Buffer | Self::Swizzled | Self::ScalarBuffer)
+    }
+
+    /// Whether the scalar unit makes its accesses.
+    pub const fn is_scalar(self) -> bool {
+        matches!(self, Self::Scalar | Self::ScalarBuffer)
+    }
 }
 
 bitflags::bitflags! {

@@ -31,10 +31,7 @@ impl<'a> Probe<'a> {
         let effort = Effort { largest_pattern: u32::MAX, extra_rounds: 0 };
         let selection = Selection::saturate(function, rules, self.model, effort).ok()?;
         let selected = selection.write(&selection.extract(Extractor::Local, 0).ok()?.solution);
-        let cycles = |inst: &machine::Inst| match inst.op {
-            machine::Op::Real(opcode) => self.model.cycles(opcode),
-            _ => self.model.default_cycles(),
-        };
+        let cycles = |inst: &machine::Inst| self.model.cycles_of(inst.op);
         let of_block = |block: &machine::Block| {
             u64::from(block.insts.iter().map(cycles).sum::<u32>())
                 * self.model.loop_weight(block.loop_depth)

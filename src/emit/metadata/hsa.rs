@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Node::{self, Bool, List, Text, Word};
-use crate::abi::{Kernel, KernelArgument, WAVE_SIZE};
+use crate::abi::{HiddenArgument, Kernel, KernelArgument, WAVE_SIZE};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::emit::Unit;
 use crate::emit::resources::Resources;
@@ -71,8 +71,8 @@ fn flag(is_set: bool) -> Option<Node<'static>> {
 
 pub fn kernel(code: &Code, kernel: &Kernel) -> Node<'static> {
     let (interface, usage, resources) = (&code.interface, code.usage, Resources::of(code));
-    let arguments = kernel.arguments.iter().chain(&kernel.hidden_arguments);
-    let arguments = arguments.map(argument).collect_vec();
+    let hidden = kernel.hidden_arguments.iter().map(hidden_argument);
+    let arguments = kernel.arguments.iter().map(argument).chain(hidden).collect();
     Node::map([
         (".args", Some(List(arguments))),
         (".device_enqueue_symbol", kernel.enqueue_symbol.clone().map(Text)),
@@ -99,6 +99,14 @@ pub fn kernel(code: &Code, kernel: &Kernel) -> Node<'static> {
         (".vgpr_spill_count", number(usage.spilled_vgprs)),
         (".wavefront_size", number(WAVE_SIZE)),
         (".workgroup_size_hint", kernel.work_group_size_hint.map(numbers)),
+    ])
+}
+
+fn hidden_argument(argument: &HiddenArgument) -> Node<'static> {
+    Node::map([
+        (".offset", number(argument.offset)),
+        (".size", number(argument.size)),
+        (".value_kind", Some(Word(argument.kind))),
     ])
 }
 

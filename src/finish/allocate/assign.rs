@@ -102,6 +102,7 @@ pub fn assign(
     if holders < pages {
         let saved_exec = packer.set_pair_aside(&mut sgprs).ok_or(Bank::Sgpr)?;
         frame.overflow = Some(Overflow { first_scratch_slot: frame.scratch_slots, saved_exec });
+        // The last scratch slot has to stay free.
         frame.scratch_slots += pages - holders + 1;
     }
     let (used_sgprs, occupancy) = packer.pack(Class::Sgpr, &sgprs, aim.sgprs).ok_or(Bank::Sgpr)?;
@@ -122,7 +123,8 @@ struct Packer<'a> {
     numbers: Vec<Option<u32>>,
     /// By root: a node whose register would give a shorter encoding.
     hints: Vec<Option<Node>>,
-    /// By the node that stands for a lane: where writing the register, though it is dead, would cost a wait or a nop.
+    /// By the node that stands for a lane: where a write to its dead register would cost a wait
+    /// or a nop.
     shadows: Vec<LiveRange>,
 }
 
@@ -194,11 +196,11 @@ impl<'a> Packer<'a> {
         for (start, end, root) in spans {
             let slot = match busy.peek() {
                 Some(&Reverse((free_from, slot))) if free_from <= start => {
-                    busy.pop().and(Some(slot))
+                    busy.pop();
+                    slot
                 }
-                _ => None,
+                _ => busy.len() as u32,
             };
-            let slot = slot.unwrap_or(busy.len() as u32);
             self.numbers[root] = Some(slot);
             busy.push(Reverse((end, slot)));
         }
@@ -333,10 +335,11 @@ impl<'a> Packer<'a> {
             changes[segment.start as usize] += 1;
             changes[segment.end as usize] -= 1;
         }
-        changes
-            .iter()
-            .fold((0, 0), |(live, peak), change| (live + change, peak.max(live + change)))
-            .1 as usize
+        let live = changes.iter().scan(0, |live, change| {
+            *live += change;
+            Some(*live)
+        });
+        live.max().unwrap_or(0) as usize
     }
 
     /// Returns whether every web found a place.
@@ -351,11 +354,10 @@ impl<'a> Packer<'a> {
                 return false;
             }
             if end.is_some_and(|end| end <= packing.aim) {
-                &mut timely
+                timely.push(root);
             } else {
-                &mut packing.next_order
+                packing.next_order.push(root);
             }
-            .push(root);
         }
         packing.late = packing.next_order.len();
         packing.next_order.append(&mut timely);
@@ -388,9 +390,8 @@ impl<'a> Packer<'a> {
         }
         if let Some(shaded) = &mut packing.shaded {
             for (_, web) in self.webs.roots().filter(|(_, web)| web.class == class) {
-                for (first, (lane, &node)) in
-                    web.pinned.into_iter().cycle().zip(web.lanes.iter().enumerate())
-                {
+                let Some(first) = web.pinned else { continue };
+                for (lane, &node) in web.lanes.iter().enumerate() {
                     shaded.mark(usize::from(first.number()) + lane, &self.shadows[node]);
                 }
             }

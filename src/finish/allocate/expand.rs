@@ -147,7 +147,7 @@ impl Writer<'_> {
         self.origin = block.exit_origin;
         let next = match (&block.exit, self.interface.ending) {
             (&Exit::Branch { taken, otherwise, .. }, _) => {
-                self.insts.iter_mut().rev().take(1).for_each(|branch| branch.target = Some(taken));
+                self.insts.last_mut().expect("the branch is the last item").target = Some(taken);
                 otherwise
             }
             (&Exit::Jump(target), _) => target,
@@ -281,7 +281,8 @@ impl Writer<'_> {
         let Some((page, overflow)) = page.zip(self.frame.overflow) else { return };
         let saved = Operand::Register(overflow.saved_exec, 2);
         self.put(s_mov_b64, &[saved], &[Operand::EXEC]);
-        self.put(s_bfm_b64, &[Operand::EXEC], &[Operand::Constant(1), self.lane(slot).1]);
+        let (_, lane) = self.lane(slot);
+        self.put(s_bfm_b64, &[Operand::EXEC], &[Operand::Constant(1), lane]);
         self.access(self.spare(true), self.offset_of(overflow.first_scratch_slot + page), is_load);
         self.put(s_mov_b64, &[Operand::EXEC], &[saved]);
     }

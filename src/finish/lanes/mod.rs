@@ -35,6 +35,14 @@ pub fn expand(function: &mut Function) -> Vec<Variable> {
     Vec::from_iter(live)
 }
 
+/// Whether the function sets exec on entry in a way that may enable no lane.
+pub fn may_start_empty(function: &Function) -> bool {
+    let may_enable_none = |inst: &Inst| {
+        matches!(inst.op, Op::Pseudo(Pseudo::InitExec(0) | Pseudo::InitExecFromInput(_)))
+    };
+    function.blocks[0].insts.iter().any(may_enable_none)
+}
+
 fn initializes_exec(inst: &Inst) -> bool {
     matches!(inst.op, Op::Pseudo(Pseudo::InitExec(_) | Pseudo::InitExecFromInput(_)))
 }

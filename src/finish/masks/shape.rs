@@ -146,10 +146,7 @@ fn work(function: &Function, loops: &Loops, model: &Model) -> Vec<Work> {
         let mut guarded = loops.headed_by(BlockId::new(index)).is_some()
             || block.exit.successors().iter().any(|&next| has_uniform_phi[next]);
         for inst in &block.insts {
-            total.cycles += u64::from(match inst.op {
-                Op::Real(opcode) => model.cycles(opcode),
-                _ => model.default_cycles(),
-            });
+            total.cycles += u64::from(model.cycles_of(inst.op));
             total.exports += u32::from(inst.op == Op::Real(Opcode::exp));
             guarded |= needs_guard(inst);
         }

@@ -54,7 +54,9 @@ impl Successions {
             if let Exit::Return(results) = &block.exit {
                 for (result, register) in results.iter().zip(&function.interface.results) {
                     let input = function.inputs.iter().find(|(_, at)| at == register);
-                    input.into_iter().for_each(|&(old, _)| add(result.dword(0), Dword::Temp(old)));
+                    if let Some(&(old, _)) = input {
+                        add(result.dword(0), Dword::Temp(old));
+                    }
                 }
             }
         }
@@ -123,7 +125,8 @@ fn displaced_inputs(function: &Function) -> Vec<(Temp, Temp)> {
                 },
             );
             let tuple = if inst.op == Op::Copy { &inst.defs[index] } else { source };
-            for (&(old, register), first) in inputs.iter().zip(first.into_iter().cycle()) {
+            let Some(first) = first else { continue };
+            for &(old, register) in inputs {
                 if let Some(position) = register.index().checked_sub(first)
                     && let Dword::Temp(new) = tuple.dword(position)
                     && temps[position] != old

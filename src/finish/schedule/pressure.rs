@@ -5,6 +5,8 @@ use crate::abi::Bank;
 
 const SGPR: usize = Bank::Sgpr as usize;
 const VGPR: usize = Bank::Vgpr as usize;
+/// In place of the number of tasks that a task waits for.
+const TAKEN: usize = usize::MAX;
 
 /// What is live after each task of `order`.
 pub fn profile<'a>(region: &'a Region, order: &'a [u32]) -> impl Iterator<Item = Pressure> {
@@ -120,7 +122,7 @@ impl<'a> Sweep<'a> {
         let mut candidates: Vec<u32> =
             fallback.iter().copied().filter(|&it| blockers[it as usize] == 0).collect();
         let mut result = Vec::with_capacity(order.len());
-        const TAKEN: usize = usize::MAX;
+
         loop {
             let task = match candidates.pop() {
                 Some(task)

@@ -274,11 +274,7 @@ fn tasks(function: &Function, block: &Block, model: &Model) -> (Vec<Task>, [Opti
         }
         if let Some(task) = tasks.last_mut() {
             task.insts.start = index as u32;
-            task.cycles += if let Op::Real(opcode) = inst.op {
-                model.cycles(opcode)
-            } else {
-                model.default_cycles()
-            };
+            task.cycles += model.cycles_of(inst.op);
             task.avoids_start |= inst.info().is_some_and(|info| info.interpolation);
             task.is_export |= inst.unit() == Some(Unit::Export);
             let is_memory =
@@ -333,36 +329,36 @@ impl Ordering {
         is_fixed: bool,
         edges: &mut Vec<(u32, Edge)>,
     ) {
-        let mut follow = |from: u32, gap: u8| {
+        let mut follow = |from: u32| {
             if from != task {
-                edges.push((from, Edge { task, gap, carries_value: false }));
+                edges.push((from, Edge { task, ..Edge::default() }));
             }
         };
         if is_fixed || is_barrier(inst) {
-            (self.barrier.unwrap_or(0)..task).for_each(|from| follow(from, 0));
+            (self.barrier.unwrap_or(0)..task).for_each(&mut follow);
             self.barrier = Some(task);
         }
-        self.barrier.into_iter().for_each(|from| follow(from, 0));
+        if let Some(barrier) = self.barrier {
+            follow(barrier);
+        }
         if inst.writes_exec() {
-            self.exec_readers
-                .drain(..)
-                .chain(self.exec_writer.replace(task))
-                .for_each(|from| follow(from, 0));
+            self.exec_readers.drain(..).chain(self.exec_writer.replace(task)).for_each(&mut follow);
         } else if reads_exec(function, inst) {
-            self.exec_writer.into_iter().for_each(|from| follow(from, 0));
+            if let Some(writer) = self.exec_writer {
+                follow(writer);
+            }
             self.exec_readers.push(task);
         }
-        if inst.unit() == Some(Unit::Export) {
-            self.last_export.replace(task).into_iter().for_each(|from| follow(from, 0));
+        if inst.unit() == Some(Unit::Export)
+            && let Some(export) = self.last_export.replace(task)
+        {
+            follow(export);
         }
         if touches_memory(inst) {
             let is_full = self.accesses.len() == MEMORY_WINDOW;
             let conflicting =
                 self.accesses.iter().filter(|(_, it)| is_full || it.conflicts_with(&inst.memory));
-            conflicting
-                .map(|&(from, _)| from)
-                .chain(self.oldest_access)
-                .for_each(|from| follow(from, 0));
+            conflicting.map(|&(from, _)| from).chain(self.oldest_access).for_each(&mut follow);
             if is_full {
                 self.accesses.clear();
                 self.oldest_access = Some(task);

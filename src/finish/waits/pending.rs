@@ -49,7 +49,7 @@ impl Queue {
     }
 
     /// Whether its operations read their registers late, rather than write them.
-    pub fn reads_late(self) -> bool {
+    fn reads_late(self) -> bool {
         self as u8 >= Self::ColorExport as u8
     }
 

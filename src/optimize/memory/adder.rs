@@ -1,7 +1,7 @@
 //! Builds sums from their terms, from the outermost loop inward, so that invariant parts leave it.
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use super::linear::{Extension, Reading, STEPS, Sum, Term, Terms};
 use super::polynomial::{Monomials, Polynomial};
@@ -51,7 +51,7 @@ impl<'a, 'f> Adder<'a, 'f> {
     ) -> Sum {
         let variation = &mut self.variation;
         let mut keep = |builder: &Builder, terms: &[Term]| {
-            terms.iter().map(|term| variation.depth(builder.function, term.value)).all_equal()
+            variation.have_one_depth(builder.function, terms)
                 && !terms.iter().any(|term| is_wanted(builder.function, term))
         };
         let mut sum = Sum::of(self.builder, value, reading, &mut keep);
@@ -131,7 +131,7 @@ impl<'a, 'f> Adder<'a, 'f> {
         let polynomial = Polynomial::of(self.builder, value, Reading::WRAPPING);
         let index = match self.is_data.get(value.index()) {
             Some(false) if is_sum => {
-                self.derive(&polynomial).unwrap_or_else(|| self.reorder(value))
+                self.derive(value, &polynomial).unwrap_or_else(|| self.reorder(value))
             }
             _ => value,
         };
@@ -143,9 +143,9 @@ impl<'a, 'f> Adder<'a, 'f> {
         index
     }
 
-    fn derive(&mut self, polynomial: &Polynomial) -> Option<Value> {
+    fn derive(&mut self, index: Value, polynomial: &Polynomial) -> Option<Value> {
         if let Some(&(first, constant)) = self.by_monomials.get(&polynomial.monomials) {
-            let first = without_flags(self.builder, first, &mut { STEPS })?;
+            let first = borrow(self.builder, first, index)?;
             let difference = polynomial.constant.wrapping_sub(constant);
             return Some(self.builder.add(first, difference as u64));
         }
@@ -158,7 +158,7 @@ impl<'a, 'f> Adder<'a, 'f> {
         if self.rank(step.value).1 && !step.scale.unsigned_abs().is_power_of_two() {
             return None;
         }
-        let earlier = without_flags(self.builder, earlier, &mut { STEPS })?;
+        let earlier = borrow(self.builder, earlier, index)?;
         let step = self.add_scaled(None, step.value, step.scale);
         let step = self.builder.add(step, constant as u64);
         Some(self.builder.add(earlier, step))
@@ -180,16 +180,38 @@ impl<'a, 'f> Adder<'a, 'f> {
     }
 }
 
-/// A sum that may wrap, for a use other than the one that its flags speak of. `None` if it has
-/// more operations than `steps`.
-fn without_flags(builder: &mut Builder, value: Value, steps: &mut u32) -> Option<Value> {
-    let operands_for = |generic| Some((generic, builder.matches(generic, value)?));
+/// The operation and the operands of a value that a wrapping polynomial is read through.
+fn arithmetic(builder: &Builder, value: Value) -> Option<(Generic, [Value; 2])> {
     let generics = [Generic::Add, Generic::Sub, Generic::Mul, Generic::Shl];
-    let Some((generic, [a, b])) = generics.into_iter().find_map(operands_for) else {
+    generics.into_iter().find_map(|generic| Some((generic, builder.matches(generic, value)?)))
+}
+
+/// An `earlier` index for use in place of a part of `index`. Flags speak of one use, so it keeps
+/// only those of the operations that both have.
+fn borrow(builder: &mut Builder, earlier: Value, index: Value) -> Option<Value> {
+    let mut own: SmallVec<[Value; 16]> = smallvec![index];
+    for next in 0..STEPS as usize {
+        let Some(&value) = own.get(next) else { break };
+        own.extend(arithmetic(builder, value).into_iter().flat_map(|(_, operands)| operands));
+    }
+    let mut steps = STEPS;
+    without_flags(builder, earlier, &own, &mut steps)
+}
+
+/// Leaves the `kept` parts as they are. `None` if there are more other operations than `steps`.
+fn without_flags(
+    builder: &mut Builder,
+    value: Value,
+    kept: &[Value],
+    steps: &mut u32,
+) -> Option<Value> {
+    let Some((generic, [a, b])) = arithmetic(builder, value).filter(|_| !kept.contains(&value))
+    else {
         return Some(value);
     };
     *steps = steps.checked_sub(1)?;
-    let (a, b) = (without_flags(builder, a, steps)?, without_flags(builder, b, steps)?);
+    let a = without_flags(builder, a, kept, steps)?;
+    let b = without_flags(builder, b, kept, steps)?;
     Some(builder.flagged(generic, Flags::empty(), a, b))
 }
 

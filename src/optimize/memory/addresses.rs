@@ -250,22 +250,16 @@ impl Rebuilder<'_, '_> {
             return None;
         }
         let Adder { builder, variation, .. } = &mut self.adder;
-        let mut is_uniform = |builder: &Builder, terms: &[Term]| {
-            if keeps_indices && terms.iter().all(|term| term.extension != Extension::None) {
-                return terms
-                    .iter()
-                    .map(|term| variation.depth(builder.function, term.value))
-                    .all_equal();
-            }
-            site.space != Space::Scalar
-                && terms
-                    .iter()
-                    .map(|term| variation.depth(builder.function, term.value))
-                    .all_equal()
-                && !terms.iter().any(|term| variation.is_divergent(builder.function, term.value))
+        let mut stays_whole = |builder: &Builder, terms: &[Term]| {
+            let function = &*builder.function;
+            let is_index =
+                keeps_indices && terms.iter().all(|term| term.extension != Extension::None);
+            let is_uniform = site.space != Space::Scalar
+                && !terms.iter().any(|term| variation.is_divergent(function, term.value));
+            (is_index || is_uniform) && variation.have_one_depth(function, terms)
         };
         let Sum { mut terms, constant } =
-            Sum::of(builder, address, Reading::address(site.space), &mut is_uniform);
+            Sum::of(builder, address, Reading::address(site.space), &mut stays_whole);
         terms.sort_by_cached_key(|term| self.adder.rank(term.value));
         let largest =
             |builder: &Builder, term: &Term| match (term.extension, u64::try_from(term.scale)) {

@@ -55,8 +55,7 @@ pub fn simplify(builder: &mut Builder, shape: &Shape) {
 
 fn find_test(function: &Function, shape: &Shape, earliest: &[BlockId], id: LoopId) -> Option<Test> {
     let header = shape.loops[id].header;
-    let &[first, second] = &function.blocks[header].predecessors[..] else { return None };
-    let (latch, mut block) = if shape.loops.contains(id, first) { (0, first) } else { (1, second) };
+    let (latch, mut block) = shape.latch(function, id)?;
     if let (Exit::Jump(_), &[only]) =
         (&function.blocks[block].exit, &function.blocks[block].predecessors[..])
     {

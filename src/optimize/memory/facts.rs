@@ -1,5 +1,8 @@
 //! What the memory passes know of blocks and values.
 
+use itertools::Itertools;
+
+use super::linear::Term;
 use crate::analysis::Divergence;
 use crate::flat::{EffectKind, Function, Pseudo, Value};
 use crate::graph::{Dominators, Graph, LoopId, Loops};
@@ -33,6 +36,14 @@ impl Shape {
                 inherited.filter(|&id| loops.contains(id, block)).or(loops.innermost(block));
         }
         Self { graph, order, dominators, loops, outermost_loops, has_strict_modes }
+    }
+
+    /// The place of a loop's latch among its header's predecessors, and the latch, if those are two.
+    pub fn latch(&self, function: &Function, id: LoopId) -> Option<(usize, BlockId)> {
+        let &[first, second] = &function.blocks[self.loops[id].header].predecessors[..] else {
+            return None;
+        };
+        Some(if self.loops.contains(id, first) { (0, first) } else { (1, second) })
     }
 
     /// Whether what `source` computes can be used in `user` without a phi.
@@ -73,6 +84,10 @@ impl Variation {
     pub fn depth(&mut self, function: &Function, value: Value) -> u32 {
         self.catch_up(function);
         self.depths[value]
+    }
+
+    pub fn have_one_depth(&mut self, function: &Function, terms: &[Term]) -> bool {
+        terms.iter().map(|term| self.depth(function, term.value)).all_equal()
     }
 
     fn catch_up(&mut self, function: &Function) {

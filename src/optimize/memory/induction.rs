@@ -44,7 +44,7 @@ struct Reducer<'a, 'f> {
     counters: FxHashMap<(LoopId, Value, Value), Value>,
     spent: Vec<u32>,
     has_inner_loops: Vec<bool>,
-    /// What each address and each part of one, has become.
+    /// What each address, and each part of one, has become.
     addresses: FxHashMap<Value, Value>,
 }
 
@@ -56,11 +56,9 @@ pub fn reduce(builder: &mut Builder, shape: &Shape, replacements: &mut Replaceme
     let products = repeated_products(function, shape, &earliest);
     let spent = vec![0; shape.loops.count()];
     let mut has_inner_loops = vec![false; spent.len()];
-    shape
-        .loops
-        .ids()
-        .filter_map(|id| shape.loops[id].parent)
-        .for_each(|id| has_inner_loops[id] = true);
+    for parent in shape.loops.ids().filter_map(|id| shape.loops[id].parent) {
+        has_inner_loops[parent] = true;
+    }
     let mut reducer = Reducer {
         builder,
         shape,
@@ -184,10 +182,7 @@ impl Reducer<'_, '_> {
         let loops = &self.shape.loops;
         let id = loops.innermost(*self.earliest.get(value.index())?)?;
         let header = loops[id].header;
-        let &[first, second] = &self.builder.function.blocks[header].predecessors[..] else {
-            return None;
-        };
-        let (latch, latch_block) = if loops.contains(id, first) { (0, first) } else { (1, second) };
+        let (latch, latch_block) = self.shape.latch(self.builder.function, id)?;
         let is_used_first =
             access.is_some_and(|block| self.shape.dominators.dominates(block, latch_block));
         let scope = Scope { id, header, latch, is_used_first };
@@ -204,7 +199,8 @@ impl Reducer<'_, '_> {
         }
         self.builder.span = self.builder.function.values[value].span;
         let Progression { start, step } = self.progression(scope, value, Extension::None, DEPTH)?;
-        let key = (id, start, step?);
+        let step = step?;
+        let key = (id, start, step);
         if let Some(&counter) = self.counters.get(&key) {
             return Some(counter);
         }
@@ -213,7 +209,7 @@ impl Reducer<'_, '_> {
         }
         self.spent[id] += dwords;
         let counter = self.builder.phi(header, ty, &[start, start]);
-        self.builder.function.phi_inputs_mut(counter)[latch] = self.builder.add(counter, key.2);
+        self.builder.function.phi_inputs_mut(counter)[latch] = self.builder.add(counter, step);
         self.counters.insert(key, counter);
         Some(counter)
     }

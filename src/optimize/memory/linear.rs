@@ -46,20 +46,37 @@ pub fn adds_exactly(space: Space) -> bool {
     matches!(space, Space::ScalarBuffer | Space::Swizzled)
 }
 
+/// The address `bytes` after `address`, in an access to the same object.
+pub fn displaced(builder: &mut Builder, address: Value, bytes: i64, space: Space) -> Value {
+    match bytes {
+        _ if !adds_exactly(space) => builder.add(address, bytes as u64),
+        0.. => builder.flagged(Generic::Add, Flags::NUW, address, bytes as u64),
+        _ => builder.flagged(Generic::Sub, Flags::NUW, address, bytes.unsigned_abs()),
+    }
+}
+
 /// How a value is read as a sum.
 #[derive(Clone, Copy)]
 pub struct Reading {
     pub extension: Extension,
     pub trusts_flags: bool,
+    /// The access may run though its address is poison: a buffer allows that, and scalar loads
+    /// are moved out of branches.
+    pub may_be_poison: bool,
 }
 
 impl Reading {
     /// At the value's own width, and true of every use.
-    pub const WRAPPING: Self = Self { extension: Extension::None, trusts_flags: false };
+    pub const WRAPPING: Self =
+        Self { extension: Extension::None, trusts_flags: false, may_be_poison: false };
 
     pub fn address(space: Space) -> Self {
         let extension = if adds_exactly(space) { Extension::Zero } else { Extension::None };
-        Self { extension, trusts_flags: true }
+        Self {
+            extension,
+            trusts_flags: true,
+            may_be_poison: space.is_buffer() || space.is_scalar(),
+        }
     }
 }
 
@@ -70,16 +87,10 @@ impl Sum {
     }
 
     pub fn of(builder: &mut Builder, value: Value, reading: Reading, keep: &mut Keep) -> Self {
-        let Reading { extension, trusts_flags } = reading;
+        let extension = reading.extension;
         let is_narrow = builder.ty(value) == Type::B32 && extension == Extension::None;
-        let mut reader = Reader {
-            builder,
-            keep,
-            sum: Self::default(),
-            steps: STEPS,
-            trusts_flags,
-            trusted_ors: 0,
-        };
+        let mut reader =
+            Reader { builder, keep, sum: Self::default(), steps: STEPS, reading, doubtful_ors: 0 };
         reader.read(Term { value, extension, scale: 1 });
         let mut sum = reader.sum;
         sum.terms.sort_unstable();
@@ -109,10 +120,10 @@ struct Reader<'a, 'f> {
     keep: &'a mut Keep<'a>,
     sum: Sum,
     steps: u32,
-    trusts_flags: bool,
-    /// How many `or`s only a flag has made into additions. None may stay in a term: where the
-    /// flag fails it is another number than the sum, which other accesses may share.
-    trusted_ors: u32,
+    reading: Reading,
+    /// The `or`s that only a flag makes additions, in an address that may be poison. None may stay
+    /// in a term: where the flag fails, other accesses still need the sum.
+    doubtful_ors: u32,
 }
 
 impl Reader<'_, '_> {
@@ -148,7 +159,7 @@ impl Reader<'_, '_> {
         }
         let Some(steps) = self.steps.checked_sub(1) else { return false };
         self.steps = steps;
-        let (start, before) = (self.sum.terms.len(), (self.sum.constant, self.trusted_ors));
+        let (start, before) = (self.sum.terms.len(), (self.sum.constant, self.doubtful_ors));
         if !self.split(term) {
             self.steps += 1;
             return false;
@@ -158,7 +169,7 @@ impl Reader<'_, '_> {
                 self.sum.terms[start..],
                 [Term { extension: Extension::Zero | Extension::Sign, .. }]
             );
-        if (self.sum.constant, self.trusted_ors) == before
+        if (self.sum.constant, self.doubtful_ors) == before
             && !is_extension
             && (self.keep)(self.builder, &self.sum.terms[start..])
         {
@@ -183,13 +194,14 @@ impl Reader<'_, '_> {
             return false;
         };
         let (generic, width) = (*generic, *width);
-        let flags = if self.trusts_flags { *flags } else { Flags::empty() };
+        let flags = if self.reading.trusts_flags { *flags } else { Flags::empty() };
         let (a, b) = (operands[0], operands[operands.len() - 1]);
         let scaled = |value, by: i64| Term { value, scale: term.scale.wrapping_mul(by), ..term };
         let is_wide = width == Type::B64;
         match (generic, self.builder.bits(b)) {
             (Generic::Or, _) if is_disjoint(self.builder, flags, [a, b]) => {
-                self.trusted_ors += u32::from(!is_disjoint(self.builder, Flags::empty(), [a, b]));
+                let needs_flag = !is_disjoint(self.builder, Flags::empty(), [a, b]);
+                self.doubtful_ors += u32::from(needs_flag && self.reading.may_be_poison);
                 self.read(scaled(a, 1));
                 self.read(scaled(b, 1));
             }

@@ -56,8 +56,7 @@ impl Locations {
                 },
             );
             // A descriptor may add any base to a buffer's offset.
-            let is_buffer = matches!(space, Space::Buffer | Space::Swizzled | Space::ScalarBuffer);
-            let align = if is_buffer { align } else { align.max(known) };
+            let align = if space.is_buffer() { align } else { align.max(known) };
             locations.by_effect[id] = Some(Location { base, offset: sum.constant, align });
             let is_contiguous = description.components == 0 && description.pair_stride == 0;
             let offset =

@@ -93,6 +93,11 @@ fn access_of(effect: &Effect) -> Option<&Access> {
     }
 }
 
+/// Whether a load may lie past the end of its buffer, and then gives zero.
+fn is_range_checked(load: &Access, memory: &Memory) -> bool {
+    load.space.is_buffer() && memory.reads != Regions::PRIVATE
+}
+
 /// Whether it may be a kill, a trap or the end of the program.
 fn may_end_lanes(memory: &Memory) -> bool {
     memory.ordered && memory.writes.contains(Regions::OUTSIDE)

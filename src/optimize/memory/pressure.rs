@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::{Shape, access_of};
 use crate::flat::{Def, EffectId, Function, Value};
 use crate::index::BlockId;
-use crate::semantics::Space;
 
 /// The program is cut into at most this many steps.
 const RESOLUTION: usize = 256;
@@ -60,9 +59,7 @@ impl Pressure {
         };
         for &id in function.blocks.iter().flat_map(|block| &block.effects) {
             let effect = &function.effects[id];
-            if access_of(effect)
-                .is_some_and(|it| matches!(it.space, Space::Scalar | Space::ScalarBuffer))
-            {
+            if access_of(effect).is_some_and(|it| it.space.is_scalar()) {
                 effect
                     .results
                     .iter()

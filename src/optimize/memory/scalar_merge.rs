@@ -7,15 +7,16 @@
 use itertools::Itertools;
 use smallvec::SmallVec;
 
+use super::linear::displaced;
 use super::locations::Locations;
 use super::pressure::{Holding, Pressure};
 use super::{Shape, access_of, may_end_lanes};
 use crate::flat::{
-    Access, Builder, Effect, EffectId, EffectKind, Exit, Function, Memory, Replacements, Value,
+    Access, Builder, Effect, EffectId, EffectKind, Exit, Function, Memory, Replacements,
 };
 use crate::index::BlockId;
 use crate::isa::MemoryOperation;
-use crate::semantics::{Flags, Generic, Space, Type};
+use crate::semantics::{Space, Type};
 
 const WIDEST: i64 = 16;
 /// How many of the loads begun last are tried for each further piece.
@@ -340,13 +341,4 @@ fn issue(
         }
     }
     id
-}
-
-/// The address `bytes` after `address`, in an access to the same object.
-pub fn displaced(builder: &mut Builder, address: Value, bytes: i64, space: Space) -> Value {
-    match bytes {
-        _ if !super::linear::adds_exactly(space) => builder.add(address, bytes as u64),
-        0.. => builder.flagged(Generic::Add, Flags::NUW, address, bytes as u64),
-        _ => builder.flagged(Generic::Sub, Flags::NUW, address, bytes.unsigned_abs()),
-    }
 }

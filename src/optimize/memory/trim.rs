@@ -1,12 +1,12 @@
 //! Makes each access move only the bytes that matter, in the form in which they are used.
 
-use super::access_of;
 use super::facts::{Uses, count_uses};
 use super::fields::source_of;
-use super::scalar_merge::displaced;
+use super::linear::displaced;
+use super::{access_of, is_range_checked};
 use crate::flat::{
-    Access, AccessKind, Builder, Def, EffectId, EffectKind, Function, Regions, Replacements, Value,
-    Values, alignment_at,
+    Access, AccessKind, Builder, Def, EffectId, EffectKind, Function, Replacements, Value, Values,
+    alignment_at,
 };
 use crate::isa::{self, Feature, Half, ImageOperation};
 use crate::semantics::{Generic, Op, Space, Type};
@@ -31,11 +31,7 @@ pub fn run(builder: &mut Builder, replacements: &mut Replacements) {
         let effect = &trimmer.builder.function.effects[id];
         trimmer.builder.span = effect.span;
         match access_of(effect).cloned() {
-            Some(access)
-                if matches!(
-                    access.space,
-                    Space::Scalar | Space::ScalarBuffer | Space::LocalPair
-                ) => {}
+            Some(access) if access.space.is_scalar() || access.space == Space::LocalPair => {}
             Some(access) => match access.kind {
                 AccessKind::Atomic => trimmer.drop_atomic_result(id, &access),
                 AccessKind::Store => {}
@@ -76,14 +72,12 @@ impl Trimmer<'_, '_> {
         let (source, shift) =
             source_of(self.builder.function, data, 8 * u32::from(description.bytes));
         let is_high = shift >= 16 && self.builder.function.interface.target.is_gfx9();
-        let high = is_high
-            .then(|| access.described_as(isa::Memory { half: Some(Half::High), ..description }));
+        let high = isa::Memory { half: Some(Half::High), ..description };
+        let high = if is_high { access.described_as(high) } else { None };
         // The two bytes at odd places then share one shift.
-        let data = self
-            .builder
-            .lshr(source, if matches!(high, Some(Some(_))) { shift - 16 } else { shift });
+        let data = self.builder.lshr(source, if high.is_some() { shift - 16 } else { shift });
         self.builder.function.effects[id].operands[position] = data;
-        if let Some(Some(high)) = high {
+        if let Some(high) = high {
             self.set_access(id, high);
         }
     }
@@ -160,7 +154,7 @@ impl Trimmer<'_, '_> {
             (access.description(), self.builder.function.effects[id].memory);
         let is_whole = (shift, bits) == (0, 8 * u32::from(description.bytes));
         // A narrower access could pass a buffer's range check where the dword fails it.
-        let is_checked = access.address_operands() > 2 && memory.reads != Regions::PRIVATE;
+        let is_checked = is_range_checked(access, &memory);
         let can_narrow = !memory.ordered
             && !is_checked
             && (shift == 0 || self.can_move(id, access))

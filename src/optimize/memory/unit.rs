@@ -6,11 +6,11 @@
 use super::{Shape, Variation, access_of};
 use crate::flat::{
     Access, AccessKind, Builder, Effect, EffectId, EffectKind, Function, Memory, Pseudo, Regions,
-    Replacements, Values, alignment_at,
+    Replacements, Value, Values, alignment_at,
 };
 use crate::index::BlockId;
 use crate::isa::{MemoryOperation, Modifiers, Opcode};
-use crate::semantics::{Flags, Generic, Space, Type};
+use crate::semantics::{Generic, Space, Type};
 
 /// The objects in global memory that may have been written, a bit for each number modulo 63.
 #[derive(Clone, Copy, Default)]
@@ -211,7 +211,7 @@ fn reissue(
     builder: &mut Builder,
     old: EffectId,
     like: &Access,
-    operands: &[crate::flat::Value],
+    operands: &[Value],
     bytes: u32,
     effects: &mut Vec<EffectId>,
 ) -> Values {
@@ -222,7 +222,7 @@ fn reissue(
         let (offset, size) = (bytes - left, 1 << left.min(16).ilog2());
         let align = alignment_at(like.align, offset);
         let access = Access::plain(like.space, MemoryOperation::Load, size, modifiers, align);
-        piece[0] = builder.flagged(Generic::Add, Flags::empty(), operands[0], offset);
+        piece[0] = builder.add(operands[0], offset);
         let kind = EffectKind::Access(access.expect("both units load 1, 2 and 4 dwords"));
         let id =
             builder.detached_effect(kind, &piece, &[Type::B32; 4][..size as usize / 4], memory);

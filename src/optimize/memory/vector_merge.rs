@@ -9,9 +9,9 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::fields::source_of;
+use super::linear::displaced;
 use super::locations::{Location, Locations};
-use super::scalar_merge::displaced;
-use super::{access_of, may_end_lanes};
+use super::{access_of, is_range_checked, may_end_lanes};
 use crate::flat::{
     Access, AccessKind, Builder, EffectId, EffectKind, Extent, Memory, Regions, Replacements,
     Value, Values,
@@ -139,9 +139,9 @@ impl Merger<'_, '_> {
     /// Replaces a load of whole dwords that an open store has written.
     fn forward(&mut self, access: &Access, base: u32, load: Member) -> bool {
         let function = &self.builder.function;
-        let reads = function.effects[load.id].memory.reads;
+
         // A store past the end of a buffer is dropped, and the load gives zero.
-        let is_checked = access.address_operands() > 2 && reads != Regions::PRIVATE;
+        let is_checked = is_range_checked(access, &function.effects[load.id].memory);
         if access.kind != AccessKind::Load || load.bytes < 4 || is_checked || access.modifiers.glc {
             return false;
         }
@@ -198,9 +198,11 @@ impl Merger<'_, '_> {
             let longest = (2..=reach)
                 .rev()
                 .find_map(|count| Some((count, self.width(&run, &rest[..count])?)));
-            let count = longest.map_or(1, |(count, _)| count);
-            merged
-                .push(longest.map_or(*first, |(_, bytes)| self.widen(&run, &rest[..count], bytes)));
+            let (count, member) = match longest {
+                Some((count, bytes)) => (count, self.widen(&run, &rest[..count], bytes)),
+                None => (1, *first),
+            };
+            merged.push(member);
             rest = &rest[count..];
         }
         if run.access.space == Space::Local {
@@ -405,7 +407,7 @@ fn is_plain(access: &Access, memory: &Memory) -> bool {
     let bare = isa::Memory::new(description.space, description.operation, description.bytes);
     description == bare
         && !matches!(description.operation, MemoryOperation::Atomic(_))
-        && !matches!(access.space, Space::Scalar | Space::ScalarBuffer)
+        && !access.space.is_scalar()
         && !memory.ordered
         && !access.modifiers.gds
 }

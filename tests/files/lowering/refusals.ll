@@ -34,3 +34,8 @@ loop:
 exit:
   ret i32 %result
 }
+
+define i32 @flat_by_value(ptr byval(i32) %copy) {
+  %result = load i32, ptr %copy
+  ret i32 %result
+}

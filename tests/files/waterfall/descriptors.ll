@@ -25,3 +25,29 @@ define amdgpu_ps float @indexed(ptr addrspace(4) inreg %table, i32 %x, i32 %inde
   %v = call float @llvm.amdgcn.raw.buffer.load.f32(<4 x i32> %buffer, i32 %x, i32 0, i32 0)
   ret float %v
 }
+
+; With only helper lanes in the branch, a scalar load in the loop would take a stale address.
+define amdgpu_ps float @store_among_helpers(<8 x i32> inreg %image, <4 x i32> inreg %sampler, ptr addrspace(4) inreg %table, float %x, i32 %index) {
+entry:
+  %is_odd = trunc i32 %index to i1
+  br i1 %is_odd, label %write, label %join
+write:
+  %small = and i32 %index, 14
+  %entry.address = getelementptr <4 x i32>, ptr addrspace(4) %table, i32 %small
+  %buffer = load <4 x i32>, ptr addrspace(4) %entry.address
+  call void @llvm.amdgcn.raw.buffer.store.f32(float %x, <4 x i32> %buffer, i32 0, i32 0, i32 0)
+  br label %join
+join:
+  %t = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float %x, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+  ret float %t
+}
+
+; The same, in a wave that is launched with no lanes.
+define amdgpu_gs void @no_lanes(i32 inreg %counts, ptr addrspace(4) inreg %table, float %x, i32 %index) {
+  call void @llvm.amdgcn.init.exec.from.input(i32 %counts, i32 0)
+  %small = and i32 %index, 14
+  %entry.address = getelementptr <4 x i32>, ptr addrspace(4) %table, i32 %small
+  %buffer = load <4 x i32>, ptr addrspace(4) %entry.address
+  call void @llvm.amdgcn.raw.buffer.store.f32(float %x, <4 x i32> %buffer, i32 0, i32 0, i32 0)
+  ret void
+}
