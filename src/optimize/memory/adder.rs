@@ -1,37 +1,49 @@
 //! Builds sums from their terms, from the outermost loop inward, so that invariant parts leave it.
 
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
 
-use super::linear::{Extension, Reading, STEPS, Sum, Term, Terms};
+use super::borrow::{Position, with_common_flags};
+use super::linear::{Extension, Reading, Sum, Term, Terms};
 use super::polynomial::{Monomials, Polynomial};
 use super::{Shape, Variation, access_of};
 use crate::flat::{Builder, Function, Value};
-use crate::semantics::{Flags, Generic, Type};
+use crate::semantics::{Generic, Type};
 
 /// How many of the latest sums a new one is compared with.
 pub const NEIGHBOURS: usize = 6;
 
+/// An index, and the access that it was made for.
+#[derive(Clone, Copy)]
+struct Index {
+    value: Value,
+    position: Position,
+}
+
 pub struct Adder<'a, 'f> {
     pub builder: &'a mut Builder<'f>,
     pub variation: Variation,
+    pub shape: &'a Shape,
+    /// The access whose address is being built.
+    pub position: Position,
     /// For each value, whether anything but an address needs it.
     is_data: Vec<bool>,
     /// What each index has become.
-    indices: FxHashMap<Value, Value>,
+    indices: FxHashMap<Value, Index>,
     /// The first index with these monomials, and its constant.
-    by_monomials: FxHashMap<Monomials, (Value, i64)>,
-    latest: Vec<(Polynomial, Value)>,
+    by_monomials: FxHashMap<Monomials, (Index, i64)>,
+    latest: Vec<(Polynomial, Index)>,
 }
 
 impl<'a, 'f> Adder<'a, 'f> {
-    pub fn new(builder: &'a mut Builder<'f>, shape: &Shape) -> Self {
+    pub fn new(builder: &'a mut Builder<'f>, shape: &'a Shape) -> Self {
         Self {
             variation: Variation::of(builder.function, shape),
             is_data: needed_as_data(builder.function),
             indices: FxHashMap::default(),
             by_monomials: FxHashMap::default(),
             latest: Vec::new(),
+            position: Position::default(),
+            shape,
             builder,
         }
     }
@@ -123,7 +135,7 @@ impl<'a, 'f> Adder<'a, 'f> {
     /// An index that may wrap, as an earlier one plus a step, or else in the order of its loops.
     pub fn index(&mut self, value: Value) -> Value {
         if let Some(&known) = self.indices.get(&value) {
-            return known;
+            return self.borrow(known, value).unwrap_or(value);
         }
         let is_sum = [Generic::Add, Generic::Sub, Generic::Mul]
             .iter()
@@ -135,17 +147,26 @@ impl<'a, 'f> Adder<'a, 'f> {
             }
             _ => value,
         };
+        let index = Index { value: index, position: self.position };
         self.indices.insert(value, index);
         self.by_monomials
             .entry(polynomial.monomials.clone())
             .or_insert((index, polynomial.constant));
         self.latest.push((polynomial, index));
-        index
+        index.value
+    }
+
+    /// An earlier index, for use in that of the current access.
+    fn borrow(&mut self, earlier: Index, index: Value) -> Option<Value> {
+        match earlier.position.precedes(self.position, self.shape) {
+            true => Some(earlier.value),
+            false => with_common_flags(self.builder, earlier.value, index),
+        }
     }
 
     fn derive(&mut self, index: Value, polynomial: &Polynomial) -> Option<Value> {
         if let Some(&(first, constant)) = self.by_monomials.get(&polynomial.monomials) {
-            let first = borrow(self.builder, first, index)?;
+            let first = self.borrow(first, index)?;
             let difference = polynomial.constant.wrapping_sub(constant);
             return Some(self.builder.add(first, difference as u64));
         }
@@ -158,7 +179,7 @@ impl<'a, 'f> Adder<'a, 'f> {
         if self.rank(step.value).1 && !step.scale.unsigned_abs().is_power_of_two() {
             return None;
         }
-        let earlier = borrow(self.builder, earlier, index)?;
+        let earlier = self.borrow(earlier, index)?;
         let step = self.add_scaled(None, step.value, step.scale);
         let step = self.builder.add(step, constant as u64);
         Some(self.builder.add(earlier, step))
@@ -178,41 +199,6 @@ impl<'a, 'f> Adder<'a, 'f> {
         let outer = self.plus(outer, Some(constant)).unwrap_or(constant);
         inner.iter().fold(outer, |total, term| self.add_term(total, term))
     }
-}
-
-/// The operation and the operands of a value that a wrapping polynomial is read through.
-fn arithmetic(builder: &Builder, value: Value) -> Option<(Generic, [Value; 2])> {
-    let generics = [Generic::Add, Generic::Sub, Generic::Mul, Generic::Shl];
-    generics.into_iter().find_map(|generic| Some((generic, builder.matches(generic, value)?)))
-}
-
-/// An `earlier` index for use in place of a part of `index`. Flags speak of one use, so it keeps
-/// only those of the operations that both have.
-fn borrow(builder: &mut Builder, earlier: Value, index: Value) -> Option<Value> {
-    let mut own: SmallVec<[Value; 16]> = smallvec![index];
-    for next in 0..STEPS as usize {
-        let Some(&value) = own.get(next) else { break };
-        own.extend(arithmetic(builder, value).into_iter().flat_map(|(_, operands)| operands));
-    }
-    let mut steps = STEPS;
-    without_flags(builder, earlier, &own, &mut steps)
-}
-
-/// Leaves the `kept` parts as they are. `None` if there are more other operations than `steps`.
-fn without_flags(
-    builder: &mut Builder,
-    value: Value,
-    kept: &[Value],
-    steps: &mut u32,
-) -> Option<Value> {
-    let Some((generic, [a, b])) = arithmetic(builder, value).filter(|_| !kept.contains(&value))
-    else {
-        return Some(value);
-    };
-    *steps = steps.checked_sub(1)?;
-    let a = without_flags(builder, a, kept, steps)?;
-    let b = without_flags(builder, b, kept, steps)?;
-    Some(builder.flagged(generic, Flags::empty(), a, b))
 }
 
 fn needed_as_data(function: &Function) -> Vec<bool> {

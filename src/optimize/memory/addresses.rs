@@ -9,13 +9,14 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::adder::{Adder, NEIGHBOURS};
+use super::borrow::Position;
 use super::linear::{Extension, Reading, Sum, Term, Terms, adds_exactly};
 use super::locations::Locations;
 use super::polynomial::Polynomial;
 use super::{Shape, access_of};
 use crate::abi::{SystemValue, WAVE_SIZE};
-use crate::flat::{Access, Builder, Def, EffectId, Function, Regions, Value};
-use crate::index::BlockId;
+use crate::flat::{Access, Builder, Def, Function, Regions, Value};
+
 use crate::isa::{self, Target};
 use crate::semantics::{Flags, Generic, Space, Type};
 
@@ -25,9 +26,8 @@ const SHARED_BASES: usize = 4;
 struct Site {
     base: u32,
     offset: i64,
-    id: EffectId,
+    position: Position,
     space: Space,
-    block: BlockId,
     /// The constants that the instruction can add, and their unit.
     field: RangeInclusive<i64>,
     unit: i64,
@@ -38,7 +38,8 @@ struct Site {
 /// An address without its constant: `outer + anchor + inner`.
 #[derive(Clone, Copy)]
 struct Base {
-    block: BlockId,
+    /// The access that it was made for.
+    position: Position,
     /// The part that is cheapest to add a constant to.
     outer: Option<Value>,
     inner: Option<Value>,
@@ -51,11 +52,17 @@ struct Base {
 }
 
 impl Base {
+    /// Whether it is right at `site`, and can be used there without a phi.
+    fn reaches(&self, site: &Site, shape: &Shape) -> bool {
+        self.position.precedes(site.position, shape)
+            && shape.reaches(self.position.block, site.position.block)
+    }
+
     /// An empty base for the address of `site` without `constant`.
     fn new(site: &Site, constant: i64) -> Self {
         let excess = site.offset.wrapping_sub(constant);
         Self {
-            block: site.block,
+            position: site.position,
             outer: None,
             inner: None,
             excess,
@@ -79,13 +86,12 @@ fn stack_pointer(function: &Function, term: &Term) -> Option<Value> {
 
 struct Rebuilder<'a, 'f> {
     adder: Adder<'a, 'f>,
-    shape: &'a Shape,
     /// The bases made so far, each with the polynomial that its two parts add up to.
     latest: Vec<(Polynomial, Base)>,
 }
 
 pub fn rebuild(builder: &mut Builder, shape: &Shape) {
-    let mut rebuilder = Rebuilder { adder: Adder::new(builder, shape), shape, latest: Vec::new() };
+    let mut rebuilder = Rebuilder { adder: Adder::new(builder, shape), latest: Vec::new() };
     let builder = &mut *rebuilder.adder.builder;
     let locations = Locations::of(builder);
     let target = builder.function.interface.target;
@@ -99,9 +105,8 @@ pub fn rebuild(builder: &mut Builder, shape: &Shape) {
                 sites.push(Site {
                     base: location.base,
                     offset: location.offset,
-                    id,
+                    position: Position { block, id },
                     space: access.space,
-                    block,
                     field,
                     unit,
                     anchor: 0,
@@ -116,11 +121,8 @@ pub fn rebuild(builder: &mut Builder, shape: &Shape) {
         let has_many_anchors = !family.iter().map(|site| site.anchor).all_equal();
         let mut bases: Vec<Base> = Vec::new();
         for site in &*family {
-            let shared = bases
-                .iter()
-                .rev()
-                .take(SHARED_BASES)
-                .find(|base| shape.reaches(base.block, site.block));
+            let shared =
+                bases.iter().rev().take(SHARED_BASES).find(|base| base.reaches(site, shape));
             let base = shared.copied().unwrap_or_else(|| {
                 let base = rebuilder.base_of(site);
                 bases.push(base);
@@ -174,10 +176,11 @@ fn choose_anchors(family: &mut [Site]) {
 
 impl Rebuilder<'_, '_> {
     fn base_of(&mut self, site: &Site) -> Base {
+        self.adder.position = site.position;
         let builder = &mut *self.adder.builder;
-        let address = builder.function.effects[site.id].operands[0];
+        let address = builder.function.effects[site.position.id].operands[0];
         builder.span = builder.function.values[address].span;
-        let memory = builder.function.effects[site.id].memory;
+        let memory = builder.function.effects[site.position.id].memory;
         let is_private = memory.reads | memory.writes == Regions::PRIVATE;
         if is_private || adds_exactly(site.space) {
             return self.plain_base(site, address, is_private);
@@ -196,10 +199,11 @@ impl Rebuilder<'_, '_> {
 
     /// An earlier base plus one term, such as the stride of a row.
     fn stepped_base(&mut self, site: &Site, polynomial: &Polynomial) -> Option<Base> {
-        let Self { adder, shape, latest } = self;
+        let Self { adder, latest } = self;
+        let shape = adder.shape;
         let highest = polynomial.factors().map(|factor| adder.rank(factor)).max()?;
         let neighbours = latest.iter().rev().take(NEIGHBOURS);
-        let mut neighbours = neighbours.filter(|(_, base)| shape.reaches(base.block, site.block));
+        let mut neighbours = neighbours.filter(|(_, base)| base.reaches(site, shape));
         let (step, constant, earlier) = neighbours.find_map(|(earlier, base)| {
             let step = polynomial.step_from(earlier)?;
             let constant = polynomial.constant.wrapping_sub(earlier.constant);
@@ -343,10 +347,11 @@ impl Rebuilder<'_, '_> {
             register = self.adder.builder.freeze(register);
         }
         if let Some(pointer) = base.stack_pointer {
-            self.adder.builder.function.effects[site.id].operands[Access::SOFFSET] = pointer;
+            self.adder.builder.function.effects[site.position.id].operands[Access::SOFFSET] =
+                pointer;
         }
         let flags = if adds_exactly(space) { Flags::NUW } else { Flags::empty() };
-        self.adder.builder.function.effects[site.id].operands[0] =
+        self.adder.builder.function.effects[site.position.id].operands[0] =
             self.adder.builder.flagged(Generic::Add, flags, register, immediate);
     }
 }

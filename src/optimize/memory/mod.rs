@@ -4,6 +4,7 @@
 
 mod adder;
 mod addresses;
+mod borrow;
 mod exit_tests;
 mod facts;
 mod fields;
