@@ -3,7 +3,7 @@
 use super::{Lowered, Lowering};
 use crate::abi::Convention;
 use crate::flat::{
-    Builder, EffectKind, Function, Memory, Pseudo, Regions, Replacements, Value, Values,
+    Builder, Effect, EffectKind, Function, Memory, Pseudo, Regions, Replacements, Value, Values,
 };
 use crate::ir::{self, Interpolation};
 use crate::isa::{Feature, Modifiers, Opcode};
@@ -12,14 +12,27 @@ use crate::semantics::Type;
 /// What `v_interp_mov_f32` reads for the value at the first vertex.
 const PARAMETER_P0: u8 = 2;
 
-/// Only a pixel shader, or a function that asks for them, has helper lanes.
+/// Whether helper lanes may be switched on for some part of the function.
+fn may_have_helpers(function: &Function) -> bool {
+    let is_pixel = function.interface.convention == Convention::Pixel;
+    let needs_them = |effect: &Effect| match &effect.kind {
+        EffectKind::Native(native) => {
+            is_pixel && native.opcode.info().image.is_some_and(|it| it.needs_whole_quad())
+        }
+        kind => *kind == EffectKind::Pseudo(Pseudo::Wqm),
+    };
+    is_pixel && function.interface.settings.whole_quad_results
+        || function.effects.iter().any(needs_them)
+}
+
+/// Without helpers, every lane that runs is live.
 pub(super) fn settle_live_masks(function: &mut Function, replacements: &mut Replacements) {
-    let all_of =
-        |pseudo| function.effects.iter().filter(move |it| it.kind == EffectKind::Pseudo(pseudo));
-    if function.interface.convention == Convention::Pixel || all_of(Pseudo::Wqm).next().is_some() {
+    let queries =
+        function.effects.iter().filter(|it| it.kind == EffectKind::Pseudo(Pseudo::LiveMask));
+    let masks: Values = queries.map(|query| query.results[0]).collect();
+    if masks.is_empty() || may_have_helpers(function) {
         return;
     }
-    let masks: Values = all_of(Pseudo::LiveMask).map(|query| query.results[0]).collect();
     let mut builder = Builder::new(function);
     masks.into_iter().for_each(|mask| replacements.insert(mask, builder.boolean(true)));
 }
