@@ -3,12 +3,14 @@
 use fastrand::Rng;
 use itertools::Itertools;
 
+use super::recipe::{Gene, Patch, Recipe};
 use super::usage::Usage;
 use super::values::{IntegerStyle, Values, pick};
 use crate::abi::{Convention, Interface};
 use crate::ir::{AddressSpace, Function, Module, Parameter, ParameterFlags, Type, TypeId};
 use crate::semantics::ir::{Leaf, Shape};
-use crate::sim::interpret::{Launch, Patch, ones};
+use crate::sim::interpret::tape::Input;
+use crate::sim::interpret::{Launch, ones};
 use crate::sim::world::dispatch::Grid;
 use crate::sim::world::lanes::LANES;
 use crate::sim::world::{Content, Palette, Space, World, layout, mix};
@@ -17,51 +19,6 @@ use crate::sim::world::{Content, Palette, Space, World, layout, mix};
 const TYPED_BYTES: usize = 2048;
 /// The bytes of LDS or private memory between two pointer arguments.
 const CALLER_SPACING: u64 = 0x1000;
-
-/// One random choice, which may be made again without changing the others.
-#[derive(Clone, Copy)]
-pub(super) struct Gene {
-    pub seed: u64,
-    /// Decides the style of the values.
-    pub style: u64,
-    pub is_wild: bool,
-}
-
-/// All that decides a trial's inputs.
-#[derive(Clone)]
-pub(super) struct Recipe {
-    /// The launch, the memory, and then each parameter.
-    genes: Vec<Gene>,
-    patches: Vec<Patch>,
-}
-
-impl Recipe {
-    /// `wildness` is the share of the genes that are wild.
-    pub fn new(random: &mut Rng, parameters: usize, wildness: f64) -> Self {
-        let shared_style = random.bool().then(|| random.u64(..));
-        let gene = |_| Gene {
-            seed: random.u64(..),
-            style: shared_style.unwrap_or(random.u64(..)),
-            is_wild: random.f64() < wildness,
-        };
-        Self { genes: (0..2 + parameters).map(gene).collect(), patches: Vec::new() }
-    }
-
-    /// The same but for a few genes.
-    pub fn varied(&self, random: &mut Rng) -> Self {
-        let mut recipe = self.clone();
-        for _ in 0..random.usize(1..=2 + self.genes.len() / 4) {
-            let gene =
-                Gene { seed: random.u64(..), style: random.u64(..), is_wild: random.u8(..4) == 0 };
-            recipe.genes[random.usize(..self.genes.len())] = gene;
-        }
-        recipe
-    }
-
-    pub fn patched(&self, patch: Patch) -> Self {
-        Self { genes: self.genes.clone(), patches: [&self.patches[..], &[patch]].concat() }
-    }
-}
 
 pub(super) struct Inputs {
     pub launch: Launch,
@@ -73,18 +30,21 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    /// Changes a buffer. What the runtime provides stays as it is.
-    fn apply(&mut self, Patch { address, bytes, value }: Patch) {
-        let (global, data) = (self.world.memory_mut(Space::Global), &value.to_le_bytes()[..bytes]);
-        let touches = |&start: &u64| {
-            let end = start + global.region(start).map_or(0, <[u8]>::len) as u64;
-            address < end && start < address.saturating_add(bytes as u64)
-        };
-        if self.regions.iter().any(touches) {
-            global.write(address, data).unwrap_or_default();
-        } else if (layout::buffer(0)..u64::MAX / 2).contains(&address) {
-            global.map(address, data.to_vec());
-            self.regions.push(address);
+    fn apply(&mut self, Patch { input, value }: Patch, parameters: &[Parameter]) {
+        match input {
+            Input::Argument { index, scalar, item } => {
+                let items = &mut self.arguments[index][scalar];
+                if is_inreg(&parameters[index]) || items.len() == 1 {
+                    items.fill(value);
+                } else if let Some(own) = items.get_mut(item) {
+                    *own = value;
+                }
+            }
+            Input::Memory { space, address, bytes } => {
+                let data = &value.to_le_bytes()[..bytes as usize];
+                // Generated memory has every address.
+                self.world.memory_mut(space).preset(address, data).unwrap_or_default();
+            }
         }
     }
 }
@@ -118,11 +78,17 @@ impl<'a> Generator<'a> {
         Self { module, function, interface, usage: Usage::of(module, function), shapes }
     }
 
-    pub fn inputs(&self, Recipe { genes, patches }: &Recipe, step_limit: u64) -> Inputs {
+    pub fn inputs(
+        &self,
+        recipe @ Recipe { genes, patches, .. }: &Recipe,
+        usual_steps: u64,
+    ) -> Inputs {
+        let step_limit = recipe.step_limit(usual_steps);
         let mut random = Rng::with_seed(genes[0].seed);
         let group_size = self.group_size(&mut random);
+        let most = pick(&mut random, &[4, 4, 4, 4, 4, 40]);
         let counts = group_size
-            .map(|size| if size > 1 || random.u8(..4) == 0 { random.u32(1..=4) } else { 1 });
+            .map(|size| if size > 1 || random.u8(..4) == 0 { random.u32(1..=most) } else { 1 });
         let grid = Grid { size: [0, 1, 2].map(|axis| group_size[axis] * counts[axis]), group_size };
         let group_id = counts.map(|count| if random.bool() { 0 } else { random.u32(..count) });
         let exec = self.exec(&mut random, grid.group_items());
@@ -146,8 +112,8 @@ impl<'a> Generator<'a> {
             let argument = self.argument(index, gene, &setting, &mut inputs);
             inputs.arguments.push(argument);
         }
+        patches.iter().for_each(|&patch| inputs.apply(patch, &self.function.parameters));
         self.deliver(&mut inputs);
-        patches.iter().for_each(|&patch| inputs.apply(patch));
         inputs
     }
 
@@ -198,29 +164,12 @@ impl<'a> Generator<'a> {
         use Palette::*;
         let mut random = Rng::with_seed(gene.seed);
         let float = self.usage.floats.get(random.usize(..self.usage.floats.len().max(1)));
-        let floats = match (float.copied(), setting.is_whole) {
-            (Some(TypeId::HALF), is_whole) => {
-                if is_whole {
-                    WholeHalves
-                } else {
-                    Halves
-                }
-            }
-            (Some(TypeId::DOUBLE), is_whole) => {
-                if is_whole {
-                    WholeDoubles
-                } else {
-                    Doubles
-                }
-            }
-            (_, is_whole) => {
-                if is_whole {
-                    WholeFloats
-                } else {
-                    Floats
-                }
-            }
+        let (floats, whole) = match float {
+            Some(&TypeId::HALF) => (Halves, WholeHalves),
+            Some(&TypeId::DOUBLE) => (Doubles, WholeDoubles),
+            _ => (pick(&mut random, &[Floats, Floats, UnitFloats]), WholeFloats),
         };
+        let floats = if setting.is_whole { whole } else { floats };
         let palette = match gene.is_wild {
             true => pick(&mut random, &[Edges, Edges, Bits]),
             false => {

@@ -5,7 +5,9 @@ mod inputs;
 mod library;
 pub mod machine;
 mod proof;
+mod recipe;
 mod search;
+mod steer;
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -132,6 +134,7 @@ fn test(
         Interpreter::new(module, id, interface, granted, |name| machine.symbol_address(name));
     let generator = Generator::new(module, function, interface);
     let bench = Bench {
+        module,
         function,
         interface,
         generator,

@@ -1,45 +1,51 @@
-//! Tries inputs until the function's blocks are covered or the budget is spent.
+//! Tries inputs until every edge and value of the function has shown, or the budget is spent.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use super::inputs::Recipe;
+use super::recipe::Recipe;
+use super::steer::{Pilot, Worth};
 use super::trial::{Attempt, Bench, Judgement};
 use super::{Effort, Verdict};
 use crate::sim::interpret::Stop;
 
 /// The share of wild values, trial by trial.
 const WILDNESS: [f64; 6] = [0.0, 0.6, 0.0, 1.0, 0.25, 0.5];
-/// What a trial costs besides its instructions, counted as instructions.
+
+/// An amount of searching. Work is counted in instructions of the IR.
+#[derive(Clone, Copy, Default)]
+struct Span {
+    trials: u64,
+    work: u64,
+}
+
+/// What every function gets.
+const BASE: Span = Span { trials: 64, work: 60_000 };
+/// How long open goals are sought without progress.
+const PATIENCE: Span = Span { trials: 48, work: 150_000 };
+const MOST: Span = Span { trials: 600, work: 1_200_000 };
+/// What a trial costs besides its instructions.
 const TRIAL_WORK: u64 = 50;
-/// The work that every function gets, unless it has had this many trials.
-const BASE_WORK: u64 = 40_000;
-const BASE_TRIALS: u64 = 64;
-/// The most work for reaching more blocks, and for finding any input that counts.
-const COVERAGE_WORK: u64 = 150_000;
-const MOST_WORK: u64 = 600_000;
-const MOST_TRIALS: u64 = 400;
 /// The fewest inputs with known outputs that even a costly function should get.
 const FEWEST_INPUTS: usize = 12;
-/// How many of a run's last comparisons with memory are made to go the other way.
-const NEAR_MISSES: usize = 4;
 
 pub(super) struct Search<'a> {
     bench: Bench<'a>,
+    pilot: Pilot<'a>,
     effort: u64,
     enough_inputs: u64,
     random: Rng,
     trials: u64,
-    step_limit: u64,
+    /// The limit on a run. It grows until some run has ended.
+    usual_steps: u64,
+    /// What had been spent when a run last got further than those before it.
+    last_progress: Span,
     /// The blocks run in trials that counted.
     covered: Vec<bool>,
-    /// The blocks run in any trial.
-    reached: Vec<bool>,
-    /// The recipes that reached new blocks, or first made one count.
+    /// The recipes that got further than those before them.
     fruitful: Vec<Recipe>,
-    /// Fruitful recipes, changed so that a comparison goes the other way.
-    promising: Vec<Recipe>,
     /// The recipes under which most outputs were known and compared.
     telling: Vec<Recipe>,
     agreed: u64,
@@ -51,16 +57,17 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(bench: Bench<'a>, Effort { seed, factor, enough_inputs, .. }: Effort) -> Self {
+        let machine = bench.interpreter.machine();
         Self {
+            pilot: Pilot::new(bench.module, bench.function, machine, factor, seed),
             effort: factor.into(),
             enough_inputs,
             random: Rng::with_seed(seed),
             trials: 0,
-            step_limit: 2_000 + 6 * bench.function.instructions.len() as u64,
+            usual_steps: 2_000 + 6 * bench.function.instructions.len() as u64,
+            last_progress: Span::default(),
             covered: vec![false; bench.function.blocks.len()],
-            reached: vec![false; bench.function.blocks.len()],
             fruitful: Vec::new(),
-            promising: Vec::new(),
             telling: Vec::new(),
             agreed: 0,
             checked: 0,
@@ -95,31 +102,46 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn has_base_budget(&self) -> bool {
-        self.telling.len() < FEWEST_INPUTS && self.trials < self.effort * BASE_TRIALS
-            || self.agreed < 3
-            || self.bench.work < self.effort * BASE_WORK && self.trials < self.effort * BASE_TRIALS
+    fn spent(&self) -> Span {
+        Span { trials: self.trials, work: self.bench.work + self.pilot.work }
     }
 
-    fn goes_on(&self) -> bool {
-        let (work, is_covered) =
-            (self.bench.work / self.effort, self.covered.iter().all(|&covered| covered));
-        let wants_more =
-            self.has_base_budget() && work < MOST_WORK / 2 || !is_covered && work < COVERAGE_WORK;
-        (wants_more || self.checked == 0 && work < MOST_WORK)
-            && self.trials < self.effort * MOST_TRIALS
-            && self.agreed < self.enough_inputs
+    fn is_within(&self, span: Span, since: Span) -> bool {
+        let Span { trials, work } = self.spent();
+        trials - since.trials < self.effort * span.trials
+            && work - since.work < self.effort * span.work
+    }
+
+    fn goes_on(&mut self) -> bool {
+        let start = Span::default();
+        let has_few = self.agreed < 3
+            || self.telling.len() < FEWEST_INPUTS
+                && self.is_within(Span { work: MOST.work / 3, ..BASE }, start);
+        let wants_more = has_few
+            || self.is_within(BASE, start)
+            || self.pilot.has_leads()
+            || self.pilot.has_open_goals() && self.is_within(PATIENCE, self.last_progress)
+            || self.starts_over()
+            || self.checked == 0;
+        wants_more && self.is_within(MOST, start) && self.agreed < self.enough_inputs
+    }
+
+    fn starts_over(&mut self) -> bool {
+        self.last_progress = self.spent();
+        self.pilot.start_over(self.checked == 0)
     }
 
     fn recipe(&mut self) -> Recipe {
-        let has_begun = self.trials >= WILDNESS.len() as u64 && self.covered.len() > 1;
-        let seeks_blocks = has_begun && self.covered.contains(&false);
-        if seeks_blocks && let Some(recipe) = self.promising.pop() {
+        let has_begun = self.trials >= WILDNESS.len() as u64;
+        // Every fourth trial is left to chance, which finds what steering cannot.
+        if has_begun
+            && !self.trials.is_multiple_of(4)
+            && let Some(recipe) = self.pilot.next_recipe()
+        {
             return recipe;
         }
         // Varying a few inputs of a good trial keeps its path open while the values change.
         let parents = match self.random.u8(..3) {
-            0 | 1 if seeks_blocks => &self.fruitful[self.fruitful.len() / 2..],
             0 if has_begun => &self.fruitful[self.fruitful.len() / 2..],
             1 if has_begun => &self.telling[..],
             _ => &[],
@@ -128,7 +150,7 @@ impl<'a> Search<'a> {
             return parent.varied(&mut self.random);
         }
         let is_tame = self.agreed == 0 && self.random.bool();
-        let wildness = if is_tame { 0.0 } else { WILDNESS[self.trials as usize % WILDNESS.len()] };
+        let wildness = if is_tame { 0.0 } else { WILDNESS[self.random.usize(..WILDNESS.len())] };
         Recipe::new(&mut self.random, self.bench.function.parameters.len(), wildness)
     }
 
@@ -137,45 +159,54 @@ impl<'a> Search<'a> {
         let recipe = self.recipe();
         self.trials += 1;
         self.bench.work += TRIAL_WORK;
-        let inputs = self.bench.generator.inputs(&recipe, self.step_limit);
-        let first = self.bench.interpret(&inputs, Attempt::default());
-        let blocks = &first.observed.blocks;
-        let is_new = blocks.iter().zip(&self.covered).any(|(&ran, &covered)| ran && !covered);
-        let is_fruitful = is_new && first.stop.is_none()
-            || blocks.iter().zip(&self.reached).any(|(&ran, &reached)| ran && !reached);
-
-        if is_fruitful && first.stop != Some(Stop::StepLimit) {
-            self.reached.iter_mut().zip(blocks).for_each(|(reached, ran)| *reached |= ran);
-            let last = first.observed.near_misses.iter().rev().take(NEAR_MISSES).rev();
-            self.promising = last.map(|&patch| recipe.patched(patch)).collect();
-            self.fruitful.push(recipe.clone());
+        let inputs = self.bench.generator.inputs(&recipe, self.usual_steps);
+        let is_exploring = self.agreed == 0 || self.pilot.has_open_goals();
+        let attempt =
+            if is_exploring { Attempt::recorded(&recipe.assumptions) } else { Attempt::default() };
+        let first = self.bench.interpret(&inputs, attempt);
+        if first.stop == Some(Stop::StepLimit)
+            && self.agreed == 0
+            && self.usual_steps < MOST.work / 16
+        {
+            self.usual_steps += self.usual_steps / 2;
         }
         let judgement = match first.stop {
+            _ if !recipe.assumptions.is_empty() => None,
             Some(stop @ Stop::Unsupported(_)) if self.checked == 0 => {
                 return Some(Verdict::Unchecked(stop.to_string()));
             }
-            None | Some(Stop::Trap) if is_new || self.checked == 0 || self.has_base_budget() => {
-                self.bench.judge(&inputs, &first)
-            }
-            None | Some(Stop::Trap) => return None,
-            Some(stop) => Judgement::Void(stop.to_string()),
+            None | Some(Stop::Trap) => Some(self.bench.judge(&inputs, &first)),
+            Some(stop) => Some(Judgement::Void(stop.to_string())),
         };
-        if first.stop == Some(Stop::StepLimit)
-            && self.checked == 0
-            && self.step_limit < MOST_WORK / 8
-        {
-            self.step_limit += self.step_limit / 2;
-        }
-        match judgement {
-            Judgement::Differs(why) => return Some(Verdict::Differs(why)),
-            Judgement::Void(reason) => *self.reasons.entry(reason).or_default() += 1,
-            Judgement::Agrees { checked, open } => {
-                (self.agreed, self.checked, self.open) =
-                    (self.agreed + 1, self.checked + checked, self.open + open);
-                self.covered.iter_mut().zip(blocks).for_each(|(covered, ran)| *covered |= ran);
-                self.telling.extend((checked > open).then_some(recipe));
+        let worth = match judgement {
+            Some(Judgement::Differs(why)) => return Some(Verdict::Differs(why)),
+            Some(Judgement::Agrees { checked, open }) => {
+                self.count(&recipe, &first.observed.blocks, checked, open)
             }
+            Some(Judgement::Void(reason)) => {
+                *self.reasons.entry(reason).or_default() += 1;
+                Worth::Void
+            }
+            None => Worth::Void,
+        };
+        if self.pilot.learn(&recipe, &first, worth) {
+            self.last_progress = self.spent();
+            self.fruitful.extend((first.stop != Some(Stop::StepLimit)).then_some(recipe));
         }
         None
+    }
+
+    /// Counts a trial in which the two sides agreed.
+    fn count(&mut self, recipe: &Recipe, blocks: &[bool], checked: usize, open: usize) -> Worth {
+        self.agreed += 1;
+        self.checked += checked;
+        self.open += open;
+        self.covered.iter_mut().zip(blocks).for_each(|(covered, ran)| *covered |= ran);
+        self.telling.extend((checked > open).then(|| recipe.clone()));
+        match checked.cmp(&open) {
+            Ordering::Equal if checked == 0 => Worth::Idle,
+            Ordering::Less => Worth::Void,
+            _ => Worth::Telling,
+        }
     }
 }

@@ -2,11 +2,13 @@
 
 use fastrand::Rng;
 
-use super::inputs::{Generator, Recipe};
+use super::inputs::Generator;
+use super::recipe::Recipe;
 use crate::abi::Interface;
 use crate::analysis::IrDivergence;
 use crate::ir::{self, Flags, FunctionId, InstructionId, Value};
 use crate::isa::{Os, Processor, Target};
+use crate::sim::interpret::tape::Tape;
 use crate::sim::interpret::{Choices, Guide, Habits, Interpreter};
 
 /// A divergent join, a uniform one, and a counter that is uniform only inside its loop.
@@ -52,8 +54,13 @@ fn exactly_the_values_called_divergent_differ_between_lanes() {
     for _ in 0..20 {
         let inputs =
             generator.inputs(&Recipe::new(&mut random, function.parameters.len(), 0.3), 10_000);
-        let choices =
-            Choices { guide: Guide::new(&mut habits, None, 0), races: None, moves_objects: false };
+        let choices = Choices {
+            guide: Guide::new(&mut habits, None, 0),
+            races: None,
+            moves_objects: false,
+            tape: Tape::default(),
+            assumptions: &[],
+        };
         let seen = interpreter.run(&inputs.launch, inputs.world, choices).observed.divergent;
         differs.iter_mut().zip(seen).for_each(|(ever, now)| *ever |= now);
     }

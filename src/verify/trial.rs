@@ -4,8 +4,11 @@ use super::compare::{Comparison, Sides};
 use super::inputs::{Generator, Inputs};
 use super::machine::{Machine, Outcome};
 use crate::abi::Interface;
-use crate::ir::Function;
-use crate::sim::interpret::{Choices, Ending, Guide, Habits, Interpreter, Launch, Races, Stop};
+use crate::ir::{Function, Module};
+use crate::sim::interpret::tape::Tape;
+use crate::sim::interpret::{
+    Assumption, Choices, Ending, Guide, Habits, Interpreter, Launch, Races, Stop,
+};
 use crate::sim::wave::Computed;
 
 /// The machine's steps for each of the IR's: a waterfall or exchange loop goes round 64 times.
@@ -14,6 +17,10 @@ const MACHINE_STEPS: u64 = 400;
 const ATTEMPTS: usize = 48;
 /// Values left open by one race may uncover another, this many times.
 const RACE_ROUNDS: usize = 3;
+/// The steps of a copy that is too long are counted, but not taken.
+const MOST_WORK_PER_STEP: u64 = 8;
+/// Bounds the memory that a tape takes, to about 70 MB.
+const TAPE_EVENTS: usize = 80_000;
 
 pub(super) enum Judgement {
     /// With the numbers of values that were compared and that were open.
@@ -27,6 +34,7 @@ pub(super) enum Judgement {
 }
 
 pub(super) struct Bench<'a> {
+    pub module: &'a Module,
     pub function: &'a Function,
     pub interface: &'a Interface,
     pub generator: Generator<'a>,
@@ -44,15 +52,24 @@ pub(super) struct Attempt<'a> {
     number: usize,
     races: Option<&'a mut Races>,
     moves_objects: bool,
+    tape: Tape,
+    assumptions: &'a [Assumption],
+}
+
+impl<'a> Attempt<'a> {
+    /// The first run on some inputs, which keeps a tape.
+    pub fn recorded(assumptions: &'a [Assumption]) -> Self {
+        Self { tape: Tape::with_capacity(TAPE_EVENTS), assumptions, ..Self::default() }
+    }
 }
 
 impl Bench<'_> {
     pub fn interpret(&mut self, inputs: &Inputs, attempt: Attempt) -> Ending {
-        let Attempt { computed, number, races, moves_objects } = attempt;
+        let Attempt { computed, number, races, moves_objects, tape, assumptions } = attempt;
         let guide = Guide::new(&mut self.habits, computed, number);
-        let choices = Choices { guide, races, moves_objects };
+        let choices = Choices { guide, races, moves_objects, tape, assumptions };
         let ending = self.interpreter.run(&inputs.launch, inputs.world.clone(), choices);
-        self.work += ending.observed.steps.min(inputs.launch.step_limit);
+        self.work += ending.observed.work().min(MOST_WORK_PER_STEP * inputs.launch.step_limit);
         ending
     }
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::inputs::Gene;
+use super::recipe::Gene;
 use super::usage::Usage;
 use crate::ir::{FloatType, TypeId};
 use crate::sim::interpret::{Fields, nearest, ones};

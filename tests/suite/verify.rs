@@ -182,6 +182,130 @@ fn a_branch_that_needs_one_value_in_memory_is_reached() {
     expect("differs", POINTERS, &guarded(1), &guarded(2));
 }
 
+/// A fault that only shows behind `guard`, which ends in a branch to `%found` or `%done`.
+#[track_caller]
+fn is_found_behind(guard: &str) {
+    let guarded = |value| {
+        format!(
+            "{guard} found: store i32 {value}, ptr addrspace(1) %q br label %done done: ret void"
+        )
+    };
+    expect("tested", POINTERS, &guarded(1), &guarded(1));
+    expect("differs", POINTERS, &guarded(1), &guarded(2));
+}
+
+#[test]
+fn a_chain_of_bit_tests_is_passed() {
+    let test = |step: u32| {
+        let next = if step < 39 { format!("test{}", step + 1) } else { "found".to_owned() };
+        format!(
+            "test{step}: %at{step} = getelementptr i32, ptr addrspace(1) %p, i32 {step}
+             %word{step} = load i32, ptr addrspace(1) %at{step}
+             %bits{step} = and i32 %word{step}, {mask}
+             %set{step} = icmp eq i32 %bits{step}, {wanted}
+             br i1 %set{step}, label %{next}, label %done\n",
+            mask = 0xff00 << (step % 8),
+            wanted = 0x5a00 << (step % 8),
+        )
+    };
+    is_found_behind(&(0..40).map(test).collect::<String>());
+}
+
+#[test]
+fn an_argument_is_solved_for_through_arithmetic() {
+    is_found_behind(
+        "%sum = add i32 %a, 123456789 %turned = call i32 @llvm.fshl.i32(i32 %sum, i32 %sum, i32 11)
+         %mixed = xor i32 %turned, 987654321 %hit = icmp eq i32 %mixed, 192837465
+         br i1 %hit, label %found, label %done",
+    );
+}
+
+#[test]
+fn a_narrow_range_of_floats_is_entered() {
+    is_found_behind(
+        "%x = load float, ptr addrspace(1) %p %y = fmul float %x, 3.0 %z = fsub float %y, 1000.0
+         %size = call float @llvm.fabs.f32(float %z) %hit = fcmp olt float %size, 0.125
+         br i1 %hit, label %found, label %done",
+    );
+}
+
+/// The early test undoes the last round, and so reads each word of the digest more than once.
+#[test]
+fn an_early_test_that_cannot_be_solved_is_passed_by_solving_the_full_one() {
+    is_found_behind(
+        "%digest = load <2 x i32>, ptr addrspace(1) %p, align 4
+         %low = extractelement <2 x i32> %digest, i32 0 %high = extractelement <2 x i32> %digest, i32 1
+         %both = xor i32 %low, %high %undone = mul i32 %both, 244002641
+         %square = mul i32 %a, %a %odd = or i32 %square, 1515870811 %state = mul i32 %odd, 1103515245
+         %early = icmp eq i32 %undone, %state br i1 %early, label %rest, label %done
+         rest: %first = mul i32 %undone, 69069 %round = mul i32 %undone, -1640531535
+         %second = xor i32 %round, %first
+         %same0 = icmp eq i32 %first, %low %same1 = icmp eq i32 %second, %high
+         %hit = and i1 %same0, %same1 br i1 %hit, label %found, label %done",
+    );
+}
+
+#[test]
+fn an_arm_of_a_select_that_needs_one_value_shows() {
+    let choice = |operation| {
+        format!(
+            "%key = xor i32 %a, 1234567 %hit = icmp eq i32 %key, 7654321 %rare = {operation} i32 %b, 5
+             %r = select i1 %hit, i32 %rare, i32 %b ret i32 %r"
+        )
+    };
+    expect("differs", INTEGERS, &choice("add"), &choice("sub"));
+}
+
+#[test]
+fn a_division_gets_a_negative_operand_that_few_inputs_give() {
+    let quotient = |operation| {
+        format!(
+            "%far = sub i32 %a, 123456789 %near = call i32 @llvm.umin.i32(i32 %far, i32 1000)
+             %n = sub i32 %near, 500 %d = or i32 %b, 1 %small = and i32 %d, 15
+             %r = {operation} i32 %n, %small ret i32 %r"
+        )
+    };
+    expect("differs", INTEGERS, &quotient("sdiv"), &quotient("udiv"));
+}
+
+/// The caller's own chain is the first that the interpreter meets.
+#[test]
+fn a_callee_may_be_reordered_by_its_own_attribute() {
+    let body = |first, second| {
+        format!(
+            "%own = fadd reassoc float %a, %b %r = call float @sum(float %a, float %b, float %c) ret float %r }}
+             define internal float @sum(float %a, float %b, float %c) alwaysinline \"unsafe-fp-math\"=\"true\" {{
+             %s = fadd float {first}, %b %r = fadd float %s, {second} ret float %r"
+        )
+    };
+    expect("tested", FLOATS, &body("%a", "%c"), &body("%c", "%a"));
+}
+
+#[test]
+fn a_long_loop_gets_the_steps_that_it_needs() {
+    let sum = |operation| {
+        format!(
+            "entry: br label %loop
+             loop: %i = phi i32 [0, %entry], [%next, %loop] %s = phi i32 [%a, %entry], [%t, %loop]
+             %m = mul i32 %s, %b %t = {operation} i32 %m, %i %next = add i32 %i, 1
+             %more = icmp ult i32 %next, 3000 br i1 %more, label %loop, label %done
+             done: ret i32 %t"
+        )
+    };
+    expect("differs", INTEGERS, &sum("add"), &sum("sub"));
+}
+
+#[test]
+fn memory_that_was_not_clobbered_before_a_load_may_be_written_after_it() {
+    let update = |operation| {
+        format!(
+            "%x = load i32, ptr addrspace(1) %p, !amdgpu.noclobber !{{}}
+             %y = {operation} i32 %x, 3 store i32 %y, ptr addrspace(1) %p ret void"
+        )
+    };
+    expect("differs", POINTERS, &update("add"), &update("sub"));
+}
+
 #[test]
 fn inputs_that_are_undefined_count_for_nothing() {
     expect(

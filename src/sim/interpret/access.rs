@@ -2,16 +2,18 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::cell::{Cell, Column, Columns, all_uniform, ones, repack};
+use super::cell::{Cell, ones};
+use super::column::{Column, Columns, all_uniform};
 use super::control::At;
 use super::memory::Place;
 use super::pointers::Pointer;
-use super::races::Touch;
-use super::{Patch, Run, Stop};
+use super::races::{Promise, Touch};
+use super::tape::Origin;
+use super::{Run, Stop};
 use crate::abi::KernelArgument;
 use crate::ir::{
     Access, AddressSpace, AtomicOperation, AtomicOrdering, BinaryOperation, FloatIntrinsic,
-    Function, Instruction, Intrinsic, MetadataKinds, Module, Operation, Parameter, TypeId, Value,
+    Intrinsic, MetadataKinds, Operation, Parameter, TypeId,
 };
 use crate::semantics::ir::Leaf;
 use crate::sim::world::lanes::{self, LANES};
@@ -24,7 +26,9 @@ pub(super) struct Manner {
     pub is_listed: bool,
     /// For an atomic access: the lanes that make it.
     pub together: Option<u64>,
-    pub is_invariant: bool,
+    pub promise: Promise,
+    /// Where the value of a store came from.
+    pub origin: Option<Origin>,
 }
 
 fn each_byte((space, address): Place, bytes: u32) -> impl Iterator<Item = Place> {
@@ -46,15 +50,17 @@ impl Run<'_, '_> {
             if is_uniform { 1 << lanes::first(if live != 0 { live } else { mask }) } else { mask };
         let mut cells = vec![Cell::POISON; count * if is_uniform { 1 } else { LANES }];
         let start = |lane: usize| if is_uniform { 0 } else { lane * count };
+        self.observed.lane_steps += u64::from(asked.count_ones()) * count.max(1) as u64;
         for lane in lanes::active(asked) {
             match row(self, lane, &mut cells[start(lane)..][..count]) {
                 Err(Stop::Undefined(_)) if !lanes::is_active(live, lane) => {}
                 result => result?,
             }
         }
-        Ok((0..count)
-            .map(|index| Column::build(mask, is_uniform, |lane| cells[start(lane) + index]))
-            .collect())
+        let column = |index| Column::build(mask, is_uniform, |lane| cells[start(lane) + index]);
+        let mut columns = (0..count).map(column).collect();
+        self.record_loads(&mut columns);
+        Ok(columns)
     }
 
     /// Whether one lane can stand for all in a read of this manner.
@@ -82,7 +88,8 @@ impl Run<'_, '_> {
             self.memory.world.trace.accesses.push(access);
         }
         let Some(races) = &mut self.choices.races else { return 0 };
-        (0..bytes).fold(0, |uncertain, byte| {
+        self.observed.lane_steps += u64::from(bytes / 2);
+        each_byte((space, address), bytes).enumerate().fold(0, |uncertain, (byte, place)| {
             let touch = Touch {
                 item,
                 epoch: self.wave.epoch,
@@ -90,10 +97,9 @@ impl Run<'_, '_> {
                 written: (kind != AccessKind::Load).then_some((data.bits >> (8 * byte)) as u8),
                 is_vague: (data.open >> (8 * byte)) as u8 != 0,
                 together: manner.together,
-                is_invariant: manner.is_invariant,
+                promise: manner.promise,
             };
-            let is_raced = races.note((space, address.wrapping_add(byte.into())), touch);
-            uncertain | if is_raced { 0xff << (8 * byte) } else { 0 }
+            uncertain | if races.note(place, touch) { 0xff << (8 * byte) } else { 0 }
         })
     }
 
@@ -108,6 +114,7 @@ impl Run<'_, '_> {
         let Some(place) = place else { return Cell::exact(0u8) };
         let mut cell = self.memory.read(place, bytes);
         cell.open |= self.note(lane, place, bytes, manner, AccessKind::Load, Cell::exact(0u8));
+        self.record_read(lane, place, bytes, cell);
         let (dropped, item) = (&self.memory.dropped_stores, self.wave.item(lane));
         if !dropped.is_empty() && each_byte(place, bytes).any(|at| dropped.contains(&(item, at))) {
             return Cell::any(8 * bytes);
@@ -128,6 +135,7 @@ impl Run<'_, '_> {
         if lanes::is_active(self.wave.live, lane) || place.0 == Space::Private {
             cell.open |= self.note(lane, place, bytes, manner, AccessKind::Store, cell);
             self.memory.write(place, bytes, cell);
+            self.tape.note_write(place, bytes, lane, manner.origin);
         } else {
             let item = self.wave.item(lane);
             self.memory.dropped_stores.extend(each_byte(place, bytes).map(|at| (item, at)));
@@ -148,6 +156,8 @@ impl Run<'_, '_> {
             return Cell::any(8 * bytes);
         }
         let old = self.memory.read(place, bytes);
+        self.record_read(lane, place, bytes, old);
+        self.tape.note_write(place, bytes, lane, None);
         let new = change(self, old);
         let is_raced = self.note(lane, place, bytes, manner, AccessKind::Atomic, new) != 0;
         self.memory.write(place, bytes, if is_raced { Cell::any(8 * bytes) } else { new });
@@ -156,14 +166,20 @@ impl Run<'_, '_> {
 
     fn manner(&self, at: &At, access: Access, space: AddressSpace) -> Manner {
         let is_atomic = access.ordering != AtomicOrdering::NotAtomic;
-        let promises = MetadataKinds::INVARIANT_LOAD | MetadataKinds::NOCLOBBER;
-        let is_promised = at
-            .source
-            .is_some_and(|(function, id)| function.instructions[id].metadata.intersects(promises));
+        let has = |kind| {
+            at.source
+                .is_some_and(|(function, id)| function.instructions[id].metadata.contains(kind))
+        };
+        let promise = match is_constant(space) || has(MetadataKinds::INVARIANT_LOAD) {
+            true => Promise::Invariant,
+            false if has(MetadataKinds::NOCLOBBER) => Promise::Unwritten,
+            false => Promise::None,
+        };
         Manner {
             is_listed: access.volatile || is_atomic && access.ordering != AtomicOrdering::Unordered,
             together: is_atomic.then_some(at.mask),
-            is_invariant: is_promised || is_constant(space),
+            promise,
+            origin: None,
         }
     }
 
@@ -211,27 +227,7 @@ impl Run<'_, '_> {
             }
             Ok(())
         })?;
-        Ok(repack(at.mask, &stored, &shape.stored, &shape.leaves))
-    }
-
-    /// What memory would have to hold for a comparison of a loaded value to find equality.
-    pub(super) fn near_miss(&mut self, at: &At) -> Option<Patch> {
-        let ((function, id), lane) = (at.source?, lanes::first(at.mask));
-        let operands = function.operands(&function.instructions[id]);
-        let loaded =
-            |(side, &operand)| Some((side, loaded_element(self.module, function, operand)?));
-        let (side, (load, element)) = operands.iter().enumerate().find_map(loaded)?;
-        let pointer = function.operands(load)[0];
-        let space = self.module.types.address_space(self.module.type_of(function, pointer))?;
-        let pointer = self.value(pointer).ok()?;
-        let (Space::Global, address) = self.pointer(space, &pointer, lane).ok()?.place(0)? else {
-            return None;
-        };
-        let value = at.scalar(1 - side).get(lane).known()?;
-        let leaf = self.shape(load.ty).leaves.get(element)?;
-        let (address, bytes) =
-            (address.wrapping_add(leaf.offset / 8), leaf.width.div_ceil(8) as usize);
-        (at.scalar(side).get(lane).bits != value).then_some(Patch { address, bytes, value })
+        Ok(self.repack(at.mask, &stored, &shape.stored, &shape.leaves))
     }
 
     pub(super) fn kernel_arguments(&mut self) -> Result<Vec<Columns>, Stop> {
@@ -246,7 +242,7 @@ impl Run<'_, '_> {
                 (self.shape(parameter.ty), Pointer::Plain((Space::Global, address)));
             let leaf = |leaf| Column::uniform(self.read_leaf(0, pointer, leaf, Manner::default()));
             let stored: Columns = shape.stored.iter().map(leaf).collect();
-            repack(1, &stored, &shape.stored, &shape.leaves)
+            self.repack(1, &stored, &shape.stored, &shape.leaves)
         };
         Ok(interpreter.function().parameters.iter().zip(arguments).map(value).collect())
     }
@@ -254,7 +250,7 @@ impl Run<'_, '_> {
     pub(super) fn store(&mut self, at: &At, access: Access) -> Result<Columns, Stop> {
         let (ty, manner) = (at.operand_types[0], self.manner(at, access, self.space_of(at, 1)));
         let (shape, bytes) = (self.shape(ty), self.module.types.store_size(ty));
-        let stored = repack(at.mask, &at.operands[0], &shape.leaves, &shape.stored);
+        let stored = self.repack(at.mask, &at.operands[0], &shape.leaves, &shape.stored);
         self.rows(at.mask, false, 0, |run, lane, _| {
             let pointer = run.target(at, 1, lane, bytes, access.alignment)?;
             for (index, (column, leaf)) in stored.iter().zip(&shape.stored).enumerate() {
@@ -262,6 +258,7 @@ impl Run<'_, '_> {
                 cell.open |= ones(8 * bytes) & !ones(leaf.width);
                 let manner = Manner {
                     is_listed: manner.is_listed && index == 0 && !cell.is_poison(),
+                    origin: column.origin,
                     ..manner
                 };
                 run.write(lane, pointer.place(leaf.offset / 8), bytes, cell, manner);
@@ -292,7 +289,7 @@ impl<'a> Run<'a, '_> {
         let manner = Manner {
             is_listed: true,
             together: float.is_none().then_some(at.mask),
-            is_invariant: false,
+            ..Manner::default()
         };
         self.rows(at.mask, false, leaves.len(), |run, lane, cells| {
             let place = locate(run, lane)?;
@@ -406,24 +403,6 @@ impl<'a> Run<'a, '_> {
             self.write(lane, to.place(byte), 1, cell, Manner::default());
         }
         Ok(())
-    }
-}
-
-/// The load that gives a value, and which of its elements the value is.
-fn loaded_element<'f>(
-    module: &Module,
-    function: &'f Function,
-    value: Value,
-) -> Option<(&'f Instruction, usize)> {
-    let Value::Instruction(id) = value else { return None };
-    let instruction = &function.instructions[id];
-    match (instruction.operation, function.operands(instruction)) {
-        (Operation::Load(_), _) => Some((instruction, 0)),
-        (Operation::ExtractElement, &[vector, index]) => Some((
-            loaded_element(module, function, vector)?.0,
-            module.constant_bits(index)? as usize,
-        )),
-        _ => None,
     }
 }
 

@@ -3,9 +3,11 @@
 use smallvec::SmallVec;
 
 use super::access::Manner;
-use super::cell::{Cell, Column, Columns, all_uniform, repack};
+use super::cell::Cell;
+use super::column::{Column, Columns, all_uniform};
 use super::control::At;
 use super::pointers::Pointer;
+use super::races::Promise;
 use super::{Run, Stop};
 use crate::ir::{BufferFormat, BufferIntrinsic, BufferOperation, TypeId};
 use crate::semantics::ir::{Leaf, Shape};
@@ -105,7 +107,7 @@ impl<'a> Run<'a, '_> {
             }
             Ok(())
         })?;
-        let mut columns = repack(at.mask, &columns, &pieces, leaves);
+        let mut columns = self.repack(at.mask, &columns, &pieces, leaves);
         columns.extend(status);
         Ok(columns)
     }
@@ -117,8 +119,12 @@ impl<'a> Run<'a, '_> {
         manner: Manner,
     ) -> Result<Columns, Stop> {
         let pieces = self.dwords(at.operand_types[0]);
-        let data =
-            repack(at.mask, &self.frozen(at, 0), &self.shape(at.operand_types[0]).leaves, &pieces);
+        let data = self.repack(
+            at.mask,
+            &self.frozen(at, 0),
+            &self.shape(at.operand_types[0]).leaves,
+            &pieces,
+        );
         self.rows(at.mask, false, 0, |run, lane, _| {
             let pointer = run.buffer_pointer(at, buffer, lane)?;
             for (column, piece) in data.iter().zip(&pieces) {
@@ -127,7 +133,7 @@ impl<'a> Run<'a, '_> {
                     pointer.place(piece.offset / 8),
                     piece.width / 8,
                     column.get(lane),
-                    manner,
+                    Manner { origin: column.origin, ..manner },
                 );
             }
             Ok(())
@@ -160,7 +166,7 @@ impl<'a> Run<'a, '_> {
 
     pub(super) fn scalar_buffer_load(&mut self, at: &At) -> Result<Columns, Stop> {
         let pieces = self.dwords(at.ty);
-        let manner = Manner { is_invariant: true, ..Manner::default() };
+        let manner = Manner { promise: Promise::Invariant, ..Manner::default() };
         let is_uniform = self.may_share(manner) && all_uniform(at.operands.iter().flatten());
         let columns = self.rows(at.mask, is_uniform, pieces.len(), |run, lane, cells| {
             // Only the vector unit heeds the low bits of the address, and swizzling.
@@ -185,7 +191,7 @@ impl<'a> Run<'a, '_> {
             }
             Ok(())
         })?;
-        Ok(repack(at.mask, &columns, &pieces, &self.shape(at.ty).leaves))
+        Ok(self.repack(at.mask, &columns, &pieces, &self.shape(at.ty).leaves))
     }
 }
 

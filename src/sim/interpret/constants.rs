@@ -1,6 +1,7 @@
 //! The values of constants.
 
-use super::cell::{Cell, Column, Columns, ones};
+use super::cell::{Cell, ones};
+use super::column::{Column, Columns};
 use super::control::At;
 use super::plan::Reach;
 use super::{Run, Stop};

@@ -1,10 +1,12 @@
 //! Waves, calls and control flow. Lanes that part meet again as early as they can.
 
 use std::collections::BTreeMap;
+use std::mem::take;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use super::cell::{Cell, Column, Columns};
+use super::cell::Cell;
+use super::column::{Column, Columns, all_uniform};
 use super::plan::{self, Plan, Reach};
 use super::{Run, Stop};
 use crate::abi::Convention;
@@ -17,6 +19,9 @@ use crate::sim::world::lanes::{self, LANES};
 
 const CALL_DEPTH: usize = 64;
 
+/// A block, and the lanes that go to it.
+pub(super) type Edge = (BlockId, u64);
+
 /// A value, and the lanes for which it has been computed.
 #[derive(Clone, Default)]
 struct Slot {
@@ -24,24 +29,13 @@ struct Slot {
     lanes: u64,
 }
 
-impl Slot {
-    /// Keeps the value of the lanes outside `mask`.
-    fn update(&mut self, mask: u64, mut columns: Columns) {
-        if self.lanes & !mask != 0 {
-            columns =
-                columns.iter().zip(&self.columns).map(|(new, old)| new.over(mask, old)).collect();
-        }
-        *self = Self { columns, lanes: self.lanes | mask };
-    }
-}
-
-struct Frame<'a> {
+pub(super) struct Frame<'a> {
     function: &'a Function,
-    plan: &'a Plan,
+    pub plan: &'a Plan,
     parameters: Vec<Columns>,
     values: Vec<Slot>,
     /// The lanes that wait for each turn.
-    waiting: BTreeMap<u32, (BlockId, u64)>,
+    waiting: BTreeMap<u32, Edge>,
     /// The block that each lane ran last.
     previous: [BlockId; LANES],
     block: BlockId,
@@ -116,9 +110,10 @@ impl<'a> Run<'a, '_> {
                 function.convention == Convention::Pixel && plan::needs_helpers(function);
             let running = if has_helpers { lanes::whole_quads(live) } else { live };
             self.wave = Wave { index, live, running, launched: live, ..Wave::default() };
-            let arguments = self.arguments()?;
+            let mut arguments = self.arguments()?;
+            self.record_arguments(&mut arguments);
             self.enter(self.interpreter.function, arguments, running)?;
-            waves.push(std::mem::take(&mut self.wave));
+            waves.push(take(&mut self.wave));
         }
         while waves.iter().any(|wave| !wave.frames.is_empty()) {
             for wave in &mut waves {
@@ -210,6 +205,10 @@ impl<'a> Run<'a, '_> {
         self.wave.frames.last_mut().expect("a running wave has a frame")
     }
 
+    pub(super) fn running_frame(&self) -> &Frame<'a> {
+        self.wave.frames.last().expect("a running wave has a frame")
+    }
+
     fn until_barrier(&mut self) -> Result<(), Stop> {
         while let Some(frame) = self.wave.frames.last_mut() {
             frame.mask &= self.wave.running;
@@ -250,10 +249,10 @@ impl<'a> Run<'a, '_> {
         let mut result = Slot::default();
         for (block, value) in function.incoming(phi) {
             let previous = &self.frame().previous;
-            let came = lanes::active(mask).filter(|&lane| previous[lane] == block);
-            let came = came.fold(0, |set, lane| set | 1 << lane);
+            let came = lanes::among(mask, |lane| previous[lane] == block);
             if came != 0 {
-                result.update(came, self.value(value)?);
+                let columns = self.value(value)?;
+                result = self.updated(result, came, columns);
                 mask &= !came;
             }
         }
@@ -278,11 +277,9 @@ impl<'a> Run<'a, '_> {
             self.observed.divergent[id] |= columns.iter().any(differs);
         }
         let frame = self.frame();
-        if frame.plan.escapes[id] {
-            frame.values[id].update(mask, columns);
-        } else {
-            frame.values[id] = Slot { columns, lanes: mask };
-        }
+        let old =
+            if frame.plan.escapes[id] { take(&mut frame.values[id]) } else { Slot::default() };
+        self.frame().values[id] = self.updated(old, mask, columns);
     }
 
     /// The fast-math flags that hold for an instruction of the running function.
@@ -318,7 +315,9 @@ impl<'a> Run<'a, '_> {
             Operation::Call(callee) => self.enter(callee, at.operands.into_vec(), mask)?,
             operation if operation.is_terminator() => self.terminate(instruction, at)?,
             _ => {
-                let mut columns = self.execute(&at, mask)?;
+                let first_event = self.tape.events.len();
+                let mut columns =
+                    self.execute(&at, mask).inspect_err(|_| self.record_failure(&at))?;
                 self.restrict(
                     at.ty,
                     at.mask,
@@ -326,6 +325,7 @@ impl<'a> Run<'a, '_> {
                     &self.module.ranges(function, instruction),
                     0,
                 );
+                self.record_rest(&at, first_event, &mut columns);
                 self.define(id, at.mask, columns);
             }
         }
@@ -337,12 +337,36 @@ impl<'a> Run<'a, '_> {
         let (from, targets) = (frame.block, frame.function.blocks_of(instruction));
         frame.mask = 0;
         if at.operation == Operation::Return {
-            frame.result.update(at.mask, at.operands.pop().unwrap_or_default());
+            let earlier = take(&mut frame.result);
+            if self.wave.frames.len() == 1 {
+                self.record_effects(&at);
+            }
+            let columns = at.operands.pop().unwrap_or_default();
+            self.frame().result = self.updated(earlier, at.mask, columns);
             return Ok(());
         }
-        let mut edges: SmallVec<[(BlockId, u64); 2]> = SmallVec::new();
+        let edges = self.edges(&at, targets).inspect_err(|_| self.record_failure(&at))?;
+        if at.operation != Operation::Jump {
+            self.record_decisions(&at, (self.wave.frames.len() == 1).then_some(from), &edges);
+        }
+        let frame = self.frame();
+        lanes::active(at.mask).for_each(|lane| frame.previous[lane] = from);
+        for (to, mask) in edges {
+            frame.waiting.entry(frame.plan.turn(from, to)).or_insert((to, 0)).1 |= mask;
+        }
+        Ok(())
+    }
+
+    /// Where a terminator sends its lanes.
+    fn edges(&mut self, at: &At, targets: &[BlockId]) -> Result<SmallVec<[Edge; 2]>, Stop> {
+        if all_uniform(at.operands.iter().flatten())
+            && let Ok(index) = successor(at, 0)
+        {
+            return Ok(smallvec![(targets[index], at.mask)]);
+        }
+        let mut edges: SmallVec<[Edge; 2]> = SmallVec::new();
         for lane in lanes::active(at.mask) {
-            match successor(&at, lane) {
+            match successor(at, lane) {
                 Ok(index) => match edges.iter_mut().find(|edge| edge.0 == targets[index]) {
                     Some(edge) => edge.1 |= 1 << lane,
                     None => edges.push((targets[index], 1 << lane)),
@@ -353,13 +377,17 @@ impl<'a> Run<'a, '_> {
                     self.wave.lost |= 1 << lane;
                 }
             }
-            self.frame().previous[lane] = from;
         }
-        let frame = self.frame();
-        for (to, mask) in edges {
-            frame.waiting.entry(frame.plan.turn(from, to)).or_insert((to, 0)).1 |= mask;
+        Ok(edges)
+    }
+
+    /// Gives a slot new columns in the lanes of `mask`, and keeps the others.
+    fn updated(&mut self, slot: Slot, mask: u64, mut columns: Columns) -> Slot {
+        if slot.lanes & !mask != 0 {
+            let pairs = columns.iter().zip(&slot.columns);
+            columns = pairs.map(|(new, old)| self.merge(mask, new, old)).collect();
         }
-        Ok(())
+        Slot { columns, lanes: slot.lanes | mask }
     }
 
     /// Ends the call whose lanes have all returned or died.

@@ -3,7 +3,8 @@
 use smallvec::smallvec;
 
 use super::access::Manner;
-use super::cell::{Cell, Column, Columns, repack};
+use super::cell::Cell;
+use super::column::{Column, Columns};
 use super::control::At;
 use super::{Run, Stop};
 use crate::ir::{DataShareIntrinsic, Intrinsic, LaunchInput, TypeId};
@@ -119,14 +120,15 @@ impl Run<'_, '_> {
                 && at.immediate(1) >> (bits_each * index) & ((1 << bits_each) - 1) != 0;
             is_enabled.then(|| {
                 let leaves = &self.shape(at.operand_types[2 + index]).leaves;
-                repack(at.mask, &self.frozen(at, 2 + index), leaves, &dword).remove(0)
+                self.repack(at.mask, &self.frozen(at, 2 + index), leaves, &dword).remove(0)
             })
         };
+        let values = std::array::from_fn(value);
         let export = Export {
             wave: self.wave.index,
             lanes: at.mask & self.wave.live,
             target: at.immediate(0) as u8,
-            values: std::array::from_fn(value),
+            values,
             compressed,
             done: at.immediate(2 + count) != 0,
             valid_mask: at.immediate(3 + count) != 0,

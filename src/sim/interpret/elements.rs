@@ -4,17 +4,19 @@ use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::batch::Batch;
-use super::cell::{Cell, Column, Columns, all_uniform, ones, repack};
+use super::cell::{Cell, ones};
+use super::column::{Column, Columns, all_uniform};
 use super::control::At;
 use super::inexact::{Latitude, Product};
 use super::scalar::{self, Scalar};
+use super::tape::Kind;
 use super::{Run, Stop};
 use crate::ir::{
     ArithmeticIntrinsic, BinaryOperation, Cast, Flags, FloatIntrinsic, Function, Instruction,
     IntegerIntrinsic, Intrinsic, Module, Operation, Reduction, TypeId, Value,
 };
 use crate::semantics::ir::{Shape, Step, widen};
-use crate::semantics::{Bits, Domain, Float, Machine};
+use crate::semantics::{Bits, Domain, Float};
 use crate::sim::world::lanes::{self, LANES};
 
 const TOO_WIDE: Stop = Stop::Unsupported("arithmetic on more than 128 bits");
@@ -39,8 +41,18 @@ impl<'a> Run<'a, '_> {
         for element in 0..at.operands[0].len() {
             let columns: SmallVec<[_; 4]> =
                 at.operands.iter().map(|all| &all[element % all.len()]).collect();
-            let [first, second] = self.apply(at.mask, &scalar, &columns, (&products, element))?;
-            firsts.extend(first);
+            let (mut first, second) =
+                self.apply(at.mask, &scalar, &columns, (&products, element))?;
+            self.record(&mut first, scalar.step.width, || {
+                // Inputs that made two pointers equal might break a promise of `noalias`.
+                types.address_space(operands[0]).is_none().then_some(())?;
+                let widths = scalar.operands.iter().map(|operand| operand.0);
+                let operands = columns.iter().copied().cloned().zip(widths).collect();
+                Some((Kind::Step(scalar.step, at.site(element)?), operands))
+            });
+            let assumed =
+                self.choices.assumptions.iter().find(|it| Some(it.site) == at.site(element));
+            firsts.push(assumed.map_or(first, |it| Column::uniform(Cell::exact(it.bits))));
             seconds.extend(second);
         }
         firsts.extend(seconds);
@@ -66,9 +78,9 @@ impl<'a> Run<'a, '_> {
             step,
             operands,
             second_width: second.map(|ty| types.bits(types.scalar(ty))),
-            machine: Machine { target: interface.target, mode: interface.float_mode },
+            machine: self.interpreter.machine(),
             denormals: [interface.settings.denormals32, interface.settings.denormals16_64],
-            latitude: self.latitude(at),
+            latitude: step.result.map(|_| self.latitude(at)).unwrap_or_default(),
         })
     }
 
@@ -92,7 +104,7 @@ impl<'a> Run<'a, '_> {
             fuses_root: inputs
                 .any(|input| is_root(input.operation) && shares(Flags::CONTRACT, input)),
             reorders: at.flags.contains(Flags::REASSOC)
-                && self.reordered_sites().contains(&instruction.span.start),
+                && self.reordered_sites(function).contains(&instruction.span.start),
         }
     }
 
@@ -106,18 +118,16 @@ impl<'a> Run<'a, '_> {
     }
 
     /// Every link of a chain with `reassoc`. The first counts too: it may round a digit away.
-    fn reordered_sites(&self) -> &FxHashSet<u32> {
+    fn reordered_sites(&self, function: &'a Function) -> &'a FxHashSet<u32> {
         let may_reorder = |instruction: &Instruction| {
             self.flags_of(instruction).contains(Flags::REASSOC)
                 && is_reorderable(instruction.operation)
         };
-        self.interpreter.reordered_sites.get_or_init(|| {
+        self.running_frame().plan.reordered_sites.get_or_init(|| {
             let mut sites = FxHashSet::default();
-            for function in &self.module.functions {
-                for user in function.instructions.iter().filter(|user| may_reorder(user)) {
-                    for input in self.inputs(function, user).filter(|input| may_reorder(input)) {
-                        sites.extend([user.span.start, input.span.start]);
-                    }
+            for user in function.instructions.iter().filter(|user| may_reorder(user)) {
+                for input in self.inputs(function, user).filter(|input| may_reorder(input)) {
+                    sites.extend([user.span.start, input.span.start]);
                 }
             }
             sites
@@ -154,20 +164,18 @@ impl<'a> Run<'a, '_> {
         scalar: &Scalar,
         operands: &[&Column],
         (fusable, element): (&[Fusable], usize),
-    ) -> Result<[Option<Column>; 2], Stop> {
+    ) -> Result<(Column, Option<Column>), Stop> {
         let factors = fusable.iter().flat_map(|product| &product.factors).map(|all| &all[element]);
         let is_uniform = all_uniform(operands.iter().copied().chain(factors));
         let (live, mut undefined) = (self.wave.live, false);
-        let mut seconds = scalar.second_width.map(|_| [Cell::POISON; LANES]);
+        let mut seconds = scalar.second_width.map(|_| vec![Cell::POISON; LANES]);
         // A live lane is sure to have been computed by the machine.
         let asked = if is_uniform && mask & live != 0 { mask & live } else { mask };
         let batch = (!is_uniform && fusable.is_empty())
-            .then(|| Batch::of(scalar, operands, mask))
+            .then(|| Batch::of(scalar, operands, mask, &self.choices.guide))
             .flatten();
-        let first = Column::build(asked, is_uniform, |lane| {
-            if let Some(cell) = batch.as_ref().and_then(|batch| batch.get(lane)) {
-                return cell;
-            }
+        let by_itself = |lane: usize| {
+            self.observed.lane_steps += 1;
             let mut cells = [Cell::POISON; 4];
             cells.iter_mut().zip(operands).for_each(|(cell, column)| *cell = column.get(lane));
             let product = |one: &Fusable| {
@@ -184,11 +192,17 @@ impl<'a> Run<'a, '_> {
                 seconds[lane] = second;
             }
             first
-        });
+        };
+        let first = match &batch {
+            Some(batch) => {
+                Column::from_words(batch.values.values(), batch.settled, mask, by_itself)
+            }
+            None => Column::build(asked, is_uniform, by_itself),
+        };
         if undefined {
             return Err(Stop::Undefined("a division is by zero or overflows"));
         }
-        Ok([Some(first), seconds.map(|cells| Column::build(asked, is_uniform, |lane| cells[lane]))])
+        Ok((first, seconds.map(|cells| Column::build(asked, is_uniform, |lane| cells[lane]))))
     }
 
     fn apply_once(
@@ -197,8 +211,7 @@ impl<'a> Run<'a, '_> {
         scalar: &Scalar,
         operands: &[&Column],
     ) -> Result<Column, Stop> {
-        let [first, _] = self.apply(mask, scalar, operands, (&[], 0))?;
-        first.ok_or(TOO_WIDE)
+        Ok(self.apply(mask, scalar, operands, (&[], 0))?.0)
     }
 
     pub(super) fn target_arithmetic(
@@ -217,7 +230,7 @@ impl<'a> Run<'a, '_> {
                 let whole: Vec<_> = Shape::pieces(32, 32, 0, TypeId::I32).collect();
                 let halves = &self.shape(at.operand_types[0]).leaves;
                 let [a, b] =
-                    [0, 1].map(|index| repack(at.mask, &at.operands[index], halves, &whole));
+                    [0, 1].map(|index| self.repack(at.mask, &at.operands[index], halves, &whole));
                 let types = [TypeId::I32, TypeId::I32, at.ty, TypeId::I1];
                 let scalar = self.scalar_of(at, at.operation, &types, at.ty)?;
                 Ok(smallvec![self.apply_once(

@@ -61,6 +61,12 @@ impl<'a> Guide<'a> {
         }
     }
 
+    /// Which of an instruction's first two ways is taken in every lane; none if the lanes may differ.
+    pub(super) fn habitual_way(&self, site: u32) -> Option<usize> {
+        let votes = self.habits.0.get(&site).copied().unwrap_or_default();
+        self.computed.is_none().then_some(usize::from(votes[1] > votes[0]))
+    }
+
     pub(super) fn for_item<'g>(
         &'g mut self,
         item: usize,

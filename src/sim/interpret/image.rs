@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::access::Manner;
-use super::cell::{Cell, Column, Columns};
+use super::cell::Cell;
+use super::column::{Column, Columns};
 use super::control::At;
 use super::scalar::Fields;
 use super::{Run, Stop};

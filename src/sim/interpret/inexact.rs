@@ -49,7 +49,8 @@ pub(super) struct Permitted {
     pub bounds: Option<(f64, f64)>,
 }
 
-pub(super) fn number(bits: u64, format: FloatType) -> f64 {
+/// The value of a float.
+pub fn number(bits: u64, format: FloatType) -> f64 {
     widen(Bits::new(format.bits(), bits), Some(format)).f64()
 }
 

@@ -5,7 +5,8 @@
 
 use smallvec::smallvec;
 
-use super::cell::{Cell, Column, Columns, ones};
+use super::cell::{Cell, ones};
+use super::column::{Column, Columns};
 use super::control::At;
 use super::plan::Reach;
 use super::{Run, Stop};

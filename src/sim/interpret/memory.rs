@@ -32,10 +32,8 @@ pub struct Memory {
 
 /// Allocas and LDS variables begin undefined. All else holds what the world gives it.
 #[inline]
-fn first_shadow((space, address): Place) -> Shadow {
-    let is_object = matches!(space, Space::Private | Space::Local | Space::Gds)
-        && objects::is_in_zone(address as u32);
-    Shadow { open: if is_object { u128::MAX } else { 0 }, poison: 0 }
+fn first_shadow(place: Place) -> Shadow {
+    Shadow { open: if objects::is_object(place) { u128::MAX } else { 0 }, poison: 0 }
 }
 
 /// For the one or two lines of an access: its address, the access's first bit in the line, and

@@ -8,6 +8,7 @@ mod access;
 mod batch;
 mod buffer;
 mod cell;
+mod column;
 mod constants;
 mod control;
 mod effects;
@@ -21,29 +22,33 @@ mod objects;
 mod plan;
 mod pointers;
 mod races;
+mod recording;
 mod scalar;
 mod structure;
+pub mod tape;
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashSet;
-
-pub use cell::{Cell, Column, ones};
+pub use cell::{Cell, ones, shifted};
+pub use column::Column;
 pub use effects::{Export, Message};
 pub use guide::{Guide, Habits};
-pub use inexact::nearest;
+pub use inexact::{nearest, number};
 pub use memory::Memory;
 pub use races::Races;
 pub use scalar::Fields;
 
-use self::cell::Columns;
+use self::column::Columns;
 use self::control::Wave;
 use self::objects::Objects;
 use self::plan::Plan;
+use self::recording::Read;
+use self::tape::{Site, Tape};
 use super::world::World;
 use super::world::dispatch::Grid;
 use crate::abi::Interface;
 use crate::ir::{Flags, Function, FunctionId, Module, TypeId};
+use crate::semantics::Machine;
 use crate::semantics::ir::Shape;
 
 /// What `--fast-math` grants.
@@ -87,7 +92,6 @@ pub struct Interpreter<'a> {
     addresses: Vec<Option<u64>>,
     plans: Vec<OnceCell<Plan>>,
     shapes: Vec<OnceCell<Shape>>,
-    reordered_sites: OnceCell<FxHashSet<u32>>,
 }
 
 /// How to settle, in one run, what the IR leaves to the compiler.
@@ -97,6 +101,17 @@ pub struct Choices<'a> {
     pub races: Option<&'a mut Races>,
     /// Puts allocas and LDS variables at other addresses.
     pub moves_objects: bool,
+    /// Takes a record of the run.
+    pub tape: Tape,
+    pub assumptions: &'a [Assumption],
+}
+
+/// A value that an operation gives whatever its operands are. It shows what lies behind a test
+/// that has not been passed, but the run is no longer one of the IR.
+#[derive(Clone, Copy, Debug)]
+pub struct Assumption {
+    pub site: Site,
+    pub bits: u128,
 }
 
 /// What a run did.
@@ -118,18 +133,17 @@ pub struct Observed {
     #[cfg(test)]
     pub divergent: Vec<bool>,
     pub steps: u64,
+    /// How often a lane was computed, or accessed memory, by itself.
+    lane_steps: u64,
     /// Another attempt of the guide may give other results.
     pub had_choice: bool,
-    /// In order, the writes to memory that would have made a loaded value compare equal.
-    pub near_misses: Vec<Patch>,
 }
 
-/// A value for some bytes of global memory.
-#[derive(Clone, Copy, Debug)]
-pub struct Patch {
-    pub address: u64,
-    pub bytes: usize,
-    pub value: u128,
+impl Observed {
+    /// What the run cost, counted in instructions whose lanes are computed together.
+    pub fn work(&self) -> u64 {
+        self.steps + self.lane_steps / 8
+    }
 }
 
 /// The state of one run.
@@ -144,6 +158,9 @@ struct Run<'a, 'c> {
     /// The wave that is running.
     wave: Wave<'a>,
     observed: Observed,
+    tape: Tape,
+    /// Those of the running instruction.
+    reads: Vec<Read>,
 }
 
 /// How a run ended, with what it did until then.
@@ -151,6 +168,7 @@ pub struct Ending {
     pub stop: Option<Stop>,
     pub observed: Observed,
     pub memory: Memory,
+    pub tape: Tape,
 }
 
 impl<'a> Interpreter<'a> {
@@ -170,11 +188,10 @@ impl<'a> Interpreter<'a> {
             addresses: module.globals.iter().map(|global| address(&global.name)).collect(),
             plans: module.functions.iter().map(|_| OnceCell::new()).collect(),
             shapes: vec![OnceCell::new(); module.types.count()],
-            reordered_sites: OnceCell::new(),
         }
     }
 
-    pub fn run(&self, launch: &Launch, world: World, choices: Choices) -> Ending {
+    pub fn run(&self, launch: &Launch, world: World, mut choices: Choices) -> Ending {
         let function = self.function();
         let waves = launch.exec.len();
         let scalars = self.shape(function.result).leaves.len();
@@ -192,6 +209,8 @@ impl<'a> Interpreter<'a> {
             module: self.module,
             launch,
             objects: Objects::new(choices.moves_objects, self.module.globals.len()),
+            tape: std::mem::take(&mut choices.tape),
+            reads: Vec::new(),
             choices,
             memory: Memory::new(world),
             constants: vec![None; self.module.constants.count()],
@@ -200,7 +219,12 @@ impl<'a> Interpreter<'a> {
         };
         let stop = run.group().err();
         run.observed.had_choice = run.choices.guide.had_choice;
-        Ending { stop, observed: run.observed, memory: run.memory }
+        Ending { stop, observed: run.observed, memory: run.memory, tape: run.tape }
+    }
+
+    /// What the meanings of the function's operations depend on.
+    pub fn machine(&self) -> Machine {
+        Machine { target: self.interface.target, mode: self.interface.float_mode }
     }
 
     fn function(&self) -> &'a Function {

@@ -1,7 +1,9 @@
 //! Allocas and variables. They lie far apart, so that an address shows which one it belongs to.
 
-use super::cell::{Cell, Column, repack};
+use super::cell::Cell;
+use super::column::Column;
 use super::control::At;
+use super::memory::Place;
 use super::{Run, Stop};
 use crate::abi::absolute_address;
 use crate::ir::{AddressSpace, ConstantId, ConstantKind, GlobalId, Linkage, Parameter, TypeId};
@@ -19,6 +21,12 @@ const DYNAMIC_BYTES: u64 = 0x4000;
 
 pub(super) fn is_in_zone(offset: u32) -> bool {
     (ZONE..=i32::MAX as u32).contains(&offset)
+}
+
+/// Whether a place belongs to an alloca, or to a variable in LDS or GDS.
+#[inline]
+pub(super) fn is_object((space, address): Place) -> bool {
+    matches!(space, Space::Private | Space::Local | Space::Gds) && is_in_zone(address as u32)
 }
 
 /// The variables that a run has used so far.
@@ -59,7 +67,9 @@ impl Run<'_, '_> {
     /// Whether an access among the object's sections stays within one variable.
     pub(super) fn is_within_variable(&self, address: u64, bytes: u64) -> bool {
         let mut variables = self.objects.variables.iter().flatten();
-        variables.any(|&(start, size)| address >= start && address - start + bytes <= size)
+        variables.any(|&(start, size)| {
+            address >= start && (address - start).saturating_add(bytes) <= size
+        })
     }
 
     pub(super) fn alloca(&mut self, at: &At, ty: TypeId, alignment: u32) -> Result<Column, Stop> {
@@ -153,7 +163,8 @@ impl Run<'_, '_> {
             }
             _ => {
                 let shape = self.shape(constant.ty);
-                let columns = repack(1, &self.constant(id)?, &shape.leaves, &shape.stored);
+                let leaves = self.constant(id)?;
+                let columns = self.repack(1, &leaves, &shape.leaves, &shape.stored);
                 for (column, leaf) in columns.iter().zip(&shape.stored) {
                     let place = (Space::Global, address + leaf.offset / 8);
                     self.memory.write(place, leaf.width.div_ceil(8), column.get(0));

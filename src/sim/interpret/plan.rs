@@ -1,5 +1,9 @@
 //! What the interpreter works out about a function before it runs it.
 
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+
 use crate::graph::Loops;
 use crate::index::BlockId;
 use crate::ir::{
@@ -30,6 +34,8 @@ pub(super) struct Plan {
     pub reach: Vec<Reach>,
     /// The fast-math flags that attributes give to every instruction.
     pub flags: Flags,
+    /// The links of the chains that may be reordered.
+    pub reordered_sites: OnceCell<FxHashSet<u32>>,
 }
 
 impl Plan {
@@ -46,6 +52,7 @@ impl Plan {
             escapes,
             reach: reach(function),
             flags: flags(function),
+            reordered_sites: OnceCell::new(),
         }
     }
 

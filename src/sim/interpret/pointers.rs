@@ -2,7 +2,8 @@
 
 use smallvec::smallvec;
 
-use super::cell::{Cell, Column, Columns, all_uniform, ones};
+use super::cell::{Cell, ones};
+use super::column::{Column, Columns, all_uniform};
 use super::control::At;
 use super::memory::Place;
 use super::{Run, Stop, objects};

@@ -19,8 +19,18 @@ pub(super) struct Touch {
     pub is_vague: bool,
     /// For an atomic access: the lanes that make it together, one after the other.
     pub together: Option<u64>,
-    /// The IR promises that nothing writes the byte.
-    pub is_invariant: bool,
+    pub promise: Promise,
+}
+
+/// What the IR says of the bytes that a load reads.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Promise {
+    #[default]
+    None,
+    /// Nothing has written them yet. A later store may.
+    Unwritten,
+    /// Nothing ever writes them.
+    Invariant,
 }
 
 impl Touch {
@@ -82,7 +92,7 @@ impl Races {
         self.raced.len() + self.contested.len()
     }
 
-    /// Whether a byte was written that the IR says is constant.
+    /// Whether a byte was written that the IR says is constant, or not yet written.
     pub fn breaks_invariance(&self) -> bool {
         self.breaks_invariance
     }
@@ -111,7 +121,8 @@ impl Races {
         if is_write {
             history.writes.add(touch);
         }
-        history.is_invariant |= touch.is_invariant;
+        self.breaks_invariance |= touch.promise == Promise::Unwritten && history.is_written;
+        history.is_invariant |= touch.promise == Promise::Invariant;
         history.is_written |= is_write;
         self.breaks_invariance |= history.is_invariant && history.is_written;
         touch.reads && self.raced.contains(&key) || is_write && self.contested.contains(&key)

@@ -2,8 +2,10 @@
 
 use smallvec::smallvec;
 
-use super::cell::{Cell, Column, Columns, all_uniform, repack};
+use super::cell::{Cell, ones, shifted};
+use super::column::{Column, Columns, all_uniform};
 use super::control::At;
+use super::tape::Kind;
 use super::{Run, Stop};
 use crate::ir::{Cast, Intrinsic, Operation, TypeId};
 use crate::semantics::ir::Leaf;
@@ -23,12 +25,7 @@ impl<'a> Run<'a, '_> {
         match at.operation {
             Cast(self::Cast::AddrSpaceCast) => self.address_space_cast(at),
             Cast(cast) if self.moves_bits(cast, at) => Ok(self.reinterpret(cast, at)),
-            Binary(_) | FNeg | Cast(_) | FCmp(_) => self.elementwise(at),
-            ICmp(_) => {
-                let near_miss = self.near_miss(at);
-                self.observed.near_misses.extend(near_miss);
-                self.elementwise(at)
-            }
+            Binary(_) | FNeg | Cast(_) | ICmp(_) | FCmp(_) => self.elementwise(at),
             Select => Ok(self.select(at)),
             Freeze => Ok(self.frozen(at, 0)),
             ExtractElement => Ok(self.extract_element(at)),
@@ -79,8 +76,10 @@ impl<'a> Run<'a, '_> {
     /// An operand with any value in place of poison.
     pub(super) fn frozen(&self, at: &At, operand: usize) -> Columns {
         let leaves = &self.shape(at.operand_types[operand]).leaves;
-        let freeze =
-            |(column, leaf): (&Column, &Leaf)| column.map(at.mask, |it| it.frozen(leaf.width));
+        let freeze = |(column, leaf): (&Column, &Leaf)| match at.mask & !column.word_lanes() {
+            0 => column.clone(),
+            _ => column.map(at.mask, |it| it.frozen(leaf.width)),
+        };
         at.operands[operand].iter().zip(leaves).map(freeze).collect()
     }
 
@@ -93,9 +92,9 @@ impl<'a> Run<'a, '_> {
                 && (is_wide(at.ty) || is_wide(at.operand_types[0]))
     }
 
-    fn reinterpret(&self, cast: Cast, at: &At) -> Columns {
+    fn reinterpret(&mut self, cast: Cast, at: &At) -> Columns {
         let (from, to) = (&self.shape(at.operand_types[0]).leaves, &self.shape(at.ty).leaves);
-        let columns = repack(at.mask, &at.operands[0], from, to);
+        let columns = self.repack(at.mask, &at.operands[0], from, to);
         if cast == Cast::Bitcast {
             return columns;
         }
@@ -110,21 +109,49 @@ impl<'a> Run<'a, '_> {
         columns.iter().zip(to).map(extend).collect()
     }
 
-    fn select(&self, at: &At) -> Columns {
-        let [conditions, if_true, if_false] = &at.operands[..] else { return Columns::new() };
-        let each = (if_true.len() / conditions.len()).max(1);
-        let leaf = |(index, (if_true, if_false)): (usize, (&Column, &Column))| {
-            let condition = &conditions[index / each];
-            Column::build(at.mask, all_uniform([condition, if_true, if_false]), |lane| {
-                match condition.get(lane) {
-                    Cell { bits: 0, open: 0 } => if_false.get(lane),
-                    Cell { open: 0, .. } => if_true.get(lane),
-                    Cell::POISON => Cell::POISON,
-                    _ => if_true.get(lane).or(if_false.get(lane)),
-                }
-            })
+    /// The same bits divided into other leaves. Poison spreads to each leaf that it touches, and
+    /// bits that no source has are open.
+    pub(super) fn repack(
+        &mut self,
+        mask: u64,
+        columns: &[Column],
+        from: &[Leaf],
+        to: &[Leaf],
+    ) -> Columns {
+        let leaf = |target: &Leaf| {
+            let first = from.partition_point(|source| source.end() <= target.offset);
+            let last = from.partition_point(|source| source.offset < target.end());
+            let (sources, columns) = (&from[first..last], &columns[first..last]);
+            if matches!(sources, [one] if (one.offset, one.width) == (target.offset, target.width))
+            {
+                return columns[0].clone();
+            }
+            let mut packed = Column::build(mask, all_uniform(columns), |lane| {
+                gather(target, sources.iter().zip(columns.iter().map(|one| one.get(lane))))
+            });
+            self.record(&mut packed, target.width, || {
+                let shifts = sources.iter().map(|source| shift(source, target)).collect();
+                let widths = sources.iter().map(|source| source.width);
+                Some((Kind::Pack(shifts), columns.iter().cloned().zip(widths).collect()))
+            });
+            packed
         };
-        let columns = if_true.iter().zip(if_false).enumerate().map(leaf).collect();
+        to.iter().map(leaf).collect()
+    }
+
+    fn select(&mut self, at: &At) -> Columns {
+        let [conditions, if_true, if_false] = &at.operands[..] else { return Columns::new() };
+        let (each, leaves) = ((if_true.len() / conditions.len()).max(1), &self.shape(at.ty).leaves);
+        let leaf = |(index, &Leaf { width, .. }): (usize, &Leaf)| {
+            let operands = [&conditions[index / each], &if_true[index], &if_false[index]];
+            let mut chosen = choose(at.mask, operands);
+            self.record(&mut chosen, width, || {
+                let operands = operands.into_iter().cloned().zip([1, width, width]).collect();
+                Some((Kind::Select(at.site(index)?), operands))
+            });
+            chosen
+        };
+        let columns = leaves.iter().enumerate().map(leaf).collect();
         self.with_fast_math(at.flags, at.ty, at.mask, columns)
     }
 
@@ -184,6 +211,42 @@ impl<'a> Run<'a, '_> {
         }
         start..start + count(ty)
     }
+}
+
+fn choose(mask: u64, operands @ [condition, if_true, if_false]: [&Column; 3]) -> Column {
+    let cell = |lane| match condition.get(lane) {
+        Cell { bits: 0, open: 0 } => if_false.get(lane),
+        Cell { open: 0, .. } => if_true.get(lane),
+        Cell::POISON => Cell::POISON,
+        _ => if_true.get(lane).or(if_false.get(lane)),
+    };
+    if all_uniform(operands) {
+        return Column::build(mask, true, cell);
+    }
+    let [tests, first, second] = operands.map(Column::words);
+    let words =
+        std::array::from_fn(|lane| if tests[lane] != 0 { first[lane] } else { second[lane] });
+    let word_lanes = condition.word_lanes() & if_true.word_lanes() & if_false.word_lanes();
+    Column::from_words(&words, word_lanes, mask, cell)
+}
+
+/// How far left a leaf lies of one that it overlaps.
+fn shift(source: &Leaf, target: &Leaf) -> i32 {
+    source.offset.wrapping_sub(target.offset) as i32
+}
+
+#[inline]
+fn gather<'l>(target: &Leaf, sources: impl Iterator<Item = (&'l Leaf, Cell)>) -> Cell {
+    let mut result = Cell::any(target.width);
+    for (source, cell) in sources {
+        if cell.is_poison() {
+            return cell;
+        }
+        let place = |bits: u128| shifted(bits, shift(source, target)) & ones(target.width);
+        result.bits |= place(cell.bits);
+        result.open = result.open & !place(ones(source.width)) | place(cell.open);
+    }
+    result
 }
 
 /// An index that is known and in range.

@@ -19,6 +19,8 @@ pub enum Palette {
     Aligned,
     /// Floats of either sign between 1/16 and 8, with full mantissas.
     Floats,
+    /// Floats between 0 and 1, as colours and coordinates are.
+    UnitFloats,
     /// Whole floats from -4 to 4, whose sums and products are exact in any order.
     WholeFloats,
     /// Pairs of halves like [`Self::Floats`].
@@ -82,6 +84,7 @@ fn pick(palette: Palette, random: u64, is_high: bool) -> u32 {
         Palette::Small => low % 8,
         Palette::Aligned => low % 16 * 16,
         Palette::Floats => moderate_float(low).to_bits(),
+        Palette::UnitFloats => (low as f32 / u32::MAX as f32).to_bits(),
         Palette::WholeFloats => whole_float(low).to_bits(),
         Palette::Halves => halves(moderate_float),
         Palette::WholeHalves => halves(whole_float),

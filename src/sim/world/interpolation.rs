@@ -60,6 +60,7 @@ impl Parameters {
     fn smooth(&self, at: Attribute, parameter: u32) -> f32 {
         let palette = match self.0.palette {
             Palette::WholeFloats | Palette::WholeHalves => Palette::WholeFloats,
+            Palette::UnitFloats => Palette::UnitFloats,
             _ => Palette::Floats,
         };
         let value = f32::from_bits(Content { palette, ..self.0 }.dword(self.key(at, parameter)));

@@ -23,6 +23,18 @@ pub const fn is_active(mask: u64, lane: usize) -> bool {
     mask >> lane & 1 == 1
 }
 
+/// The lanes of `mask` that pass a test.
+#[inline]
+pub fn among(mask: u64, holds: impl Fn(usize) -> bool) -> u64 {
+    active(mask).fold(0, |set, lane| set | u64::from(holds(lane)) << lane)
+}
+
+/// All lanes that pass a test. It has no branches.
+#[inline]
+pub fn all_where(holds: impl Fn(usize) -> bool) -> u64 {
+    (0..LANES).fold(0, |set, lane| set | u64::from(holds(lane)) << lane)
+}
+
 /// The lane that `v_readfirstlane_b32` reads.
 pub const fn first(exec: u64) -> usize {
     exec.trailing_zeros() as usize % LANES

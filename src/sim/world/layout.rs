@@ -34,6 +34,11 @@ pub const fn is_placed(address: u64) -> bool {
     address >> 41 == CODE >> 41
 }
 
+/// Whether an address lies among what the runtime provides: code, arguments, packets and scratch.
+pub const fn is_runtime(address: u64) -> bool {
+    is_placed(address) && address < BUFFERS - (1 << 32)
+}
+
 /// The address in [`Space::Private`] of an offset in a work-item's private memory.
 pub const fn private_address(item: usize, offset: u32) -> u64 {
     (item as u64) << 32 | offset as u64

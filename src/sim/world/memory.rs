@@ -102,6 +102,16 @@ impl Memory {
     }
 
     pub fn write(&mut self, address: u64, data: &[u8]) -> Result<(), OutOfBounds> {
+        self.put(address, data, true)
+    }
+
+    /// Changes what memory holds at first. The bytes do not count as written.
+    pub fn preset(&mut self, address: u64, data: &[u8]) -> Result<(), OutOfBounds> {
+        self.put(address, data, false)
+    }
+
+    #[inline]
+    fn put(&mut self, address: u64, data: &[u8], counts: bool) -> Result<(), OutOfBounds> {
         if let Some((index, range)) = self.mapped(address, data.len()) {
             self.regions[index].bytes[range].copy_from_slice(data);
             return Ok(());
@@ -109,7 +119,7 @@ impl Memory {
         let content = self.content.ok_or(OutOfBounds { address, bytes: data.len() })?;
         if data.len() > 1 && self.straddles_region(address, data.len()) {
             let mut bytes = (address..).zip(data.chunks(1));
-            return bytes.try_for_each(|(address, byte)| self.write(address, byte));
+            return bytes.try_for_each(|(address, byte)| self.put(address, byte, counts));
         }
         for (start, within, part) in split(address, data.len()) {
             let line = self.lines.entry(start).or_insert_with(|| {
@@ -117,7 +127,9 @@ impl Memory {
                 generate(content, &self.palettes, start, &mut bytes);
                 Line { bytes, written: 0 }
             });
-            line.written |= u64::MAX >> (LINE - within.len()) << within.start;
+            if counts {
+                line.written |= u64::MAX >> (LINE - within.len()) << within.start;
+            }
             line.bytes[within].copy_from_slice(&data[part]);
         }
         Ok(())
