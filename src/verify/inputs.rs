@@ -40,6 +40,7 @@ impl Inputs {
                     *own = value;
                 }
             }
+            Input::Attribute(which) => self.world.parameters.preset(which, value as u32),
             Input::Memory { space, address, bytes } => {
                 let data = &value.to_le_bytes()[..bytes as usize];
                 // Generated memory has every address.

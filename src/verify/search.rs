@@ -166,7 +166,7 @@ impl<'a> Search<'a> {
         let first = self.bench.interpret(&inputs, attempt);
         if first.stop == Some(Stop::StepLimit)
             && self.agreed == 0
-            && self.usual_steps < MOST.work / 16
+            && self.usual_steps < MOST.work / 64
         {
             self.usual_steps += self.usual_steps / 2;
         }

@@ -282,6 +282,19 @@ fn a_callee_may_be_reordered_by_its_own_attribute() {
 }
 
 #[test]
+fn a_flat_attribute_is_solved_for() {
+    let choice = |rare| {
+        format!(
+            "%flat = call float @llvm.amdgcn.interp.mov(i32 2, i32 1, i32 0, i32 %primitive)
+             %hit = fcmp oeq float %flat, 1234.5 %r = select i1 %hit, float %u, float 0.0
+             %s = fmul float %r, {rare} ret float %s"
+        )
+    };
+    let head = "define amdgpu_ps float @f(i32 inreg %primitive, float %u)";
+    expect("differs", head, &choice("2.0"), &choice("4.0"));
+}
+
+#[test]
 fn a_long_loop_gets_the_steps_that_it_needs() {
     let sum = |operation| {
         format!(

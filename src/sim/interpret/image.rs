@@ -7,6 +7,7 @@ use super::cell::Cell;
 use super::column::{Column, Columns};
 use super::control::At;
 use super::scalar::Fields;
+use super::tape::Kind;
 use super::{Run, Stop};
 use crate::ir::{FloatType, ImageIntrinsic, ImageOperation, Interpolation};
 use crate::sim::world::Space;
@@ -165,16 +166,16 @@ impl<'a> Run<'a, '_> {
         Ok(columns)
     }
 
-    pub(super) fn interpolate(&self, at: &At, which: Interpolation) -> Column {
+    pub(super) fn interpolate(&mut self, at: &At, which: Interpolation) -> Column {
         use Interpolation::*;
         let channel = 1 + usize::from(matches!(which, P2 | P2F16));
         let m0 = at.scalar(at.operands.len() - 1).of_any(at.mask).known();
         let high = matches!(which, P1F16 | P2F16) && at.immediate(channel + 2) != 0;
         let parameters = &self.memory.world.parameters;
+        let (attribute, channel) = (at.immediate(channel + 1) as u8, at.immediate(channel) as u8);
+        let place = |lane| Some(Attribute { attribute, channel, m0: m0? as u32, lane });
         let value = |lane: usize| {
-            let (attribute, channel) =
-                (at.immediate(channel + 1) as u8, at.immediate(channel) as u8);
-            let place = Attribute { attribute, channel, m0: m0? as u32, lane };
+            let place = place(lane)?;
             let operand = |index: usize| at.scalar(index).get(lane).known().map(|bits| bits as u32);
             Some(match which {
                 Mov => parameters.flat(place, operand(0)?),
@@ -184,6 +185,12 @@ impl<'a> Run<'a, '_> {
                 P2F16 => parameters.second_half(place, high, operand(0)?, operand(1)?).into(),
             })
         };
-        Column::from_fn(at.mask, |lane| value(lane).map_or(Cell::POISON, Cell::exact))
+        let mut column =
+            Column::from_fn(at.mask, |lane| value(lane).map_or(Cell::POISON, Cell::exact));
+        self.record(&mut column, 32, || {
+            let flat = place(0).filter(|_| which == Mov)?.flat_value(at.immediate(0) as u32);
+            Some((Kind::Attribute(flat), SmallVec::new()))
+        });
+        column
     }
 }

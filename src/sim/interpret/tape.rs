@@ -14,6 +14,7 @@ use super::objects;
 use crate::index::BlockId;
 use crate::semantics::ir::Step;
 use crate::sim::world::Space;
+use crate::sim::world::interpolation::FlatValue;
 
 /// Names an event. A later one has a greater name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -38,6 +39,7 @@ pub struct Site {
 pub enum Input {
     Argument { index: usize, scalar: usize, item: usize },
     Memory { space: Space, address: u64, bytes: u32 },
+    Attribute(FlatValue),
 }
 
 /// Where one lane's loaded value came from.
@@ -58,6 +60,7 @@ pub enum Kind {
         index: usize,
         scalar: usize,
     },
+    Attribute(FlatValue),
     Step(Step, Site),
     Select(Site),
     /// The first operand in these lanes, and the second in the others.

@@ -33,7 +33,7 @@ impl Simulator<'_> {
         if modifiers.clamp || modifiers.neg | modifiers.abs != 0 {
             return Err(Cause::Unsupported("modifiers on interpolation").into());
         }
-        let (parameters, high) = (self.world.parameters, modifiers.op_sel & 1 == 1);
+        let (parameters, high) = (&self.world.parameters, modifiers.op_sel & 1 == 1);
         let (attribute, channel) = (modifiers.attribute, modifiers.channel);
         let m0 = wave.scalar(Operand::M0) as u32;
         let kept = if inst.info().keeps_other_half(self.target) { 0xffff_0000 } else { 0 };

@@ -1,6 +1,7 @@
 //! The attributes of the primitives that a pixel shader interpolates.
 
 use half::f16;
+use rustc_hash::FxHashMap;
 
 use super::{Content, Palette};
 
@@ -13,22 +14,45 @@ pub struct Attribute {
     pub lane: usize,
 }
 
+/// What `v_interp_mov_f32` reads, in any primitive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FlatValue {
+    attribute: u8,
+    channel: u8,
+    parameter: u32,
+}
+
+impl Attribute {
+    pub fn flat_value(self, parameter: u32) -> FlatValue {
+        FlatValue { attribute: self.attribute, channel: self.channel, parameter: parameter & 3 }
+    }
+}
+
 const P10: u32 = 0;
 const P20: u32 = 1;
 const P0: u32 = 2;
 
 /// Every 16 lanes lie in a primitive of their own. Values are bits.
-#[derive(Clone, Copy, Debug)]
-pub struct Parameters(Content);
+#[derive(Clone, Debug)]
+pub struct Parameters {
+    content: Content,
+    presets: FxHashMap<FlatValue, u32>,
+}
 
 impl Parameters {
     pub(super) fn new(content: Content) -> Self {
-        Self(content)
+        Self { content, presets: FxHashMap::default() }
     }
 
     /// `v_interp_mov_f32`: parameter 0 is P10, 1 is P20 and 2 is P0.
     pub fn flat(&self, at: Attribute, parameter: u32) -> u32 {
-        self.0.dword(self.key(at, parameter))
+        let preset = self.presets.get(&at.flat_value(parameter)).copied();
+        preset.unwrap_or_else(|| self.content.dword(self.key(at, parameter)))
+    }
+
+    /// Gives every primitive the same value.
+    pub fn preset(&mut self, which: FlatValue, bits: u32) {
+        self.presets.insert(which, bits);
     }
 
     /// `v_interp_p1_f32`
@@ -53,17 +77,18 @@ impl Parameters {
 
     fn key(&self, at: Attribute, parameter: u32) -> u64 {
         let primitive = at.lane as u32 / 16;
-        self.0.hash([at.attribute.into(), at.channel.into(), at.m0, primitive, parameter & 3])
+        self.content.hash([at.attribute.into(), at.channel.into(), at.m0, primitive, parameter & 3])
     }
 
     /// What is interpolated is a float, whatever the palette.
     fn smooth(&self, at: Attribute, parameter: u32) -> f32 {
-        let palette = match self.0.palette {
+        let palette = match self.content.palette {
             Palette::WholeFloats | Palette::WholeHalves => Palette::WholeFloats,
             Palette::UnitFloats => Palette::UnitFloats,
             _ => Palette::Floats,
         };
-        let value = f32::from_bits(Content { palette, ..self.0 }.dword(self.key(at, parameter)));
+        let value =
+            f32::from_bits(Content { palette, ..self.content }.dword(self.key(at, parameter)));
         if parameter == P0 || palette == Palette::WholeFloats { value } else { value / 8.0 }
     }
 }

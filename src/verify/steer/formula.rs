@@ -149,6 +149,7 @@ impl Formula {
             (&Kind::Argument { index, scalar }, _) => {
                 Role::Input(Input::Argument { index, scalar, item: event.wave * LANES + lane })
             }
+            (&Kind::Attribute(which), _) => Role::Input(Input::Attribute(which)),
             (&Kind::Step(step, _), _) => Role::Computed(Operator::Step(step)),
             (Kind::Select(_), _) => Role::Computed(Operator::Select),
             (Kind::Pack(shifts), _) => Role::Computed(Operator::Pack(shifts.clone(), event.width)),

@@ -29,6 +29,8 @@ const MOST_ASSUMPTIONS: usize = 4;
 const LOOPS_PER_RUN: usize = 4;
 /// How often a recipe is changed or given more steps, so that its run counts.
 const MOST_REPAIRS: u32 = 5;
+/// A run that has cost more than this gets no more steps.
+const MOST_WORK_TO_STRETCH: u64 = 50_000;
 /// An input above this may be why an index is out of range.
 const TAME_LIMIT: u128 = 1024;
 const TAME_VALUES: [u8; 8] = [0, 1, 2, 4, 16, 16, 32, 64];
@@ -199,7 +201,7 @@ impl<'a> Pilot<'a> {
         let mut repaired = match run.stop {
             _ if recipe.repairs >= MOST_REPAIRS => None,
             Some(Stop::StepLimit) => {
-                self.shortened(recipe, &run.tape).or_else(|| self.stretched(recipe, progress))
+                self.shortened(recipe, &run.tape).or_else(|| self.stretched(recipe, run, progress))
             }
             Some(Stop::Undefined(_)) => self.tamed(recipe, &run.tape),
             None if worth == Worth::Idle => {
@@ -212,8 +214,10 @@ impl<'a> Pilot<'a> {
     }
 
     /// Long runs are dear, so few get more steps without having found a new edge.
-    fn stretched(&mut self, recipe: &Recipe, progress: Progress) -> Option<Recipe> {
-        if progress != Progress::NewEdge {
+    fn stretched(&mut self, recipe: &Recipe, run: &Ending, progress: Progress) -> Option<Recipe> {
+        if run.observed.work() > MOST_WORK_TO_STRETCH {
+            return None;
+        } else if progress != Progress::NewEdge {
             self.spare_stretches = self.spare_stretches.checked_sub(1)?;
         }
         recipe.stretched()
