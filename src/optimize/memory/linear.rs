@@ -49,6 +49,11 @@ pub fn adds_exactly(space: Space) -> bool {
 /// The address `bytes` after `address`, in an access to the same object.
 pub fn displaced(builder: &mut Builder, address: Value, bytes: i64, space: Space) -> Value {
     match bytes {
+        _ if let Some((base, offset)) = builder.matches_constant(Generic::Add, address)
+            && offset as i64 == -bytes =>
+        {
+            base
+        }
         _ if !adds_exactly(space) => builder.add(address, bytes as u64),
         0.. => builder.flagged(Generic::Add, Flags::NUW, address, bytes as u64),
         _ => builder.flagged(Generic::Sub, Flags::NUW, address, bytes.unsigned_abs()),
