@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::Module;
 use crate::isa::{Os, Processor, Target};
 use crate::pipeline::{Compiler, Level, Options};
-use crate::select::{Extractor, RuleSet};
+use crate::select::Extractor;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Compiler")]
@@ -40,7 +40,7 @@ pub struct CompilerFlags {
     /// Add a rule file, or a folder of them, unless a quick test refutes a rule
     #[arg(long, value_name = "PATH")]
     rules: Vec<PathBuf>,
-    /// Switch off the built-in rules whose names match, or if there are none, the added ones
+    /// Switch off the rules whose names match
     #[arg(long, value_name = "GLOB")]
     disable_rule: Vec<glob::Pattern>,
     /// Use this cost model instead of the built-in one
@@ -74,26 +74,19 @@ impl CompilerFlags {
         compiler.overrides_triple = os.is_some();
         let Self { level, fast_math, extractor, budget, .. } = *self;
         compiler.options = Options { level, fast_math, extractor, budget, ..Options::default() };
-        self.choose_rules(&mut compiler.rules)?;
+        for path in &self.rules {
+            rules::add_tested_rules(&mut compiler.rules, path)?;
+        }
+        if let Some(glob) = self.disable_rule.iter().find(|glob| compiler.rules.disable(glob) == 0)
+        {
+            return Err(Failure::new(format_args!(
+                "no rule matches `{glob}`; see `eggcn rules list`"
+            )));
+        }
         if let Some(path) = &self.cost_model {
             compiler.model = read_cost_model(path, target)?;
         }
         Ok(compiler)
-    }
-
-    /// A glob that matches built-in rules spares the added ones, which may be their replacements.
-    fn choose_rules(&self, set: &mut RuleSet) -> Result<(), Failure> {
-        let names_built_in = |glob| RuleSet::built_in().disable(glob) != 0;
-        let (early, late): (Vec<_>, Vec<_>) =
-            self.disable_rule.iter().partition(|&glob| names_built_in(glob));
-        early.into_iter().for_each(|glob| _ = set.disable(glob));
-        self.rules.iter().try_for_each(|path| rules::add_tested_rules(set, path))?;
-        match late.into_iter().find(|glob| set.disable(glob) == 0) {
-            None => Ok(()),
-            Some(glob) => {
-                Err(Failure::new(format_args!("no rule matches `{glob}`; see `eggcn rules list`")))
-            }
-        }
     }
 
     /// The files that the flags name, which no output may replace.

@@ -122,10 +122,10 @@ define {convention} void @f(ptr addrspace(1) %out, i32 inreg %v0, i32 inreg %ste
 }
 
 #[test]
-fn added_rules_outlast_a_glob_that_names_built_in_ones() {
+fn a_glob_disables_added_rules_too() {
     let rules = "version 1\nrule mine: (mul.32 a b) = (s_mul_i32 a b)\n";
     let folder = Folder::with(&[("a.ll", TIMES_TEN), ("own.rules", rules)]);
-    let line = "eggcn compile a.ll --mcpu gfx900 --rules own.rules --disable-rule *";
+    let line = "eggcn compile a.ll --mcpu gfx900 --rules own.rules --disable-rule [!m]* --disable-rule m[!i]*";
     assert!(folder.run(line).output().contains("s_mul"));
-    folder.run(&format!("{line} --disable-rule mine")).fails_with(1, "no enabled rule");
+    folder.run(&format!("{line} --disable-rule mi*")).fails_with(1, "no enabled rule");
 }
