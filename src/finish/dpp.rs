@@ -13,17 +13,28 @@ use crate::machine::{Inst, Op, Operand, Temp, TempData};
 struct Move {
     dpp: Dpp,
     source: Operand,
-    /// What the lanes get that it does not write, if that matters.
-    old: Option<Operand>,
+    unwritten: Unwritten,
+}
+
+/// What the lanes get that a move does not write.
+enum Unwritten {
+    /// It writes them all.
+    Nothing,
+    Undefined,
+    Old(Operand),
 }
 
 fn as_move(inst: &Inst) -> Option<Move> {
     let mut dpp = inst.modifiers.dpp.filter(|_| inst.op == Op::Real(Opcode::v_mov_b32))?;
-    let mut old = inst.sources.get(1).cloned();
-    if old == Some(Operand::Const(0)) && dpp.row_mask & dpp.bank_mask == 15 {
-        (dpp.bound_control, old) = (true, None);
-    }
-    Some(Move { dpp, source: inst.sources[0].clone(), old })
+    let unwritten = match inst.sources.get(1) {
+        None | Some(Operand::Const(0)) if dpp.row_mask & dpp.bank_mask == 15 => {
+            dpp.bound_control = true;
+            Unwritten::Nothing
+        }
+        None => Unwritten::Undefined,
+        Some(old) => Unwritten::Old(old.clone()),
+    };
+    Some(Move { dpp, source: inst.sources[0].clone(), unwritten })
 }
 
 /// The move is left for the removal of unused code.
@@ -89,21 +100,46 @@ fn folded(inst: &Inst, index: usize, shuffle: &Move, temps: &[TempData]) -> Opti
     if !fits {
         return None;
     }
-    if let Some(old) = &shuffle.old {
-        // The lanes that are not written keep the other source, as the operation would give them.
-        if *old != Operand::Const(identity(new.op)?.into()) {
-            return None;
-        }
-        new.sources.push(new.sources[1].clone());
-    }
+    let Op::Real(opcode) = new.op else { return None };
     new.modifiers.dpp = Some(shuffle.dpp);
+    let gives_second = match &shuffle.unwritten {
+        Unwritten::Nothing => return Some(new),
+        Unwritten::Undefined if gives_any_value(opcode) => return Some(new),
+        Unwritten::Undefined => {
+            let is_modified = (modifiers.neg | modifiers.abs) & 1 << 1 != 0;
+            (identity(opcode).is_some() || has_float_identity(opcode)) && !is_modified
+        }
+        Unwritten::Old(old) => *old == Operand::Const(identity(opcode)?.into()),
+    };
+    // The lanes that are not written keep the second source, as the operation would give them.
+    new.sources.push(new.sources.get(1).filter(|_| gives_second)?.clone());
     Some(new)
 }
 
-/// The first source with which the operation gives its second.
-fn identity(op: Op) -> Option<u32> {
+/// Whether the first source can make the result anything, whatever the second is.
+fn gives_any_value(opcode: Opcode) -> bool {
     use Opcode::*;
-    let Op::Real(opcode) = op else { return None };
+    matches!(
+        opcode,
+        v_add_u32
+            | v_add_co_u32
+            | v_sub_u32
+            | v_sub_co_u32
+            | v_subrev_u32
+            | v_subrev_co_u32
+            | v_xor_b32
+    )
+}
+
+/// Whether some first source makes the operation give its second, unless it flushes or quiets that.
+fn has_float_identity(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(opcode, v_add_f32 | v_subrev_f32 | v_mul_f32 | v_min_f32 | v_max_f32)
+}
+
+/// The first source with which the operation gives its second.
+fn identity(opcode: Opcode) -> Option<u32> {
+    use Opcode::*;
     match opcode {
         v_add_u32 | v_add_co_u32 | v_subrev_u32 | v_subrev_co_u32 | v_or_b32 | v_xor_b32
         | v_max_u32 => Some(0),

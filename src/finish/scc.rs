@@ -51,13 +51,6 @@ fn is_comparison(inst: &Inst) -> bool {
     }) && !inst.sources.iter().any(|source| matches!(source, Operand::Fixed(..)))
 }
 
-/// Whether SCC says that the result is not zero.
-fn tests_result(opcode: Opcode) -> bool {
-    const STEMS: [&str; 9] =
-        ["s_and", "s_or", "s_xor", "s_nand", "s_nor", "s_xnor", "s_not", "s_lshr", "s_bfe"];
-    !opcode.info().writes_exec && STEMS.iter().any(|stem| opcode.name().starts_with(stem))
-}
-
 struct Legalizer<'a> {
     temps: &'a mut Vec<TempData>,
     /// For each condition that is lost somewhere, once it is defined: a comparison that finds it.
@@ -116,7 +109,7 @@ impl Legalizer<'_> {
         };
         let (retest, save) = match (maker.op, &maker.defs[0]) {
             _ if is_comparison(maker) => (maker.clone(), None),
-            (Op::Real(opcode), result @ Operand::Temps(_)) if tests_result(opcode) => {
+            (Op::Real(opcode), result @ Operand::Temps(_)) if opcode.info().scc_is_nonzero => {
                 (is_not_zero(result.clone()), None)
             }
             _ => {

@@ -233,6 +233,8 @@ pub struct Info {
     pub keeps_half_on_gfx9: bool,
     /// Its result must not overlap a source.
     pub early_clobber: bool,
+    /// It sets SCC to whether its result is not zero.
+    pub scc_is_nonzero: bool,
     /// It writes EXEC without naming it.
     pub writes_exec: bool,
     /// It writes memory, or reads or writes state that its operands do not show.
@@ -271,6 +273,7 @@ impl Info {
             long_form: false,
             keeps_half_on_gfx9: false,
             early_clobber: false,
+            scc_is_nonzero: false,
             writes_exec: false,
             effect: false,
             branch: false,

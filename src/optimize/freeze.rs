@@ -1,7 +1,45 @@
-//! Drops each `freeze` of a value that every use sees alike anyway.
+//! Makes every use of a `freeze` see one value, and drops it where they do so anyway.
 
-use crate::flat::{Def, Effect, EffectKind, Function, Replacements};
+use crate::flat::{Builder, Def, Effect, EffectKind, Function, Replacements};
 use crate::semantics::{Generic, Op, Space, Type};
+
+/// Puts 0 for the undefined phi inputs and high dwords that a `freeze` depends on.
+///
+/// Each copy of a block, and each reader of a dword that has no register, would choose its own
+/// value for those. So would each lane, where a uniform phi is in a VGPR.
+pub fn define_operands(function: &mut Function) {
+    let frozen = function.value_ids().filter_map(|value| function.matches(Generic::Freeze, value));
+    let mut pending: Vec<_> = frozen.map(|[operand]| operand).collect();
+    if pending.is_empty() {
+        return;
+    }
+    let mut is_seen = vec![false; function.values.len()];
+    let (mut builder, mut replacements) = (Builder::new(function), Replacements::default());
+    while let Some(value) = pending.pop() {
+        if std::mem::replace(&mut is_seen[value], true) {
+            continue;
+        }
+        pending.extend(builder.function.operands(value));
+        for edge in 0..builder.function.phi_inputs(value).len() {
+            let input = builder.function.phi_inputs(value)[edge];
+            if builder.is_undef(input) {
+                let zero = builder.constant(builder.ty(value), 0);
+                builder.function.phi_inputs_mut(value)[edge] = zero;
+            } else {
+                pending.push(input);
+            }
+        }
+        if let Some([low]) = builder.matches(Generic::Widen, value)
+            && builder.ty(value) == Type::B64
+        {
+            builder.span = builder.function.values[value].span;
+            replacements.insert(value, builder.pack(low, 0));
+        }
+    }
+    if !replacements.is_empty() {
+        function.rebuild(replacements);
+    }
+}
 
 /// A value can differ between its uses only if the rules have a choice beneath it. Phis and the
 /// results of effects are in registers, so this runs once the phis are final.

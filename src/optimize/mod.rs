@@ -29,6 +29,7 @@ pub fn optimize(
     model: &Model,
     options: Options,
 ) -> Result<(), Diagnostic> {
+    freeze::define_operands(function);
     flow::run(function, model, options);
     reassociate::run(function);
     freeze::drop_needless(function);

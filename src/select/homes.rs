@@ -93,7 +93,7 @@ impl<'a> Homes<'a> {
         self.of_leaf(leaf) == Home::Sgpr
     }
 
-    /// A scalar boolean phi is an SGPR that holds 0 or 1.
+    /// A scalar boolean phi is an SGPR that holds 0 or 1, unless its input was undefined.
     pub fn is_boolean_dword(&self, leaf: Value) -> bool {
         self.function.values[leaf].ty == Type::B1 && self.is_scalar(leaf)
     }

@@ -129,11 +129,12 @@ impl Importer<'_, '_> {
     fn leaf(&mut self, value: Value, mut data: ClassData, homes: &Homes) -> Id {
         let node = Node::new(Head::Leaf(value), &[]);
         if homes.is_boolean_dword(value) {
-            let data = ClassData {
-                ty: Type::B32,
-                facts: Facts::of_bits(Type::B32, !1 & Type::B32.mask(), 0),
-                ..data
-            };
+            // An undefined input leaves in the register whatever it held.
+            let is_undefined = |&input: &Value| self.function.values[input].def == Def::Undef;
+            let is_bit = !self.function.phi_inputs(value).iter().any(is_undefined);
+            let zeros = if is_bit { !1 & Type::B32.mask() } else { 0 };
+            let data =
+                ClassData { ty: Type::B32, facts: Facts::of_bits(Type::B32, zeros, 0), ..data };
             let operands = [self.graph.insert(node, data), self.graph.constant(0, Type::B32)];
             let is_false = self.graph.operation(Op::Generic(Generic::Eq, Type::B32), &operands);
             return self.graph.operation(Op::Generic(Generic::Not, Type::B1), &[is_false]);

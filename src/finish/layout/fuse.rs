@@ -269,29 +269,7 @@ impl Site<'_> {
     /// The instruction that made a value has said whether it is zero.
     fn reuse_scc(&mut self, value: Operand) -> Option<()> {
         let index = self.last_definition(value)?;
-        let says_nonzero = matches!(
-            self.earlier[index].instruction.opcode,
-            s_and_b32
-                | s_and_b64
-                | s_or_b32
-                | s_or_b64
-                | s_xor_b32
-                | s_xor_b64
-                | s_andn2_b32
-                | s_andn2_b64
-                | s_not_b32
-                | s_not_b64
-                | s_lshl_b32
-                | s_lshl_b64
-                | s_lshr_b32
-                | s_lshr_b64
-                | s_ashr_i32
-                | s_bfe_u32
-                | s_bfe_i32
-                | s_bcnt1_i32_b32
-                | s_bcnt1_i32_b64
-                | s_abs_i32
-        );
+        let says_nonzero = self.earlier[index].instruction.info().scc_is_nonzero;
         (says_nonzero && self.since(index).all(|other| writes(other) & SCC == 0))
             .then(|| self.discard())
     }

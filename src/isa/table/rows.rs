@@ -334,6 +334,10 @@ impl Info {
         Self { tied: Some(source), neg, abs, sdwa: false, ..self }
     }
 
+    pub(super) const fn tests_result(self) -> Self {
+        Self { scc_is_nonzero: true, ..self }
+    }
+
     pub(super) const fn sets_exec(self) -> Self {
         Self { writes_exec: true, ..self }
     }

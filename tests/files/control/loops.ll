@@ -97,3 +97,21 @@ end:
   store i64 %r, ptr addrspace(1) %to
   ret void
 }
+
+; The lock is released in the loop. After it, the lane that holds it would wait for the others.
+define amdgpu_cs void @spin_lock(ptr addrspace(1) inreg %lock, ptr addrspace(1) inreg %sum, i32 %x) {
+entry:
+  br label %try
+try:
+  %old = atomicrmw xchg ptr addrspace(1) %lock, i32 1 monotonic
+  %won = icmp eq i32 %old, 0
+  br i1 %won, label %locked, label %next
+locked:
+  %added = atomicrmw add ptr addrspace(1) %sum, i32 %x monotonic
+  %released = atomicrmw xchg ptr addrspace(1) %lock, i32 0 monotonic
+  br label %next
+next:
+  br i1 %won, label %end, label %try
+end:
+  ret void
+}
