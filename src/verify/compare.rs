@@ -152,10 +152,16 @@ impl Comparison {
                     .result
                     .iter()
                     .filter(|piece| piece.scalar as usize == scalar);
-                let width = pieces.clone().map(|piece| piece.bits).sum::<u32>();
+                let width = pieces.map(|piece| piece.bits).sum::<u32>();
                 // A scalar register holds the value of one lane, and the IR does not say which.
+                // The second half of a packed pair has no piece of its own.
+                let holder = interface
+                    .signature
+                    .result
+                    .iter()
+                    .rfind(|piece| piece.scalar as usize <= scalar);
                 let is_shared =
-                    pieces.into_iter().any(|piece| piece.location.bank() == Some(Bank::Sgpr));
+                    holder.is_some_and(|piece| piece.location.bank() == Some(Bank::Sgpr));
                 let may_be_helpers = interface.convention == Convention::Pixel
                     && returned != lanes::whole_quads(returned);
                 let shared =

@@ -295,6 +295,12 @@ fn a_flat_attribute_is_solved_for() {
 }
 
 #[test]
+fn both_halves_of_a_result_in_a_scalar_register_are_those_of_one_lane() {
+    let (head, body) = ("define amdgpu_cs <2 x i16> @f(<2 x i16> %a)", "ret <2 x i16> %a");
+    expect("tested", head, body, body);
+}
+
+#[test]
 fn a_long_loop_gets_the_steps_that_it_needs() {
     let sum = |operation| {
         format!(
