@@ -19,7 +19,7 @@ from pathlib import Path
 from shapes import SHAPES
 
 BENCH = Path(__file__).resolve().parent
-ENOUGH_SECONDS = 1.0  # a command that has taken this long in all is not run again
+ENOUGH_SECONDS = 4.0  # a command that has taken this long in all is not run again
 MOST_RUNS = 5
 
 

@@ -12,7 +12,7 @@ use crate::machine::{Inst, Op, Operand, Temp, TempData};
 pub fn legalize(function: &mut Function) {
     let mut retests = FxHashMap::default();
     for block in &function.blocks {
-        let branch = if let Exit::Branch { inst, .. } = &block.exit { Some(inst) } else { None };
+        let branch = if let Exit::Branch { inst, .. } = &block.exit { Some(&**inst) } else { None };
         let mut held = None;
         for inst in block.all_insts().chain(branch) {
             if let Some(wanted) =

@@ -9,6 +9,11 @@ use crate::machine::{Block, Exit, Function, Inst, Operand};
 
 pub fn hoist_short_arms(function: &mut Function, model: &Model) {
     let mut is_gone = vec![false; function.blocks.len()];
+    // By a block that ends in a jump, its place among its target's predecessors.
+    let mut edges = vec![0; function.blocks.len()];
+    for block in &function.blocks {
+        block.predecessors.iter().enumerate().for_each(|(edge, &from)| edges[from] = edge);
+    }
     for block in (0..function.blocks.len()).map(BlockId::new) {
         let Exit::Branch { divergent, then, otherwise, .. } = function.blocks[block].exit else {
             continue;
@@ -20,12 +25,13 @@ pub fn hoist_short_arms(function: &mut Function, model: &Model) {
             2 * model.cycles(Opcode::s_branch)
         };
         let arms = [(otherwise, then), (then, otherwise)].into_iter();
-        let costs =
-            arms.filter_map(|(arm, other)| Some((cost(function, block, arm, other, model)?, arm)));
+        let costs = arms.filter_map(|(arm, other)| {
+            Some((cost(function, block, (arm, edges[arm]), other, model)?, arm))
+        });
         if let Some((_, arm)) =
             costs.filter(|&(cycles, _)| cycles <= limit).min_by_key(|&(cycles, _)| cycles)
         {
-            bypass(function, block, arm);
+            bypass(function, block, (arm, edges[arm]));
             is_gone[arm] = true;
         }
     }
@@ -38,7 +44,7 @@ pub fn hoist_short_arms(function: &mut Function, model: &Model) {
 fn cost(
     function: &Function,
     block: BlockId,
-    arm: BlockId,
+    (arm, edge): (BlockId, usize),
     other: BlockId,
     model: &Model,
 ) -> Option<u32> {
@@ -55,7 +61,7 @@ fn cost(
     {
         return None;
     }
-    let edge = target.predecessors.iter().position(|&it| it == arm)?;
+
     let needs_move = |input: &Operand| *input != Operand::Off && !function.is_in(Bank::Vgpr, input);
     let moves =
         target.phis.iter().map(|phi| &phi.inputs[edge]).filter(|input| needs_move(input)).count()
@@ -71,7 +77,7 @@ fn cost(
         .then(|| data.insts.iter().map(cycles).sum::<u32>() + moves * model.default_cycles())
 }
 
-fn bypass(function: &mut Function, block: BlockId, arm: BlockId) {
+fn bypass(function: &mut Function, block: BlockId, (arm, edge): (BlockId, usize)) {
     let Block { insts, phis, exit, exit_origin, .. } = &mut function.blocks[arm];
     let Exit::Jump(join) = std::mem::replace(exit, Exit::Unreachable) else { return };
     let copies =
@@ -79,11 +85,7 @@ fn bypass(function: &mut Function, block: BlockId, arm: BlockId) {
     let moved: Vec<Inst> = copies.chain(insts.drain(..)).collect();
     function.blocks[block].insts.extend(moved);
     function.blocks[block].exit.successors_mut().filter(|to| **to == arm).for_each(|to| *to = join);
-    function.blocks[join]
-        .predecessors
-        .iter_mut()
-        .filter(|from| **from == arm)
-        .for_each(|from| *from = block);
+    function.blocks[join].predecessors[edge] = block;
 }
 
 fn remove(function: &mut Function, is_gone: &[bool]) {

@@ -138,7 +138,7 @@ fn add_loop(
     let repeated = Block {
         insts: serve(function, &keys, loads, &left, group),
         tail: vec![hold, compute(Opcode::s_xor_b64, &EXEC, [&EXEC, &left], origin)],
-        exit: Exit::Branch { inst, taken: body, otherwise: after },
+        exit: Exit::Branch { inst: Box::new(inst), taken: body, otherwise: after },
         exit_origin: origin,
         loop_depth: block.loop_depth + 1,
         ..Block::default()

@@ -14,12 +14,11 @@ use crate::machine::{self, Inst, Operand, Origin, Phi};
 
 /// Where the wave goes from a block.
 #[derive(Clone, Debug, Default)]
-#[expect(clippy::large_enum_variant, reason = "there is one in each block, and most are branches")]
 pub enum Exit {
     Jump(BlockId),
     /// `inst` is an `s_cbranch_*`. The two targets differ.
     Branch {
-        inst: Inst,
+        inst: Box<Inst>,
         taken: BlockId,
         otherwise: BlockId,
     },

@@ -198,7 +198,7 @@ impl Generator {
             Some(_) => s_cbranch_scc1,
         };
         let inst = Inst::new(opcode, [], condition, Origin::default());
-        self.function.blocks[from].exit = Exit::Branch { inst, taken, otherwise };
+        self.function.blocks[from].exit = Exit::Branch { inst: Box::new(inst), taken, otherwise };
     }
 
     fn condition(&mut self) -> Operand {

@@ -223,7 +223,7 @@ impl Writer<'_> {
             let inst = Inst::new(Opcode::s_cbranch_execz, [], [], origin);
             let taken = self.link(id, skip, None);
             self.blocks[id].exit = wave::Exit::Branch {
-                inst,
+                inst: Box::new(inst),
                 taken,
                 otherwise: self.link(id, Stop::Body(block), None),
             };
@@ -317,7 +317,7 @@ impl Writer<'_> {
             Exit::Branch { condition, divergent: false, .. } => {
                 let inst = self.test(block, condition.clone());
                 wave::Exit::Branch {
-                    inst,
+                    inst: Box::new(inst),
                     taken: self.way(block, 0),
                     otherwise: self.way(block, 1),
                 }
@@ -395,7 +395,7 @@ impl Writer<'_> {
         let inst = Inst::new(Opcode::s_cbranch_execnz, [], [], self.blocks[close].exit_origin);
         let (taken, otherwise) =
             (self.link(close, Stop::Body(header), input), self.link(close, after, None));
-        self.blocks[close].exit = wave::Exit::Branch { inst, taken, otherwise };
+        self.blocks[close].exit = wave::Exit::Branch { inst: Box::new(inst), taken, otherwise };
     }
 
     /// The hardware waits for a pixel shader's last export, even if no pixel is left.
