@@ -47,7 +47,7 @@ struct Run {
     access: Access,
     memory: Memory,
     members: Vec<Member>,
-    /// For loads, the footprints of the writes since the first.
+    /// For loads, the footprints of the writes that come after the first, or may yet move there.
     writes: Vec<Memory>,
 }
 
@@ -133,7 +133,15 @@ impl Merger<'_, '_> {
             self.merge(oldest);
         }
         let (access, members) = (access.clone(), vec![member]);
-        self.runs.push(Run { base: location.base, access, memory, members, writes: Vec::new() });
+        let writes = self.open_stores(&memory);
+        self.runs.push(Run { base: location.base, access, memory, members, writes });
+    }
+
+    /// The footprints of the stores to what `load` reads that may still move down past it.
+    fn open_stores(&self, load: &Memory) -> Vec<Memory> {
+        let runs = self.runs.iter().filter(|run| run.memory.writes.intersects(load.reads));
+        let stores = runs.flat_map(|run| &run.members);
+        stores.map(|store| self.builder.function.effects[store.id].memory).collect()
     }
 
     /// Replaces a load of whole dwords that an open store has written.
@@ -154,7 +162,14 @@ impl Merger<'_, '_> {
         };
         let Some(store) = runs.flat_map(|run| &run.members).rfind(covers) else { return false };
         let first = access.address_operands() + (load.offset - store.offset) as usize / 4;
-        let data = &function.effects[store.id].operands[first..];
+        let data = &function.effects[store.id].operands[first..][..load.bytes as usize / 4];
+        // The load may stand for a `freeze`, whose uses all need the same bits.
+        let is_partly_undefined = |&dword: &Value| {
+            self.builder.is_undef(dword) || function.matches::<1>(Generic::Widen, dword).is_some()
+        };
+        if data.iter().any(is_partly_undefined) {
+            return false;
+        }
         for (&result, &stored) in function.effects[load.id].results.iter().zip(data) {
             self.replacements.insert(result, stored);
         }

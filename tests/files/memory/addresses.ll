@@ -74,3 +74,15 @@ define amdgpu_kernel void @constant_within_the_alignment(ptr addrspace(1) %out, 
   store i32 %id, ptr addrspace(1) %third
   ret void
 }
+
+; Merged, the stores would sink below the first load, to which the second one must then not rise.
+define i16 @load_of_a_sinking_store(ptr addrspace(1) %p, i16 %a, i16 %b) {
+  %second = getelementptr i16, ptr addrspace(1) %p, i64 1
+  %third = getelementptr i16, ptr addrspace(1) %p, i64 2
+  store i16 %a, ptr addrspace(1) %second
+  %x = load i16, ptr addrspace(1) %p
+  store i16 %b, ptr addrspace(1) %third
+  %y = load i16, ptr addrspace(1) %second
+  %both = xor i16 %x, %y
+  ret i16 %both
+}
