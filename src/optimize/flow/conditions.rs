@@ -1,7 +1,7 @@
 //! Branches whose way is known: by a constant, by an earlier branch, or because one way is dead.
 
-use crate::flat::{Exit, Function, Value};
-use crate::graph::Dominators;
+use crate::flat::{AccessKind, EffectKind, Exit, Function, Value};
+use crate::graph::{Dominators, Loops};
 use crate::index::BlockId;
 use crate::semantics::Generic;
 
@@ -12,7 +12,7 @@ const SEARCH_DEPTH: u32 = 3;
 
 /// Folds such branches, and takes negations off the conditions of the rest.
 pub fn fold_branches(function: &mut Function, dominators: &Dominators) -> bool {
-    let mut changed = false;
+    let (mut changed, mut guard) = (false, None);
     for block in function.block_ids() {
         let Exit::Branch { mut condition, mut then, mut otherwise } = function.blocks[block].exit
         else {
@@ -28,11 +28,61 @@ pub fn fold_branches(function: &mut Function, dominators: &Dominators) -> bool {
         };
         let by_dead_end = (is_dead(then) || is_dead(otherwise)).then(|| is_dead(otherwise));
         if let Some(truth) = known_in(function, dominators, block, condition).or(by_dead_end) {
+            let ways = if truth { [then, otherwise] } else { [otherwise, then] };
+            if let Some(guard) = guard.get_or_insert_with(|| LoopGuard::of(function, dominators))
+                && guard.would_expel(dominators, block, ways)
+            {
+                continue;
+            }
             take_one_way(function, block, truth);
             changed = true;
         }
     }
     changed
+}
+
+/// Whether any effect may depend on which lanes run it together, which a new loop exit can change.
+/// A lane that released a lock only after the loop would wait for those that spin on it.
+pub fn sees_other_lanes(function: &Function) -> bool {
+    function.effects.iter().any(|effect| match &effect.kind {
+        EffectKind::Access(access) => access.kind == AccessKind::Atomic || effect.memory.ordered,
+        _ => true,
+    })
+}
+
+/// Keeps blocks in their loops, in a function that sees other lanes.
+struct LoopGuard {
+    loops: Loops,
+    /// By loop, the last block that every way round it passes.
+    last_common: Vec<BlockId>,
+}
+
+impl LoopGuard {
+    fn of(function: &Function, dominators: &Dominators) -> Option<Self> {
+        let loops = sees_other_lanes(function).then(|| Loops::of(&function.graph()))?;
+        let last_common = loops.ids().map(|id| {
+            let header = loops[id].header;
+            let latches = function.blocks[header]
+                .predecessors
+                .iter()
+                .copied()
+                .filter(|&from| loops.contains(id, from));
+            latches.reduce(|a, b| dominators.common_ancestor(a, b)).unwrap_or(header)
+        });
+        Some(Self { last_common: last_common.collect(), loops })
+    }
+
+    /// Whether the jump would leave `block` outside a loop that goes on without it.
+    fn would_expel(
+        &self,
+        dominators: &Dominators,
+        block: BlockId,
+        [taken, dropped]: [BlockId; 2],
+    ) -> bool {
+        self.loops.left_by(block, taken).any(|id| {
+            self.loops.contains(id, dropped) && !dominators.dominates(block, self.last_common[id])
+        })
+    }
 }
 
 /// Makes a jump of the branch that ends `block`.

@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::conditions::{known_on_edge, take_one_way};
+use super::conditions::{known_on_edge, sees_other_lanes, take_one_way};
 use super::duplicate::duplicate;
-use crate::flat::{AccessKind, Builder, Def, EffectKind, Exit, Function, Value, Values};
+use crate::flat::{Builder, Def, Exit, Function, Value, Values};
 use crate::graph::{Dominators, Loops};
 use crate::index::BlockId;
 use crate::semantics::{Generic, Op};
@@ -106,15 +106,6 @@ fn thread(builder: &mut Builder, dominators: &Dominators, loops: &Loops, block: 
     }
     take_one_way(builder.function, block, taking.len() == predecessors.len());
     true
-}
-
-/// Whether any effect may depend on which lanes run it together, which a new loop exit can change.
-/// A lane that released a lock only after the loop would wait for those that spin on it.
-fn sees_other_lanes(function: &Function) -> bool {
-    function.effects.iter().any(|effect| match &effect.kind {
-        EffectKind::Access(access) => access.kind == AccessKind::Atomic || effect.memory.ordered,
-        _ => true,
-    })
 }
 
 /// Moves a loop's test from its top to its bottom, which saves the jump back.

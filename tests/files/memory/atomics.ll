@@ -33,3 +33,19 @@ define i64 @maybe_private(ptr %at, i64 %value) {
 }
 
 !0 = !{}
+
+; The second branch is decided by the first. Folded, it would put the release after the loop, for
+; which the lane with the lock would wait forever.
+define void @release_inside_the_spin(ptr addrspace(3) %lock) {
+entry:
+  br label %spin
+spin:
+  %pair = cmpxchg ptr addrspace(3) %lock, i32 0, i32 1 acquire monotonic
+  %has_lock = extractvalue { i32, i1 } %pair, 1
+  br i1 %has_lock, label %critical, label %spin
+critical:
+  store atomic i32 0, ptr addrspace(3) %lock release, align 4
+  br i1 %has_lock, label %exit, label %spin
+exit:
+  ret void
+}
