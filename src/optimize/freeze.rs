@@ -1,19 +1,20 @@
 //! Makes every use of a `freeze` see one value, and drops it where they do so anyway.
 
+use crate::analysis::demanded_bits;
 use crate::flat::{Builder, Def, Effect, EffectKind, Function, Replacements};
 use crate::semantics::{Generic, Op, Space, Type};
 
-/// Puts 0 for the undefined phi inputs and high dwords that a `freeze` depends on.
+/// Puts 0 for the undefined phi inputs and high halves that a `freeze` depends on.
 ///
-/// Each copy of a block, and each reader of a dword that has no register, would choose its own
-/// value for those. So would each lane, where a uniform phi is in a VGPR.
+/// Each copy of a block, each unit, and each reader of a dword that has no register, would choose
+/// its own value for those. So would each lane, where a uniform value is in a VGPR.
 pub fn define_operands(function: &mut Function) {
     let frozen = function.value_ids().filter_map(|value| function.matches(Generic::Freeze, value));
     let mut pending: Vec<_> = frozen.map(|[operand]| operand).collect();
     if pending.is_empty() {
         return;
     }
-    let mut is_seen = vec![false; function.values.len()];
+    let (mut is_seen, demanded) = (vec![false; function.values.len()], demanded_bits(function));
     let (mut builder, mut replacements) = (Builder::new(function), Replacements::default());
     while let Some(value) = pending.pop() {
         if std::mem::replace(&mut is_seen[value], true) {
@@ -30,7 +31,7 @@ pub fn define_operands(function: &mut Function) {
             }
         }
         if let Some([low]) = builder.matches(Generic::Widen, value)
-            && builder.ty(value) == Type::B64
+            && demanded[value] >> builder.ty(low).bits() != 0
         {
             builder.span = builder.function.values[value].span;
             replacements.insert(value, builder.pack(low, 0));

@@ -7,14 +7,13 @@ use egg::Id;
 use smallvec::SmallVec;
 
 use super::analysis::ClassData;
-use super::demand::demanded_bits;
 use super::graph::Graph;
 use super::homes::Homes;
 use super::matcher::{Bindings, Site, Terms};
 use super::node::{Head, Node};
 use super::outline::Outline;
 use super::rule::Prepared;
-use crate::analysis::Divergence;
+use crate::analysis::{Divergence, demanded_bits};
 use crate::diagnostic::Span;
 use crate::flat::{Access, Def, EffectId, EffectKind, Exit, Function, Value};
 use crate::isa::{Feature, Opcode};

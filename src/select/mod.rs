@@ -4,7 +4,6 @@ mod account;
 mod analysis;
 mod choices;
 mod classes;
-mod demand;
 mod extract;
 mod graph;
 mod guard;

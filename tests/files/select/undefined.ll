@@ -97,3 +97,16 @@ define amdgpu_ps <4 x float> @dpp_of_some_rows(i32 %a, i32 %b, i32 %c, i32 %d, i
   %result = bitcast <4 x i32> %four to <4 x float>
   ret <4 x float> %result
 }
+
+; `v_fma_f16` keeps each lane's old high half, but all lanes and both results need the same one.
+define amdgpu_ps { i32, float } @frozen_half(half inreg %a, i32 inreg %b, float %stale) {
+  %sum = call half @llvm.fma.f16(half %a, half %a, half 1.0)
+  %vector = insertelement <2 x half> poison, half %sum, i32 0
+  %frozen = freeze <2 x half> %vector
+  %bits = bitcast <2 x half> %frozen to i32
+  %number = bitcast i32 %bits to float
+  %product = mul i32 %bits, %b
+  %first = insertvalue { i32, float } poison, i32 %product, 0
+  %both = insertvalue { i32, float } %first, float %number, 1
+  ret { i32, float } %both
+}

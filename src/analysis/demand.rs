@@ -71,7 +71,7 @@ fn read_bits(op: Op, index: usize, wanted: u64, constant: impl Fn(usize) -> Opti
         (Add | Sub | Mul, _) => and_below,
         (And, _) => wanted & constant(1 - index).unwrap_or(u64::MAX),
         (Or, _) => wanted & !constant(1 - index).unwrap_or(0),
-        (Xor | Not | Lo | Widen, _) | (Select, 1..) | (Pack, 0) => wanted,
+        (Xor | Not | Lo | Widen | Freeze, _) | (Select, 1..) | (Pack, 0) => wanted,
         (Hi, _) => wanted << half,
         (Pack, _) => wanted >> half,
         (Shl | Lshr | Ashr, 1) | (Fshr, 2) | (Ubfe | Sbfe, 1..) => u64::from(bits - 1),
