@@ -120,9 +120,18 @@ fn demands(function: &Function) -> Vec<Mode> {
 
 /// What has side effects runs in the block's own lanes, whatever reads its result.
 fn mode_of(inst: &Inst, demands: &[Mode]) -> Mode {
-    let modes =
-        inst.defined().filter(|_| !inst.memory.has_side_effects()).map(|temp| demands[temp]);
-    modes.max().unwrap_or_default()
+    let is_plain = inst.memory.has_side_effects() || copies_to_scalar(inst);
+    inst.defined().filter(|_| !is_plain).map(|temp| demands[temp]).max().unwrap_or_default()
+}
+
+/// Selection's way to a uniform value's SGPR or SCC. The other lanes may not have that value.
+fn copies_to_scalar(inst: &Inst) -> bool {
+    inst.origin.choice.is_some()
+        && match inst.op {
+            Op::Real(Opcode::v_readfirstlane_b32) => true,
+            Op::Real(Opcode::s_and_b64) => inst.sources.contains(&EXEC),
+            _ => false,
+        }
 }
 
 struct Writer<'a> {

@@ -90,3 +90,24 @@ define amdgpu_ps float @swap_loop(<8 x i32> inreg %image, <4 x i32> inreg %sampl
   %t = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float %x, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
   ret float %t
 }
+
+; %level is uniform, but lanes that were never active do not have it. It is read before they join.
+define i32 @uniform_phi_in_whole_wave(i32 %x, float inreg %start, i32 inreg %factor) {
+entry:
+  br label %loop
+loop:
+  %count = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %level = phi float [ %start, %entry ], [ %raised, %loop ]
+  %raised = fadd float %level, 1.0
+  %next = add i32 %count, 1
+  %bits = bitcast float %level to i32
+  %scaled = mul i32 %bits, %factor
+  %squared = mul i32 %scaled, %bits
+  %all = call i32 @llvm.amdgcn.set.inactive.i32(i32 %x, i32 0)
+  %sum = add i32 %all, %squared
+  %result = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %sum)
+  %is_done = icmp eq i32 %next, 3
+  br i1 %is_done, label %exit, label %loop
+exit:
+  ret i32 %result
+}
