@@ -93,7 +93,8 @@ fn assemble(target: Target, opcode: Opcode, parts: &Parts, literal: u32) -> Opti
     let (info, modifiers) = (opcode.info(), parts.modifiers);
     let mut instruction = Instruction::new(opcode, &[], &[]).with(modifiers);
     for (index, slot) in info.sources.iter().enumerate() {
-        if slot.kind == Kind::M0 && slot.optional && target.is_gfx9() && !modifiers.gds {
+        let needs_m0 = modifiers.gds || (info.format == Format::Ds && !target.is_gfx9());
+        if slot.kind == Kind::M0 && slot.optional && !needs_m0 {
             continue;
         }
         let ty = opcode.source_type(index, &modifiers);

@@ -176,6 +176,7 @@ impl Generator {
             let is_off = match (slot.kind, index) {
                 _ if !slot.optional || info.tied == Some(index as u8) => false,
                 (Kind::M0, _) if target.is_gfx9() && !modifiers.gds => continue,
+                (Kind::M0, _) if info.format == Format::Flat => continue,
                 (Kind::M0, _) => false,
                 (Kind::Sgpr, _) => !has_second,
                 _ => dwords == 0 || self.sometimes() || modifiers.compressed && index > 1,

@@ -16,7 +16,7 @@
 //! | DS | result | address, data 0, data 1, old result? (d16), (M0: on GFX8, and with `gds`) |
 //! | MUBUF, MTBUF | (data) | address?, descriptor, soffset, data or old result? (d16) |
 //! | MIMG | (data) | address, descriptor, sampler?, data |
-//! | FLAT, GLOBAL, SCRATCH | (data) | vector address?, scalar address?, data or old result? (d16) |
+//! | FLAT, GLOBAL, SCRATCH | (data) | vector address?, scalar address?, data or old result? (d16), (M0: for LDS on GFX8) |
 //! | EXP | | four values?; when compressed, the first two hold two halves each |
 //!
 //! - A buffer, flat or image atomic has its def, and `glc`, only when it returns a value. For

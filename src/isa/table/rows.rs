@@ -225,8 +225,12 @@ pub const fn flat(code: u16, space: Space, access: Memory) -> Info {
         _ => (Format::Flat, slot(Kind::Vgpr, Type::B64), Type::B64),
     };
     let sources = [vector, optional(Kind::Sgpr, scalar)];
-    let info = row(format, code, &[], &sources).with_data(space, access);
-    if matches!(space, Space::Flat) { info } else { info.needs(Feature::Gfx9) }
+    let mut info = row(format, code, &[], &sources).with_data(space, access);
+    if !matches!(space, Space::Flat) {
+        return info.needs(Feature::Gfx9);
+    }
+    info.sources.push(optional(Kind::M0, Type::B32));
+    info
 }
 
 pub const fn image(code: u16, operation: ImageOperation, suffixes: u16) -> Info {

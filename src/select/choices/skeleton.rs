@@ -5,7 +5,7 @@ use std::ops::Range;
 use egg::Id;
 
 use super::{Builder, Want};
-use crate::flat::{Access, Effect, EffectId, EffectKind, Exit, Native, Value};
+use crate::flat::{Access, Effect, EffectId, EffectKind, Exit, Native, Regions, Value};
 use crate::index::BlockId;
 use crate::isa::{self, Format, Kind};
 use crate::select::extract::SlotId;
@@ -16,7 +16,7 @@ use crate::semantics::Type;
 /// Ranges of the problem's roots, with a root for each operand.
 #[derive(Default)]
 pub struct Demands {
-    /// By effect. An access to LDS on GFX8 has one more root, for M0.
+    /// By effect. An access that may reach LDS on GFX8 has one more root, for M0.
     pub effects: Vec<Range<usize>>,
     /// By block, the inputs of its phis, phi by phi.
     pub phis: Vec<Range<usize>>,
@@ -200,7 +200,9 @@ impl Builder<'_> {
                 None => self.demand_register(operand, Home::Vgpr),
             }
         }
-        if format == Format::Ds && !access.modifiers.gds && !self.target.is_gfx9() {
+        let is_in_lds = (effect.memory.reads | effect.memory.writes).contains(Regions::LOCAL);
+        let has_pointers = self.inputs.function.interface.makes_flat_lds_pointers;
+        if is_in_lds && (format == Format::Ds || has_pointers) && !self.target.is_gfx9() {
             self.root_want(Want::Const(Type::B32.mask(), Type::B32, Home::Sgpr));
         }
     }

@@ -145,6 +145,11 @@ fn access_operands(
     if access.kind == AccessKind::Atomic && info.format != Format::Ds {
         modifiers.glc = !effect.results.is_empty();
     }
+    let m0 = match effect.operands.len() == rest.len() {
+        _ if modifiers.gds => rest.split_off_first(),
+        true => rest.split_off_last(),
+        false => None,
+    };
     let mut sources = Sources::new();
     match info.format {
         Format::Smem if access.space == Space::Scalar => {
@@ -159,22 +164,16 @@ fn access_operands(
             sources.extend([tuple(&vector), descriptor, soffset]);
         }
         Format::Ds => {
-            let needs_m0 = effect.operands.len() == rest.len();
-            let m0 = if modifiers.gds {
-                rest.split_off_first()
-            } else {
-                needs_m0.then(|| rest.split_off_last()).flatten()
-            };
             sources.push(address.vector);
             for slot in info.sources[1..].iter().filter(|slot| slot.kind != Kind::M0) {
                 sources.push(tuple(take(&mut rest, slot.ty.dwords().into())));
             }
-            sources.extend(m0.cloned());
         }
         _ => sources.extend([address.vector, address.scalar_base]),
     }
     if !rest.is_empty() {
         sources.push(tuple(rest));
     }
+    sources.extend(m0.cloned());
     (modifiers, sources)
 }

@@ -47,3 +47,18 @@ further:
 done:
   ret void
 }
+
+; On GFX8 the index takes M0, which has to lift the bound again for the store.
+define amdgpu_kernel void @after_an_index(ptr addrspace(1) %global, i1 %is_local, i32 %index) {
+  %item = call i32 @llvm.amdgcn.workitem.id.x()
+  %row = getelementptr inbounds <8 x i32>, ptr addrspace(1) %global, i32 %item
+  %vector = load <8 x i32>, ptr addrspace(1) %row
+  %local = addrspacecast ptr addrspace(3) @shared to ptr
+  %own = getelementptr inbounds i32, ptr %local, i32 %item
+  %far = addrspacecast ptr addrspace(1) %row to ptr
+  %place = select i1 %is_local, ptr %own, ptr %far
+  %lane = and i32 %index, 7
+  %element = extractelement <8 x i32> %vector, i32 %lane
+  store i32 %element, ptr %place
+  ret void
+}
