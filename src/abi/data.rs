@@ -8,6 +8,7 @@ use crate::ir::{
     AddressSpace, Cast, ConstantId, ConstantKind, Function, Global, Linkage, Module, Operation,
     TypeId, Visibility,
 };
+use crate::semantics::ir::{Index, IndexWalk};
 
 /// The most bytes in a variable whose initial value is not all zeros.
 const MAX_INITIALIZED_BYTES: u64 = 1 << 28;
@@ -200,16 +201,14 @@ fn symbolic_address(module: &Module, mut id: ConstantId) -> Option<(Option<Symbo
 /// The bytes that a `getelementptr` with constant indices adds.
 fn element_offset(module: &Module, source: TypeId, indices: &[ConstantId]) -> Option<i64> {
     let types = &module.types;
-    let (mut ty, mut offset) = (source, 0u64);
-    for (position, &index) in indices.iter().enumerate() {
+    let (mut walk, mut offset) = (IndexWalk::new(types, source), 0u64);
+    for &index in indices {
         let unused = 64u32.checked_sub(types.bits(module.constants[index].ty))?;
         let index = ((module.constants.bits(index)? as i64) << unused >> unused) as u64;
-        if position == 0 {
-            offset = types.alloc_size(source).wrapping_mul(index);
-        } else {
-            offset = offset.wrapping_add(types.member_offset(ty, index));
-            ty = types.member(ty, index).or(types.member(ty, 0))?;
-        }
+        offset = offset.wrapping_add(match walk.step(Some(index)) {
+            Index::Field(start) => start,
+            Index::Elements(size) => size.wrapping_mul(index),
+        });
     }
     Some(offset as i64)
 }

@@ -5,15 +5,8 @@ use super::integer::{Integer, Sign};
 use super::{Lowered, Lowering, Parts};
 use crate::flat::Value;
 use crate::ir::{self, TypeId};
+use crate::semantics::ir::{Index, IndexWalk};
 use crate::semantics::{Flags, Generic, Type};
-
-/// The type of each element of an array or a vector, even an empty one.
-pub(super) fn element_type(types: &ir::Types, ty: TypeId) -> TypeId {
-    match types[ty] {
-        ir::Type::Array { element, .. } => element,
-        _ => types.scalar(ty),
-    }
-}
 
 impl Lowering<'_> {
     /// `getelementptr` on one lane. Offsets are added in their order, in which the flags hold.
@@ -29,24 +22,16 @@ impl Lowering<'_> {
         };
         let mut scaling = flat_flags(flags) & Flags::NUW;
         scaling.set(Flags::NSW, flags.contains(ir::Flags::NUSW));
-        let (mut pointer, mut ty) = (lane[0].parts.clone(), source);
+        let (mut pointer, mut walk) = (lane[0].parts.clone(), IndexWalk::new(self.types(), source));
         let mut constant = 0u64;
-        for (position, index) in lane[1..].iter().enumerate() {
+        for index in &lane[1..] {
             let index = self.integer_as(index, index_type, Sign::Signed);
-            if position > 0 && matches!(self.types()[ty], ir::Type::Struct { .. }) {
-                let field = self.bits(index).unwrap_or_default();
-                constant = constant.wrapping_add(self.types().member_offset(ty, field));
-                ty = self.types().member(ty, field).unwrap_or_default();
-                continue;
-            }
-            if position > 0 {
-                ty = element_type(self.types(), ty);
-            }
-            let offset = match self.types().alloc_size(ty) {
-                size if size.is_power_of_two() => {
+            let offset = match walk.step(self.bits(index)) {
+                Index::Field(start) => self.constant(index_type, start),
+                Index::Elements(size) if size.is_power_of_two() => {
                     self.flagged(Generic::Shl, scaling, index, size.ilog2())
                 }
-                size => self.flagged(Generic::Mul, scaling, index, size),
+                Index::Elements(size) => self.flagged(Generic::Mul, scaling, index, size),
             };
             if let Some(bytes) = self.bits(offset) {
                 constant = constant.wrapping_add(bytes);

@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::element_address::element_type;
 use super::indexing::Element;
 use super::integer::{Integer, Sign};
 use super::layout::part_type;
@@ -18,6 +17,7 @@ use crate::graph::{Graph, Loops};
 use crate::index::BlockId;
 use crate::ir::{self, Cast, Instruction, InstructionId, Intrinsic, Operation, TypeId};
 use crate::semantics::Type;
+use crate::semantics::ir::{Index, IndexWalk};
 
 const MAX_BYTES: u64 = 1024;
 /// An access at a variable offset selects among all cells, which pays only for a few.
@@ -163,17 +163,16 @@ impl Lowering<'_> {
             }
             Operation::Cast(Cast::Bitcast | Cast::AddrSpaceCast) => plan.pointer(operands[0]),
             Operation::GetElementPtr { source } => {
-                let (mut pointer, mut ty) = (plan.pointer(operands[0])?, source);
-                for (position, &index) in operands[1..].iter().enumerate() {
+                let (mut pointer, mut walk) =
+                    (plan.pointer(operands[0])?, IndexWalk::new(types, source));
+                for &index in &operands[1..] {
                     let constant = self.module.constant_bits(index).map(|bits| bits as u64);
-                    if position > 0 && matches!(types[ty], ir::Type::Struct { .. }) {
-                        pointer.offset_bits |= types.member_offset(ty, constant?);
-                        ty = types.member(ty, constant?)?;
-                        continue;
-                    }
-                    ty = if position > 0 { element_type(types, ty) } else { ty };
-                    let factor = constant.unwrap_or_else(|| self.known_factor(index));
-                    pointer.offset_bits |= types.alloc_size(ty).wrapping_mul(factor);
+                    pointer.offset_bits |= match walk.step(constant) {
+                        Index::Field(start) => start,
+                        Index::Elements(size) => {
+                            size.wrapping_mul(constant.unwrap_or_else(|| self.known_factor(index)))
+                        }
+                    };
                     pointer.is_indexed |= constant.is_none();
                 }
                 Some(pointer)

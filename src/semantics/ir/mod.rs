@@ -4,11 +4,13 @@
 //! caller's to pass on: it reaches the result of every operation here.
 
 mod float;
+mod indices;
 mod integer;
 mod shape;
 mod target;
 
 pub use float::{narrow, widen};
+pub use indices::{Index, IndexWalk};
 pub use shape::{Leaf, Shape};
 pub use target::instruction_for;
 

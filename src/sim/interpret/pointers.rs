@@ -7,8 +7,9 @@ use super::column::{Column, Columns, all_uniform};
 use super::control::At;
 use super::memory::Place;
 use super::{Run, Stop, objects};
-use crate::ir::{AddressSpace, Flags, Intrinsic, Type, TypeId};
+use crate::ir::{AddressSpace, Flags, Intrinsic, TypeId};
 use crate::isa::Target;
+use crate::semantics::ir::{Index, IndexWalk};
 use crate::semantics::{Bits, Domain};
 use crate::sim::world::buffer::{Descriptor, Position};
 use crate::sim::world::{Space, layout};
@@ -112,20 +113,15 @@ impl Run<'_, '_> {
     pub(super) fn element_pointer(&mut self, at: &At, source: TypeId) -> Result<Columns, Stop> {
         let types = &self.module.types;
         let space = types.address_space(at.ty).unwrap_or_default();
-        let (mut reached, mut field_offset, mut terms) = (source, 0u64, Vec::new());
-        for (operand, index) in at.operands.iter().enumerate().skip(1) {
-            match types[reached] {
-                _ if operand == 1 => {}
-                Type::Array { element, .. } | Type::Vector { element, .. } => reached = element,
-                _ => {
-                    let field = at.immediate(operand) as u64;
-                    field_offset = field_offset.wrapping_add(types.member_offset(reached, field));
-                    reached = types.member(reached, field).unwrap_or_default();
-                    continue;
+        let (mut walk, mut field_offset, mut terms) =
+            (IndexWalk::new(types, source), 0u64, Vec::new());
+        for (index, &ty) in at.operands.iter().zip(at.operand_types.iter()).skip(1) {
+            match walk.step(index[0].get(0).known().map(|bits| bits as u64)) {
+                Index::Field(start) => field_offset = field_offset.wrapping_add(start),
+                Index::Elements(stride) => {
+                    terms.push(Term { index, width: types.bits(types.scalar(ty)), stride });
                 }
             }
-            let width = types.bits(types.scalar(at.operand_types[operand]));
-            terms.push(Term { index, width, stride: types.alloc_size(reached) });
         }
         if space.pointer_bits() > 160
             || space == AddressSpace::BUFFER_RESOURCE

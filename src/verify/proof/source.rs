@@ -10,10 +10,10 @@ use crate::graph::Loops;
 use crate::index::BlockId;
 use crate::ir::{
     Access, AddressSpace, AtomicOrdering, Cast, Function, Instruction, Intrinsic, Module,
-    Operation, Type, TypeId, Value,
+    Operation, TypeId, Value,
 };
 use crate::prove::{Term, term_count};
-use crate::semantics::ir::{Leaf, Step, meaning};
+use crate::semantics::ir::{Index, IndexWalk, Leaf, Step, meaning};
 use crate::semantics::{Domain, Machine};
 
 /// What the function does, where it is defined.
@@ -231,27 +231,18 @@ impl Run<'_> {
     /// The promises of `inbounds` and its kin are not used, which only asks more of the code.
     fn element_pointer(
         &self,
-        mut ty: TypeId,
+        source: TypeId,
         mut pointer: Scalar,
         indices: &[Vec<Scalar>],
     ) -> Option<Scalar> {
-        let (types, width) = (&self.source.module.types, pointer.bits.width());
-        for (depth, index) in indices.iter().map(|index| index[0]).enumerate() {
-            let offset = match &types[ty] {
-                Type::Struct { fields, .. } if depth > 0 => {
-                    let field = index.bits.known()? as usize;
-                    let offset = types.member_offset(ty, field as u64);
-                    ty = fields[field];
-                    pointer.bits.like(offset.into())
-                }
-                whole => {
-                    if let (&Type::Array { element, .. } | &Type::Vector { element, .. }, 1..) =
-                        (whole, depth)
-                    {
-                        ty = element;
-                    }
-                    let scale = pointer.bits.like(types.alloc_size(ty).into());
-                    index.bits.sext(index.bits.width().max(width)).trunc(width) * scale
+        let (mut walk, width) =
+            (IndexWalk::new(&self.source.module.types, source), pointer.bits.width());
+        for index in indices.iter().map(|index| index[0]) {
+            let offset = match walk.step(index.bits.known().map(|bits| bits as u64)) {
+                Index::Field(start) => pointer.bits.like(start.into()),
+                Index::Elements(size) => {
+                    index.bits.sext(index.bits.width().max(width)).trunc(width)
+                        * pointer.bits.like(size.into())
                 }
             };
             pointer = Scalar { bits: pointer.bits + offset, poison: pointer.poison | index.poison };
