@@ -76,6 +76,23 @@ fn a_16_bit_result_keeps_or_clears_the_other_half() {
 }
 
 #[test]
+fn the_table_knows_whose_scc_says_that_the_result_is_not_zero() {
+    let mut random = Rng::with_seed(3);
+    for &opcode in Opcode::ALL {
+        let info = opcode.info();
+        let has_both = computes(opcode) && info.defs.get(1).is_some_and(|it| it.kind == Kind::Scc);
+        let mut agrees = || {
+            let mut number = || [0, 1, u64::MAX, random.u64(..)][random.usize(..4)];
+            let (value, flag) = run(opcode, &[number(), number(), number()]);
+            (value != 0) == (flag != 0)
+        };
+        // An instruction that writes exec tests that, while its result may be the old mask.
+        let holds = has_both && !info.writes_exec && (0..400).all(|_| agrees());
+        assert_eq!(info.scc_is_nonzero, holds, "{opcode}");
+    }
+}
+
+#[test]
 fn sdwa_reads_and_writes_parts() {
     let add = |unused| {
         let sources = [Select::Byte3, Select::Word0];
