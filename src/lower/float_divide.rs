@@ -73,7 +73,7 @@ impl Lowering<'_> {
     /// `1 / x`, where the licence allows less than a division.
     fn quick_reciprocal(&mut self, licence: Licence, x: Value) -> Option<Value> {
         if let Some(&(radicand, root)) = self.square_roots.get(&x)
-            && (licence.flags & root.flags).contains(Flags::CONTRACT)
+            && (licence.flags & root.flags).intersects(Flags::CONTRACT | Flags::AFN)
             && (self.ty(x) != Type::B32 || licence.allows(1.0))
         {
             let mut flags = licence.flags & root.flags;

@@ -32,3 +32,9 @@ define <2 x float> @shared_reciprocal(<2 x float> %x, float %y) {
   %q = fdiv <2 x float> %x, %both
   ret <2 x float> %q
 }
+
+define float @approximate_reciprocal_root(float %x) {
+  %root = call afn float @llvm.sqrt.f32(float %x)
+  %reciprocal = fdiv afn float 1.0, %root
+  ret float %reciprocal
+}
