@@ -44,6 +44,8 @@ pub(super) struct Lowering<'a> {
     /// The instructions whose index is known to be uniform, and the accesses for which that is open.
     pub uniform_places: FxHashSet<Span>,
     pub sites: Vec<Site>,
+    /// The parts of all results so far. An insertion makes no operation, but copies its vector.
+    pub result_parts: usize,
     builder: Builder<'a>,
 }
 
@@ -83,6 +85,7 @@ impl<'a> Lowering<'a> {
             has_constrained_arithmetic: false,
             uniform_places: FxHashSet::default(),
             sites: Vec::new(),
+            result_parts: 0,
             builder: Builder::new(function),
         }
     }

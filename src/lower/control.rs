@@ -13,6 +13,8 @@ use crate::semantics::Flags;
 
 /// The classes of `nofpclass(sub)`.
 const DENORMALS: u16 = 0x90;
+/// So many parts of results take about the memory of one operation.
+const PARTS_PER_OPERATION: usize = 16;
 
 /// One function while its instructions are lowered.
 pub(super) struct Frame<'a> {
@@ -146,8 +148,10 @@ impl<'a> Lowering<'a> {
             } else if instruction.operation != Operation::Phi {
                 self.check_size(instruction.ty)?;
                 self.frame.results[id] = self.instruction(id, instruction)?;
+                self.result_parts += self.frame.results[id].len();
             }
-            if self.function.values.len() > OPERATIONS {
+            if self.function.values.len().max(self.result_parts / PARTS_PER_OPERATION) > OPERATIONS
+            {
                 let message = format!(
                     "the function expands to more than the limit of {OPERATIONS} operations"
                 );
