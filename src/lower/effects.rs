@@ -157,7 +157,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn order_accesses(&mut self) {
+    pub fn order_accesses(&mut self) {
         let nothing = EffectKind::Pseudo(Pseudo::Wait { vector: false, local: false });
         self.emit(nothing, &[], &[], Memory::barrier(Regions::SHARED));
     }

@@ -68,8 +68,11 @@ impl Lowering<'_> {
             | Operation::Fence { .. } => self.memory_instruction(instruction, operands),
             Operation::Call(callee) => self.call(&self.module.functions[callee], operands),
             Operation::Intrinsic(intrinsic) => self.intrinsic(intrinsic, instruction, operands),
+            Operation::EmptyAssembly(_) if let &[operand] = operands => self.parts(operand),
+            // Its only purpose is to keep the accesses on either side of it apart.
             Operation::EmptyAssembly(_) => {
-                operands.first().map_or(Ok(Parts::new()), |&x| self.parts(x))
+                self.order_accesses();
+                Ok(Parts::new())
             }
             Operation::Binary(operation @ BinaryOperation::FDiv) => {
                 let mut licence = self.licence_of(instruction);

@@ -56,3 +56,11 @@ define void @nontemporal(ptr addrspace(1) %a) {
 }
 
 !0 = !{i32 1}
+
+; No access passes empty assembly, so the load is not taken from the store.
+define i32 @compiler_barrier(ptr addrspace(3) %p, i32 %x) {
+  store i32 %x, ptr addrspace(3) %p
+  call void asm sideeffect "", "~{memory}"()
+  %y = load i32, ptr addrspace(3) %p
+  ret i32 %y
+}
