@@ -97,7 +97,8 @@ struct Outcome {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let jobs = arguments.plan()?;
-    let inputs = jobs.iter().map(|job| &job.input).chain(arguments.compiler.files());
+    let settings = arguments.compiler.files()?;
+    let inputs = jobs.iter().map(|job| &job.input).chain(&settings);
     files::protect_inputs(inputs, jobs.iter().map(|job| &job.output))?;
     if jobs.len() > 1 || arguments.jobs.is_some() {
         let threads =
@@ -112,7 +113,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let outcomes = arguments.run_jobs(&compiler, &jobs);
     // The process is about to end, which frees the rules faster than dropping them would.
     std::mem::forget(compiler);
-    arguments.print_stats(&outcomes, jobs.iter().any(|job| job.output == *"-"))?;
+    arguments.print_stats(&outcomes, &jobs)?;
     summarize(&jobs, &outcomes)
 }
 
@@ -135,16 +136,7 @@ impl Arguments {
                 usage_error("an input without a name needs `-o FILE` instead of `--out-dir`");
             }
         }
-        let mut writers = FxHashMap::default();
-        for Job { input, output } in &jobs {
-            if let Some(other) = writers.insert(output, input) {
-                let (one, other) = (input.display(), other.display());
-                return Err(Failure::in_file(
-                    output,
-                    format!("both {other} and {one} would be written here"),
-                ));
-            }
-        }
+        check_outputs_apart(&jobs)?;
         Ok(jobs)
     }
 
@@ -212,19 +204,33 @@ impl Arguments {
         files::write(&job.output, &bytes)
     }
 
-    fn print_stats(&self, outcomes: &[Outcome], is_output_taken: bool) -> Result<(), Failure> {
+    fn print_stats(&self, outcomes: &[Outcome], jobs: &[Job]) -> Result<(), Failure> {
         let functions: Vec<_> = outcomes.iter().flat_map(|outcome| &outcome.stats).collect();
         let text = match self.stats {
             None => return Ok(()),
             Some(StatsFormat::Text) => functions.iter().map(ToString::to_string).collect(),
             Some(StatsFormat::Json) => format!("{}\n", serde_json::json!({"functions": functions})),
         };
-        if is_output_taken {
+        if jobs.iter().any(|job| files::is_standard_output(&job.output)) {
             super::print_error(&text);
             return Ok(());
         }
         files::print(&text)
     }
+}
+
+/// Refuses two outputs in one place, and an output where another needs a folder.
+fn check_outputs_apart(jobs: &[Job]) -> Result<(), Failure> {
+    let mut writers = FxHashMap::<&Path, _>::default();
+    // A path sorts before those under it.
+    for Job { input, output } in jobs.iter().sorted_by_key(|job| &job.output) {
+        if let Some((place, other)) = output.ancestors().find_map(|it| writers.get_key_value(it)) {
+            let cause = format!("both {other} and {} would be written here", input.display());
+            return Err(Failure::in_file(place, cause));
+        }
+        writers.insert(output.as_path(), input.display());
+    }
+    Ok(())
 }
 
 /// Every diagnostic in the order of the inputs, and for a batch the list of failed files.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use itertools::Itertools;
 
 use super::files::Source;
 use super::{Failure, rules};
@@ -17,10 +18,10 @@ use crate::select::Extractor;
 #[command(next_help_heading = "Compiler")]
 pub struct CompilerFlags {
     /// The processor: tonga, fiji, polaris10, carrizo, stoney, gfx801 to gfx810, gfx900 to gfx90c
-    #[arg(long, value_name = "CPU")]
+    #[arg(long, value_name = "CPU", overrides_with = "mcpu")]
     mcpu: String,
     /// amdgcn-amd-amdhsa, amdgcn-amd-amdpal, amdgcn-mesa-mesa3d or amdgcn-- [default: the module's]
-    #[arg(long, value_name = "TRIPLE")]
+    #[arg(long, value_name = "TRIPLE", overrides_with = "mtriple")]
     mtriple: Option<String>,
     /// Processor features, such as -xnack or +sramecc
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
@@ -90,8 +91,9 @@ impl CompilerFlags {
     }
 
     /// The files that the flags name, which no output may replace.
-    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.rules.iter().chain(&self.cost_model)
+    pub fn files(&self) -> Result<Vec<PathBuf>, Failure> {
+        let rules = self.rules.iter().map(|path| rules::rule_files(path)).flatten_ok();
+        rules.chain(self.cost_model.clone().map(Ok)).collect()
     }
 }
 

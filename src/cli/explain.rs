@@ -33,7 +33,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let Arguments { input, output, function, format, .. } = arguments;
-    files::protect_inputs(arguments.compiler.files().chain([input]), [output])?;
+    files::protect_inputs(arguments.compiler.files()?.iter().chain([input]), [output])?;
     let mut compiler = arguments.compiler.compiler()?;
     compiler.options.detail = Detail::Account;
     let (source, module) = Source::read_module(input)?;

@@ -12,6 +12,9 @@ use super::Failure;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{self, Module};
 
+/// As many as Linux follows, so that a cycle of links ends.
+const MOST_LINKS: usize = 40;
+
 /// A text file.
 pub struct Source {
     pub name: String,
@@ -72,14 +75,15 @@ fn read_limited(input: impl Read, known_size: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The files under `folder` that have one of these extensions, sorted.
+/// The files under `folder` that have one of these extensions, sorted. A pipe is passed over, as
+/// reading it might never end.
 pub fn find(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>, Failure> {
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
     let mut paths: Vec<_> =
         entries.map_ok(walkdir::DirEntry::into_path).try_collect().map_err(Failure::new)?;
     paths.retain(|path| {
         path.extension().is_some_and(|it| extensions.iter().any(|&wanted| it == wanted))
-            && !path.is_dir()
+            && (path.is_file() || !path.exists())
     });
     if paths.is_empty() {
         let cause = format!("this folder has no .{} file", extensions.join(" or ."));
@@ -99,14 +103,12 @@ pub fn print(text: &str) -> Result<(), Failure> {
 
 /// Writes the whole file or none of it. A reader that has closed the pipe is no failure.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    let written = match fs::metadata(path) {
-        _ if path == "-" => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
-        Ok(existing) if existing.is_file() => {
-            fs::canonicalize(path).and_then(|it| replace(&it, bytes))
-        }
-        // A device or a pipe must stay what it is.
-        Ok(_) => fs::write(path, bytes),
-        Err(_) => replace(path, bytes),
+    let written = if is_standard_output(path) {
+        io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
+    } else if is_stream(path) {
+        fs::File::options().append(true).open(path).and_then(|mut it| it.write_all(bytes))
+    } else {
+        replace(path, bytes)
     };
     match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -117,11 +119,39 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     }
 }
 
+/// `path`, and the places to which its links lead in turn.
+fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS)
+}
+
+pub fn is_standard_output(path: &Path) -> bool {
+    let names = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
+    path == "-" || links(path).any(|it| names.iter().any(|&name| it == *name))
+}
+
+/// Whether an output is a device, a pipe or an open descriptor, which must stay what it is.
+pub fn is_stream(path: &Path) -> bool {
+    path == "-"
+        || path.metadata().is_ok_and(|it| !it.is_file())
+        || links(path).any(|it| it.starts_with("/dev/fd") || it.starts_with("/proc/self/fd"))
+}
+
+/// Links to the file stay, and so do its permissions.
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let permissions = match path.metadata() {
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        existing => Some(existing?.permissions()),
+    };
+    let target = links(path).last().unwrap_or_default();
     let create = |path: &Path| fs::File::create_new(path);
-    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)?;
+    let mut file = tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
+    if let Some(permissions) = permissions {
+        // Some file systems have none to set.
+        _ = file.as_file().set_permissions(permissions);
+    }
     file.as_file_mut().write_all(bytes)?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
+    file.persist(target).map(drop).map_err(|failure| failure.error)
 }
 
 /// Refuses outputs that would replace an input.

@@ -1,10 +1,10 @@
 //! Translates llc's spelling of a command line into eggcn's.
 
-use std::ffi::OsString;
-use std::path::Path;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
 
 /// llc's options that take a value, after `=` or as the next word.
-const VALUED: [&str; 6] = ["mtriple", "mcpu", "mattr", "march", "filetype", "o"];
+const VALUED: [&str; 7] = ["mtriple", "mcpu", "mattr", "march", "filetype", "o", "O"];
 /// Those that ask llc to check itself.
 const IGNORED: [&str; 2] = ["verify-machineinstrs", "verify-each"];
 
@@ -27,7 +27,8 @@ pub fn translate(
         let Some((name, value)) = option(&word) else {
             match word.to_string_lossy() {
                 text if IGNORED.contains(&text.trim_start_matches('-')) => {}
-                text if text == "-O0" || text == "-O=0" => translated.push("-O1".into()),
+                text if text == "-O0" => translated.push("-O1".into()),
+                text if is_llcs_own(&text) => return Err(format!("`{text}` is not supported")),
                 text if text.starts_with('-') && text != "-" => translated.push(word),
                 _ if input.is_none() => input = Some(word),
                 _ => {
@@ -51,17 +52,39 @@ pub fn translate(
             }
             ("o", _) => {
                 has_output = true;
-                translated.extend(["-o".into(), value]);
+                translated.push(output_flag(&value));
             }
+            ("O", Some("0")) => translated.push("-O1".into()),
+            ("O", _) => translated.extend(["-O".into(), value]),
             _ => translated.extend([format!("--{name}").into(), value]),
         }
     }
     // Like llc, write beside a named input.
     if let Some(input) = input.as_ref().filter(|input| !has_output && *input != "-") {
-        translated.extend(["-o".into(), Path::new(input).with_extension(extension).into()]);
+        translated.push(output_flag(beside(input.as_ref(), extension).as_ref()));
     }
     translated.push(input.unwrap_or("-".into()));
     Ok(translated)
+}
+
+/// A long option with one dash, which clap would take for a run of short ones.
+fn is_llcs_own(word: &str) -> bool {
+    word.strip_prefix('-').is_some_and(|name| {
+        name.len() > 1 && name.bytes().take(2).all(|byte| byte.is_ascii_lowercase())
+    })
+}
+
+/// One word, so that the file's name may start with a dash.
+fn output_flag(path: &OsStr) -> OsString {
+    ["-o=".as_ref(), path].into_iter().collect()
+}
+
+/// Only an extension of IR makes way for that of the output.
+fn beside(input: &Path, extension: &str) -> PathBuf {
+    match input.extension().is_some_and(|it| it == "ll" || it == "bc") {
+        true => input.with_extension(extension),
+        false => input.with_added_extension(extension),
+    }
 }
 
 /// The name of one of llc's options, and the value after its `=`.

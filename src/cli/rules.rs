@@ -62,9 +62,13 @@ pub fn run(command: &Command) -> Result<(), Failure> {
     }
 }
 
+pub fn rule_files(path: &Path) -> Result<Vec<PathBuf>, Failure> {
+    files::expand(path, &["rules"])
+}
+
 /// Adds a rule file, or each `.rules` file under a folder. This does not check the rules.
 fn add_rules(set: &mut RuleSet, path: &Path) -> Result<(), Failure> {
-    files::expand(path, &["rules"])?.iter().try_for_each(|path| {
+    rule_files(path)?.iter().try_for_each(|path| {
         let source = files::Source::read(path)?;
         set.add(&source.name, &source.text).map_err(|diagnostic| source.failure(&diagnostic))
     })
@@ -132,7 +136,7 @@ fn check(arguments: &CheckArguments) -> Result<(), Failure> {
     let rule_obligations = rules.iter().map(|rule| rule as &dyn Obligation);
     let obligations = rule_obligations.chain(analyses.iter().map(|it| it as _)).collect_vec();
     if let Some(folder) = &arguments.smtlib {
-        export(folder, &obligations).map_err(|error| Failure::in_file(folder, error))?;
+        export(folder, &obligations)?;
     }
 
     let solver = Solver::find();
@@ -206,17 +210,15 @@ fn summary(groups: &[(&str, &[Finding])]) -> String {
 }
 
 /// The number in front keeps apart the names that differ only in what a file name cannot hold.
-fn export(folder: &Path, obligations: &[&dyn Obligation]) -> std::io::Result<()> {
-    std::fs::create_dir_all(folder)?;
+fn export(folder: &Path, obligations: &[&dyn Obligation]) -> Result<(), Failure> {
+    std::fs::create_dir_all(folder).map_err(|error| Failure::in_file(folder, error))?;
     for (number, &obligation) in obligations.iter().enumerate() {
         let name = obligation.name().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         for (case, queries) in prove::queries(obligation).into_iter().enumerate() {
             for (precision, text) in queries {
                 let kind = if precision == Precision::Abstract { ".abstract" } else { "" };
-                std::fs::write(
-                    folder.join(format!("{number:04}-{name:.100}-{case}{kind}.smt2")),
-                    text,
-                )?;
+                let path = folder.join(format!("{number:04}-{name:.100}-{case}{kind}.smt2"));
+                files::write(&path, text.as_bytes())?;
             }
         }
     }

@@ -62,7 +62,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     for input in &arguments.inputs {
         paths.extend(files::expand(input, &["ll"])?);
     }
-    files::protect_inputs(paths.iter().chain(arguments.flags.files()), [output])?;
+    files::protect_inputs(paths.iter().chain(arguments.flags.files()?.iter()), [output])?;
     let (labels, functions): (Vec<_>, Vec<_>) = flatten(&paths, &compiler)?.into_iter().unzip();
     let synthesis = Synthesis {
         functions: &functions,
@@ -75,7 +75,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     };
 
     // Standard output and devices take the text once, at the end.
-    let is_file = output != "-" && (output.is_file() || !output.exists());
+    let is_file = !files::is_stream(output);
     let (bar, mut written) = (ProgressBar::no_length(), 0);
     let found = synthesis.run(|Progress { searched, fragments, found }| {
         bar.set_length(fragments as u64);

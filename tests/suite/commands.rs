@@ -1,6 +1,9 @@
 //! The command line of `eggcn compile`: its spellings, batches, outputs and refusals.
 
-use crate::support::{EGGCN, Folder};
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use crate::support::{EGGCN, Folder, run_in};
 
 const SQUARE: &str = "target triple = \"amdgcn-amd-amdpal\"
 define amdgpu_ps float @square(float %x) {
@@ -69,6 +72,7 @@ fn wrong_usage_ends_with_status_two() {
         ("compile a.ll --mcpu tonga -O4", "possible values"),
         ("compil a.ll --mcpu tonga", "compile"),
         ("-march=r600 -mcpu=tonga a.ll", "-march=r600"),
+        ("-mcpu=tonga -global-isel a.ll", "`-global-isel` is not supported"),
     ] {
         folder.run(&format!("eggcn {line}")).fails_with(2, cause);
     }
@@ -90,13 +94,50 @@ fn a_refusal_leaves_the_output_alone_unless_told_to_keep_going() {
 #[test]
 fn an_input_is_never_overwritten() {
     let folder = folder();
-    std::os::unix::fs::symlink("a.ll", folder.path("link.s")).unwrap();
+    symlink("a.ll", folder.path("link.s")).unwrap();
     for output in ["a.ll", "./a.ll", "link.s"] {
         folder
             .run(&format!("eggcn compile a.ll --mcpu tonga -o {output}"))
             .fails_with(1, "overwrite");
     }
     assert_eq!(folder.read("a.ll"), SQUARE.as_bytes());
+    folder.write("own/a.rules", "version 1");
+    let run = folder.run("eggcn compile a.ll --mcpu tonga --rules own -o own/a.rules");
+    run.fails_with(1, "overwrite");
+}
+
+#[test]
+fn an_output_keeps_its_links_and_permissions() {
+    let folder = folder();
+    symlink("real.s", folder.path("link.s")).unwrap();
+    folder.run("eggcn compile a.ll --mcpu tonga -o link.s").output();
+    fs::set_permissions(folder.path("real.s"), Permissions::from_mode(0o640)).unwrap();
+    folder.run("eggcn compile a.ll --mcpu tonga -o link.s").output();
+    assert!(folder.path("link.s").is_symlink());
+    assert_eq!(folder.path("real.s").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    symlink("cycle.s", folder.path("cycle.s")).unwrap();
+    folder.run("eggcn compile a.ll --mcpu tonga -o cycle.s").fails_with(1, "cannot write cycle.s");
+}
+
+#[test]
+fn an_open_descriptor_keeps_what_it_was_given_before() {
+    let folder = folder();
+    let assembly = folder.run("eggcn compile a.ll --mcpu tonga").output();
+    for number in [1, 3] {
+        let script = format!(
+            "exec {number}> log; echo before >&{number}; \"$0\" compile a.ll --mcpu tonga -o /dev/fd/{number}"
+        );
+        run_in(&folder.path(""), "sh", &["-c", &script, EGGCN], "").output();
+        assert_eq!(folder.read("log"), format!("before\n{assembly}").as_bytes());
+    }
+}
+
+#[test]
+fn llc_spelling_names_its_output_as_llc_does() {
+    let folder = Folder::with(&[("a.vert", SQUARE)]);
+    folder.run("eggcn -mcpu=tonga -mcpu=gfx900 -O 1 a.vert").output();
+    folder.run("eggcn -mcpu=gfx900 -O0 a.vert -o -b.s").output();
+    assert_eq!(folder.read("a.vert.s"), folder.read("-b.s"));
 }
 
 #[test]
@@ -126,10 +167,11 @@ fn a_closed_pipe_is_no_failure() {
 fn a_batch_keeps_its_structure_and_goes_past_a_bad_file() {
     let folder =
         Folder::with(&[("in/a.ll", SQUARE), ("in/bad.ll", "define"), ("in/sub/b.v2.ll", SQUARE)]);
+    folder.run("mkfifo in/pipe.ll").output();
     let run = folder.run("eggcn compile in --mcpu gfx900 --emit obj --out-dir out -j 2");
     run.fails_with(1, "1 of 3 files failed:\n  in/bad.ll\n");
     assert_eq!(folder.read("out/a.o"), folder.read("out/sub/b.v2.o"));
-    assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 2);
+    assert_eq!(fs::read_dir(folder.path("out")).unwrap().count(), 2);
 }
 
 #[test]
@@ -137,6 +179,9 @@ fn two_inputs_for_one_output_are_refused_before_any_is_written() {
     let folder = Folder::with(&[("first.ll", SQUARE), ("x/a.ll", SQUARE), ("y/a.ll", SQUARE)]);
     let run = folder.run("eggcn compile first.ll x/a.ll y/a.ll --mcpu tonga --out-dir out");
     run.fails_with(1, "both x/a.ll and y/a.ll");
+    folder.write("x/a.s/b.ll", SQUARE);
+    let run = folder.run("eggcn compile x --mcpu tonga --out-dir out");
+    run.fails_with(1, "both x/a.ll and x/a.s/b.ll");
     assert!(!folder.path("out").exists());
 }
 
