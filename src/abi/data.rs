@@ -6,12 +6,9 @@ use rustc_hash::FxHashSet;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
     AddressSpace, Cast, ConstantId, ConstantKind, Function, Global, Linkage, Module, Operation,
-    TypeId, Visibility,
+    TypeId, Visibility, limits,
 };
 use crate::semantics::ir::{Index, IndexWalk};
-
-/// The most bytes in a variable whose initial value is not all zeros.
-const MAX_INITIALIZED_BYTES: u64 = 1 << 28;
 
 /// A name that code or data refers to. Another object may define it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,6 +72,7 @@ pub fn data_objects(module: &Module) -> Result<Vec<DataObject>, Diagnostic> {
     };
     module.globals.iter().try_for_each(|global| refuse_constructors(module, global))?;
     let globals = module.globals.iter().filter(is_emitted);
+    check_limits(module, globals.clone())?;
     let mut objects: Vec<_> = globals
         .filter_map(|global| Some(DataObject::of(module, global, global.initializer?)))
         .try_collect()?;
@@ -84,6 +82,35 @@ pub fn data_objects(module: &Module) -> Result<Vec<DataObject>, Diagnostic> {
         object.is_constant &= object.section.as_ref().is_none_or(|name| !writable.contains(name));
     }
     Ok(objects)
+}
+
+fn is_blank(module: &Module, value: ConstantId) -> bool {
+    use ConstantKind::{Poison, Undef, Zero};
+    matches!(module.constants[value].kind, Zero | Undef | Poison)
+}
+
+/// A short text can stand for gigabytes, so this comes before any variable is filled.
+fn check_limits<'a>(
+    module: &Module,
+    globals: impl Iterator<Item = &'a Global>,
+) -> Result<(), Diagnostic> {
+    let (mut bytes, mut sections) = (0u64, FxHashSet::default());
+    for global in globals {
+        if global.initializer.is_some_and(|value| !is_blank(module, value)) {
+            bytes = bytes.saturating_add(module.types.alloc_size(global.ty));
+        }
+        sections.extend(&global.section);
+        let excess = if bytes > limits::INITIALIZED_BYTES {
+            format!("{} bytes of initial values", limits::INITIALIZED_BYTES)
+        } else if sections.len() > limits::SECTIONS {
+            format!("{} sections", limits::SECTIONS)
+        } else {
+            continue;
+        };
+        let message = format!("the variables have more than the limit of {excess}");
+        return Err(Diagnostic::new(global.span, message));
+    }
+    Ok(())
 }
 
 /// Nothing would run them: that takes a kernel that calls through pointers.
@@ -97,7 +124,7 @@ fn refuse_constructors(module: &Module, global: &Global) -> Result<(), Diagnosti
 }
 
 impl DataObject {
-    pub fn of(module: &Module, global: &Global, value: ConstantId) -> Result<Self, Diagnostic> {
+    fn of(module: &Module, global: &Global, value: ConstantId) -> Result<Self, Diagnostic> {
         let types = &module.types;
         let mut object = Self {
             symbol: global.into(),
@@ -112,14 +139,8 @@ impl DataObject {
         let mut pending = vec![(value, 0u64)];
         while let Some((id, bit)) = pending.pop() {
             let constant = &module.constants[id];
-            if matches!(
-                constant.kind,
-                ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison
-            ) {
+            if is_blank(module, id) {
                 continue;
-            }
-            if object.size > MAX_INITIALIZED_BYTES {
-                return Err(refuse(&format!("has more than {MAX_INITIALIZED_BYTES} bytes")));
             }
             object.bytes.resize(object.size as usize, 0);
             match &constant.kind {

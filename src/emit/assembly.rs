@@ -63,9 +63,15 @@ impl Display for Listing<'_> {
     }
 }
 
-/// Whether `name` could be one of the listing's labels, or one of the assembler's own.
-pub fn is_label(name: &str) -> bool {
-    name == "." || [".LBB", ".Lend", ".amdgcn."].iter().any(|prefix| name.starts_with(prefix))
+/// Whether the listing or the assembler gives a symbol of this name a meaning of its own.
+pub fn is_reserved(name: &str, linkage: Linkage) -> bool {
+    let labels = [".LBB", ".Lend"];
+    let predefined = [".amdgcn.", ".option.", ".kernel.", "UC_VERSION_"];
+    // These are directives even in quotes.
+    let conditionals = [".if", ".else", ".endif"];
+    let mut prefixes = labels.into_iter().chain(predefined).chain(conditionals);
+    let is_local = matches!(linkage, Linkage::Private | Linkage::Internal);
+    name == "." || name.starts_with(".L") && !is_local || prefixes.any(|it| name.starts_with(it))
 }
 
 /// A symbol's name, in quotes if it is not an identifier or could be taken for a register.

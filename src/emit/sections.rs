@@ -35,9 +35,11 @@ impl<'a> DataSection<'a> {
         }
     }
 
-    /// An assembler takes no escapes in a section's name.
+    /// An assembler takes no escapes in a section's name, and some names decide its kind.
     pub fn may_be_named(name: &str) -> bool {
+        let special = [".tdata", ".tbss", ".debug_", ".rel.", ".rela."];
         !name.is_empty()
+            && !special.iter().any(|prefix| name.starts_with(prefix))
             && !OWN_SECTIONS.contains(&name)
             && !name.contains(|it: char| it.is_control() || it == '"' || it == '\\')
     }

@@ -7,6 +7,7 @@ use super::resources::Resources;
 use super::sections::{DataSection, OWN_SECTIONS};
 use super::{Metadata, assembly, elf, encode, instruction_text};
 use crate::abi::{DataObject, Interface, Symbol};
+use crate::ir::Linkage;
 use crate::isa::{Operand, Os, Setting, SymbolLiteral, Target};
 use crate::machine::{Code, CodeInst};
 
@@ -113,21 +114,41 @@ impl Unit<'_> {
         let interfaces = || self.functions.iter().map(|code| &code.interface);
         let kernels = interfaces().filter(|it| it.kernel.is_some() && self.target.os == Os::Hsa);
         let kernels: FxHashSet<_> = kernels.map(|interface| interface.name.as_str()).collect();
-        let sections = self.data.iter().map(|object| DataSection::of(object).name);
-        let sections: FxHashSet<_> =
-            sections.chain(OWN_SECTIONS).chain(DataSection::USUAL.map(|it| it.name)).collect();
-        let is_reserved = |name: &&String| {
-            name.strip_suffix(".kd").is_some_and(|kernel| kernels.contains(kernel))
-                || output == Output::Assembly
-                    && (assembly::is_label(name) || sections.contains(name.as_str()))
-        };
-        let variables = self.data.iter().map(|object| &object.symbol.name);
-        let symbol = interfaces().map(|it| &it.name).chain(variables).find(is_reserved);
-        let mut chosen = self.data.iter().filter_map(|object| object.section.as_ref());
-        match symbol.or(chosen.find(|name| !DataSection::may_be_named(name))) {
+        let descriptor = self
+            .defined_symbols()
+            .map(|(name, _)| name)
+            .find(|name| name.strip_suffix(".kd").is_some_and(|kernel| kernels.contains(kernel)));
+        let mut sections = self.data.iter().filter_map(|object| object.section.as_deref());
+        let reserved = descriptor
+            .or_else(|| sections.find(|name| !DataSection::may_be_named(name)))
+            .or_else(|| (output == Output::Assembly).then(|| self.reserved_in_assembly())?);
+        match reserved {
             Some(name) => Err(EmitError::ReservedName(name.escape_debug().to_string())),
             None => Ok(()),
         }
+    }
+
+    fn defined_symbols(&self) -> impl Iterator<Item = (&str, Linkage)> {
+        let functions = self.functions.iter().map(|it| (&*it.interface.name, it.interface.linkage));
+        functions.chain(self.data.iter().map(|it| (&*it.symbol.name, it.symbol.linkage)))
+    }
+
+    /// A symbol, defined or referred to, that an assembler would take for something else.
+    fn reserved_in_assembly(&self) -> Option<&str> {
+        let sections = self.data.iter().map(|object| DataSection::of(object).name);
+        let sections: FxHashSet<_> =
+            sections.chain(OWN_SECTIONS).chain(DataSection::USUAL.map(|it| it.name)).collect();
+        let is_section = |name: &str| {
+            let relocated = name.strip_prefix(".rela").or(name.strip_prefix(".rel"));
+            sections.contains(name) || relocated.is_some_and(|it| sections.contains(it))
+        };
+        let in_code = self.functions.iter().flat_map(|code| &code.interface.symbols);
+        let in_data = self.data.iter().flat_map(|it| &it.relocations).map(|it| &it.symbol);
+        let references = in_code.chain(in_data).map(|it| (&*it.name, it.linkage));
+        self.defined_symbols()
+            .chain(references)
+            .find(|&(name, linkage)| assembly::is_reserved(name, linkage) || is_section(name))
+            .map(|(name, _)| name)
     }
 
     fn encode(&self) -> Result<Encoded<'_>, EmitError> {

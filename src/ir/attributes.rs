@@ -1,19 +1,27 @@
 //! Attributes of functions, parameters and results.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
 use super::{ConstantId, TypeId};
 
-/// The attributes of a function, its groups included.
+/// Each name with its value, which is empty for a bare word. `memory(none)` has the value `none`.
+pub(super) type AttributeValues = FxHashMap<Box<str>, Box<str>>;
+
+/// The attributes of a function.
 #[derive(Clone, Debug, Default)]
 pub struct Attributes {
-    /// Each name with its value, which is empty for a bare word. `memory(none)` has the value
-    /// `none`.
-    pub(super) entries: Vec<(Box<str>, Box<str>)>,
+    pub(super) own: AttributeValues,
+    /// Thousands of functions may share one.
+    pub(super) groups: Vec<Arc<AttributeValues>>,
 }
 
 impl Attributes {
     /// The value of `"name"="value"` or `name(value)`. The last one written counts.
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.entries.iter().rfind(|(key, _)| **key == *name).map(|(_, value)| &**value)
+        let in_group = self.groups.iter().rev().find_map(|group| group.get(name));
+        in_group.or_else(|| self.own.get(name)).map(|value| &**value)
     }
 
     pub fn has(&self, name: &str) -> bool {

@@ -117,6 +117,11 @@ impl Function {
         self.blocks.is_empty()
     }
 
+    /// Whether this module's object holds its code.
+    pub fn is_defined_here(&self) -> bool {
+        !self.is_declaration() && self.linkage != Linkage::AvailableExternally
+    }
+
     #[inline]
     pub fn operands(&self, instruction: &Instruction) -> &[Value] {
         &self.operand_pool[instruction.operands.range()]

@@ -10,6 +10,12 @@ pub const INTEGER_BITS: u32 = 1024;
 pub const VECTOR_LENGTH: u32 = 4096;
 /// The scalars in one value. Global variables and allocas may hold more.
 pub const VALUE_SCALARS: u64 = 16384;
+/// The elements that a module's `splat` constants stand for.
+pub const SPLAT_ELEMENTS: u64 = 1 << 24;
+/// The bytes of a module's variables whose initial values are not plain zeros.
+pub const INITIALIZED_BYTES: u64 = 1 << 28;
+/// The sections that a module's variables name.
+pub const SECTIONS: usize = 4096;
 /// An alignment, in bytes.
 pub const ALIGNMENT: u32 = 1 << 31;
 /// The instructions that are inlined into one function.

@@ -75,14 +75,15 @@ pub struct Module {
 }
 
 impl Module {
-    /// The names of the functions that have a body.
+    /// The names of the functions that get code: those with a body, unless that is only lent
+    /// for inlining (`available_externally`).
     pub fn function_names(&self) -> impl Iterator<Item = &str> {
         self.definitions().map(|function| function.name.as_str())
     }
 
-    /// The functions that have a body.
+    /// The functions that get code.
     pub(crate) fn definitions(&self) -> impl Iterator<Item = &Function> {
-        self.functions.iter().filter(|function| !function.is_declaration())
+        self.functions.iter().filter(|function| function.is_defined_here())
     }
 
     /// The refusals of the wanted functions that are known without compiling any.

@@ -112,7 +112,7 @@ impl Lowering<'_> {
         *self.abi.apertures.has_private_pointers.get_or_insert_with(|| {
             !entry.convention.is_entry()
                 || casts_private(entry)
-                || (calls() && module.definitions().any(casts_private))
+                || (calls() && module.functions.iter().any(casts_private))
         })
     }
 

@@ -227,3 +227,29 @@ fn constants_that_distant_blocks_share_take_no_registers() {
     });
     assert!(figures.vgprs <= 8, "{figures:?}");
 }
+
+#[test]
+fn short_text_that_stands_for_gigabytes_is_refused() {
+    let ty = "[100000000 x i8]";
+    let variable = |i| format!("@g{i} = global {{i8, {ty}}} {{i8 1, {ty} zeroinitializer}}\n");
+    assert_refused(&repeat(1000, variable), "bytes of initial values");
+    let splat = |i| format!("@g{i} = global <4096 x i32> splat (i32 {i})\n");
+    assert!(eggcn::parse(&repeat(4097, splat)).unwrap_err().message.contains("the splats have"));
+}
+
+#[test]
+fn too_many_sections_are_refused() {
+    let variable = |i| format!("@g{i} = global i8 1, section \"s{i}\"\n");
+    assert_refused(&repeat(4097, variable), "4096 sections");
+}
+
+#[test]
+fn families_that_expand_past_the_limits_are_refused() {
+    let values = repeat(64, |i| format!("{i} "));
+    let family = |i| format!("rule r{i} for A in {values} for B in {values}: (add.32 x 0) = x\n");
+    let long = format!("rule r for A in \"{}\": {}", " ".repeat(9000), "$A".repeat(9000));
+    for rules in [repeat(9, family), long] {
+        let error = eggcn::RuleSet::default().add("a", &format!("version 1\n{rules}")).unwrap_err();
+        assert!(error.message.contains("expand to more than"), "{error}");
+    }
+}

@@ -158,6 +158,14 @@ fn what_no_file_can_hold_is_refused() {
             "@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] zeroinitializer",
             "constructors and destructors",
         ),
+        ("@g = addrspace(1) global i32 1, section \".tbss\"", "`.tbss` is reserved"),
+        ("define void @.Lf() { ret void }", "`.Lf` is reserved"),
+        ("define internal void @.if() { ret void }", "`.if` is reserved"),
+        ("@.text = external global i32 @p = addrspace(1) global ptr @.text", "`.text` is reserved"),
+        ("declare void @.Lend0() @p = addrspace(1) global ptr @.Lend0", "`.Lend0` is reserved"),
+        (r#"@f = global i32 0 @"\01f" = global i32 0"#, "two symbols would be `f`"),
+        ("@0 = global i32 0 @__unnamed_1 = global i32 0", "two symbols would be"),
+        (r#"@"\01" = global i32 0"#, "a symbol's name must be"),
         ("define void @.text() { ret void }", "`.text` is reserved"),
         (
             "define amdgpu_kernel void @k() { ret void } @k.kd = addrspace(1) global i32 0",
@@ -190,4 +198,12 @@ define amdgpu_kernel void @\"{name}\"() {{ store i32 0, ptr addrspace(1) @\"g{na
         });
         assert_eq!(own, assembled, "{name}");
     }
+}
+
+#[test]
+fn a_body_that_is_only_lent_is_inlined_and_gets_no_symbol() {
+    let source = "define available_externally i32 @lent(i32 %x) { ret i32 %x }
+        define i32 @own(i32 %x) { %y = call i32 @lent(i32 %x) ret i32 %y }";
+    let symbols = compiled(source, "--mcpu gfx900").run("llvm-nm-22 -j a.o").output();
+    assert_eq!(symbols, "own\n");
 }

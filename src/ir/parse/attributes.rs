@@ -1,12 +1,14 @@
 //! Reads attributes and calling conventions.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::lexer::Kind;
 use super::{Parsed, Parser, fault};
 use crate::diagnostic::Span;
+use crate::ir::attributes::AttributeValues;
 use crate::ir::{CallingConvention, FunctionId, ParameterAttributes, ParameterFlags};
 
 pub(super) type Attribute<'a> = (Cow<'a, str>, Cow<'a, str>);
@@ -14,7 +16,7 @@ pub(super) type Attribute<'a> = (Cow<'a, str>, Cow<'a, str>);
 /// The `attributes #7 = {...}` of a module, which may come after their uses.
 #[derive(Default)]
 pub(super) struct Groups<'a> {
-    definitions: FxHashMap<&'a str, Vec<Attribute<'a>>>,
+    definitions: FxHashMap<&'a str, Arc<AttributeValues>>,
     uses: Vec<(FunctionId, &'a str)>,
 }
 
@@ -221,7 +223,7 @@ impl<'a> Parser<'a> {
                 || !(word.is_empty() || word.starts_with('$') || TOP_LEVEL_WORDS.contains(&word))
             {
                 let (name, value) = self.function_attribute()?;
-                self.body.function.attributes.entries.push((name.into(), value.into()));
+                self.body.function.attributes.own.insert(name.into(), value.into());
             } else {
                 return Ok(());
             }
@@ -233,19 +235,21 @@ impl<'a> Parser<'a> {
         let group = self.expect_kind(Kind::Hash, "the number of a group")?.text(self.text);
         self.expect(b'=')?;
         self.expect(b'{')?;
+        let mut values =
+            Arc::unwrap_or_clone(self.groups.definitions.remove(group).unwrap_or_default());
         while !self.eat(b'}') {
-            let attribute = self.function_attribute()?;
-            self.groups.definitions.entry(group).or_default().push(attribute);
+            let (name, value) = self.function_attribute()?;
+            values.insert(name.into(), value.into());
         }
+        self.groups.definitions.insert(group, values.into());
         Ok(())
     }
 
     /// As in LLVM, a group that is never defined is empty.
     pub(super) fn apply_groups(&mut self) {
         for &(function, group) in &self.groups.uses {
-            let attributes = self.groups.definitions.get(group).into_iter().flatten();
-            let entries = &mut self.module.functions[function].attributes.entries;
-            entries.extend(attributes.map(|(name, value)| ((**name).into(), (**value).into())));
+            let groups = &mut self.module.functions[function].attributes.groups;
+            groups.extend(self.groups.definitions.get(group).cloned());
         }
     }
 }

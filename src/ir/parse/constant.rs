@@ -4,7 +4,7 @@ use super::instruction::{binary_operation, cast};
 use super::lexer::{Kind, unescape};
 use super::{Parsed, Parser, Typed, fault, number};
 use crate::diagnostic::Span;
-use crate::ir::{ConstantId, ConstantKind, Flags, Operation, Type, TypeId, Value};
+use crate::ir::{ConstantId, ConstantKind, Flags, Operation, Type, TypeId, Value, limits};
 
 impl Parser<'_> {
     pub(super) fn integer_constant(&mut self, ty: TypeId, bits: u128) -> ConstantId {
@@ -112,9 +112,17 @@ impl Parser<'_> {
         let Some(length) = self.module.types.vector_length(ty) else {
             return self.expected_constant(ty);
         };
-        self.advance();
+        let span = self.advance().span;
         let element = self.parenthesized(|parser| parser.member(ty, 0))?;
-        Ok(ConstantKind::Aggregate(vec![element; length as usize].into()))
+        let kind = ConstantKind::Aggregate(vec![element; length as usize].into());
+        if self.splats.insert((ty, element)) {
+            self.splat_elements += u64::from(length);
+        }
+        if self.splat_elements > limits::SPLAT_ELEMENTS {
+            let limit = limits::SPLAT_ELEMENTS;
+            return fault(span, format!("the splats have more than the limit of {limit} elements"));
+        }
+        Ok(kind)
     }
 
     fn expression(&mut self, ty: TypeId) -> Parsed<ConstantKind> {

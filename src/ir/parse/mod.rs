@@ -19,8 +19,9 @@ use std::borrow::Cow;
 use std::str::FromStr;
 
 use lexer::{Kind, Lexer, Token, unescape};
+use rustc_hash::FxHashSet;
 
-use super::{Module, TypeId, Value, limits};
+use super::{ConstantId, Module, TypeId, Value, limits};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// Boxed, so that the results that every step returns stay small.
@@ -46,6 +47,9 @@ struct Parser<'a> {
     token: Token,
     previous_end: u32,
     depth: u32,
+    /// The different splats so far, by type and element, and the sum of their lengths.
+    splats: FxHashSet<(TypeId, ConstantId)>,
+    splat_elements: u64,
     module: Module,
     named_types: types::NamedTypes<'a>,
     symbols: symbols::Symbols<'a>,
@@ -63,6 +67,8 @@ pub(super) fn parse(text: &str) -> Result<Module, Diagnostic> {
         lexer,
         previous_end: 0,
         depth: 0,
+        splats: FxHashSet::default(),
+        splat_elements: 0,
         module: Module::default(),
         symbols: Default::default(),
         groups: Default::default(),

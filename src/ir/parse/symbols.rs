@@ -2,7 +2,7 @@
 //!
 //! Until [`Parser::resolve_symbols`], the index in a call or an address is that of a symbol.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{Name, Token};
 use super::{Parsed, Parser, fault};
@@ -30,6 +30,8 @@ pub(super) struct Symbols<'a> {
     symbols: Vec<Symbol>,
     /// Each constant that is an address, with the symbol and the place.
     addresses: Vec<(ConstantId, u32, Span)>,
+    /// The names in the object that are not those in the text, with their places.
+    renamed: Vec<(String, Span)>,
     pub intrinsics: FxHashMap<&'a str, Result<Known, Diagnostic>>,
 }
 
@@ -53,15 +55,31 @@ impl<'a> Parser<'a> {
         if self.symbols.symbols[index].definition.replace(definition).is_some() {
             return fault(token.span, format!("`{}` is defined twice", self.quote(token)));
         }
-        match token.name(self.text) {
-            Name::Number(number) => Ok(format!("__unnamed_{}", u64::from(number) + 1)),
-            Name::Text(bytes) => match str::from_utf8(&bytes) {
-                Ok(name) if !name.is_empty() && !name.contains('\0') => {
-                    Ok(name.strip_prefix('\u{1}').unwrap_or(name).to_owned())
-                }
-                _ => fault(token.span, "a symbol's name must be UTF-8 text without a zero byte"),
-            },
+        let name = match token.name(self.text) {
+            Name::Number(number) => Some(format!("__unnamed_{}", u64::from(number) + 1)),
+            Name::Text(bytes) => {
+                let bytes = bytes.strip_prefix(b"\x01").unwrap_or(&bytes);
+                str::from_utf8(bytes).ok().map(str::to_owned)
+            }
+        };
+        let Some(name) = name.filter(|name| !name.is_empty() && !name.contains('\0')) else {
+            return fault(token.span, "a symbol's name must be UTF-8 text without a zero byte");
+        };
+        if token.name(self.text) != Name::Text(name.as_bytes().into()) {
+            self.symbols.renamed.push((name.clone(), token.span));
         }
+        Ok(name)
+    }
+
+    fn check_renamed_symbols(&self) -> Parsed<()> {
+        let mut taken = FxHashSet::default();
+        for (name, span) in &self.symbols.renamed {
+            let as_written = Name::Text(name.as_bytes().to_vec().into());
+            if !taken.insert(name) || self.symbols.indices.contains_key(&as_written) {
+                return fault(*span, format!("two symbols would be `{}`", name.escape_debug()));
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn address_of_symbol(&mut self, ty: TypeId) -> Parsed<ConstantId> {
@@ -88,6 +106,7 @@ impl<'a> Parser<'a> {
         };
         let definitions =
             self.symbols.symbols.iter().map(definition).collect::<Parsed<Vec<_>>>()?;
+        self.check_renamed_symbols()?;
         self.resolve_addresses(&definitions)?;
         for caller in 0..self.module.functions.len() {
             for position in 0..self.module.functions[caller].instructions.len() {

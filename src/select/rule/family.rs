@@ -10,6 +10,9 @@ use crate::diagnostic::{Diagnostic, Span};
 
 const VERSION: &str = "1";
 const MOST_MEMBERS: usize = 4096;
+/// What the families of one file may expand to.
+const MOST_RULES: usize = 32_768;
+const MOST_BYTES: usize = 64 << 20;
 
 /// `for NAMES in ROWS`. The values are stored row by row.
 #[derive(Clone, Debug)]
@@ -41,7 +44,19 @@ pub fn families(text: &str) -> Result<Vec<Family>, Diagnostic> {
     let mut starts: Vec<usize> = line_starts.filter(|&at| begins_entry(&text[at..])).collect();
     starts.push(text.len());
     check_version(&mut Lexer::new(text, first..starts[0]))?;
-    starts.windows(2).map(|bounds| Family::parse(text, bounds[0]..bounds[1])).collect()
+    let (mut rules, mut bytes) = (0, 0usize);
+    let family = |bounds: &[usize]| {
+        let family = Family::parse(text, bounds[0]..bounds[1])?;
+        rules += family.members();
+        bytes = bytes.saturating_add(family.expanded_bytes(text));
+        if rules > MOST_RULES || bytes > MOST_BYTES {
+            let limits = format!("{MOST_RULES} rules or {} MiB", MOST_BYTES >> 20);
+            let message = format!("the file's families expand to more than {limits}");
+            return Err(Diagnostic::new(family.name, message));
+        }
+        Ok(family)
+    };
+    starts.windows(2).map(family).collect()
 }
 
 fn begins_entry(line: &str) -> bool {
@@ -126,6 +141,15 @@ impl Family {
 
     pub fn members(&self) -> usize {
         self.clauses.iter().fold(1, |count, clause| count.saturating_mul(clause.rows()))
+    }
+
+    /// An upper bound on the texts of all members, and on the work of making them.
+    fn expanded_bytes(&self, text: &str) -> usize {
+        let values = self.clauses.iter().flat_map(|clause| &clause.values);
+        let longest = values.map(Range::len).max().unwrap_or(0);
+        let parameters: usize = self.clauses.iter().map(|clause| clause.names.len()).sum();
+        let uses = text[self.body.clone()].matches('$').count();
+        (self.body.len() + (uses + 1) * (longest + parameters)).saturating_mul(self.members())
     }
 
     /// Each clause with the number of the row that `member` takes.
