@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -49,7 +50,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let compiler = arguments.compiler.compiler()?;
     let (source, module) = Source::read_module(&arguments.input)?;
     check_function_names(&module, &arguments.function).map_err(|error| source.failure(&error))?;
-    let program = arguments.load_object(&compiler)?;
+    let wanted = arguments.wanted(&module);
+    let program = arguments.load_object(&compiler, &module)?;
     let effort = Effort {
         seed: arguments.seed,
         factor: arguments.effort,
@@ -58,23 +60,34 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     };
     let options = Options { fast_math: compiler.options.fast_math, effort };
     let check = |id: FunctionId| match &program {
-        Some(program) => verify::verify(&module, id, program, options),
+        Some(program) => Ok(verify::verify(&module, id, program, options)),
         None => verify::compile_and_verify(&compiler, &module, id, effort),
     };
-    let named = |id: FunctionId| (module.functions[id].name.as_str(), check(id));
-    let verdicts: Vec<_> = arguments.wanted(&module).into_par_iter().map(named).collect();
+    let results: Vec<_> = wanted.par_iter().map(|&id| check(id)).collect();
+    let refusals: Vec<_> = results.iter().filter_map(|it| it.clone().err()).dedup().collect();
+    let names = wanted.iter().map(|&id| module.functions[id].name.as_str());
+    let verdicts: Vec<_> =
+        names.zip(results.into_iter().map(|it| it.unwrap_or_else(verify::refused))).collect();
     files::print(&if arguments.json { json(&verdicts) } else { text(&verdicts) })?;
+    let failures = source.failures(&refusals).into_iter().chain(differences(&verdicts));
+    let text: String = failures.map(|failure| failure.0).collect();
+    if text.is_empty() { Ok(()) } else { Err(Failure(text)) }
+}
+
+fn differences(verdicts: &[(&str, Verdict)]) -> Option<Failure> {
     match verdicts.iter().filter(|(_, verdict)| matches!(verdict, Verdict::Differs(_))).count() {
-        0 => Ok(()),
-        1 => Err(Failure::new("the code of 1 function differs from its IR")),
-        count => {
-            Err(Failure::new(format_args!("the code of {count} functions differs from its IR")))
-        }
+        0 => None,
+        1 => Some(Failure::new("the code of 1 function differs from its IR")),
+        count => Some(Failure::new(format!("the code of {count} functions differs from its IR"))),
     }
 }
 
 impl Arguments {
-    fn load_object(&self, compiler: &Compiler) -> Result<Option<Program>, Failure> {
+    fn load_object(
+        &self,
+        compiler: &Compiler,
+        module: &Module,
+    ) -> Result<Option<Program>, Failure> {
         let Some(path) = &self.object else { return Ok(None) };
         let bytes = files::read_bytes(path)?;
         let program = Program::load(&bytes).map_err(|error| Failure::in_file(path, error))?;
@@ -82,13 +95,20 @@ impl Arguments {
         if found != wanted {
             return Err(Failure::in_file(path, format_args!("it is for {found}, not {wanted}")));
         }
+        let has_code = |name: &str| program.entry(name).is_some();
+        if let Some(name) = module.function_names().next()
+            && !module.function_names().any(has_code)
+        {
+            let cause = format!("it has none of the IR's functions, such as {name:?}");
+            return Err(Failure::in_file(path, cause));
+        }
         Ok(Some(program))
     }
 
     fn wanted(&self, module: &Module) -> Vec<FunctionId> {
         let is_wanted = |&id: &FunctionId| {
             let function = &module.functions[id];
-            !function.is_declaration()
+            function.is_defined_here()
                 && (self.function.is_empty() || self.function.contains(&function.name))
         };
         (0..module.functions.len()).map(FunctionId::new).filter(is_wanted).collect()

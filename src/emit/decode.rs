@@ -130,11 +130,12 @@ fn assemble(target: Target, opcode: Opcode, parts: &Parts, literal: u32) -> Opti
 
 fn registers(code: u16, dwords: u8, kind: Kind) -> Option<Operand> {
     let end = usize::from(code) + usize::from(dwords);
+    let is_aligned = code.is_multiple_of(dwords.next_power_of_two().min(4).into());
     let exists = match code {
         256.. => matches!(kind, Kind::Vgpr | Kind::Any) && end <= Register::COUNT,
         _ if kind == Kind::Vgpr => false,
-        0..=125 => end <= 125,
-        126..128 => end <= 128,
+        0..=125 => is_aligned && end <= 125,
+        126..128 => is_aligned && end <= 128,
         235..=238 | 251..=253 => dwords <= 2,
         _ => false,
     };

@@ -9,7 +9,7 @@ use object::{
 use rustc_hash::FxHashMap;
 
 use super::wave::scratch;
-use super::world::{Memory, layout};
+use super::world::{Memory, differing_bytes, layout};
 
 /// The most bytes that an object may occupy once loaded.
 const MAX_BYTES: u64 = 1 << 28;
@@ -97,6 +97,15 @@ impl Image {
             OFFSET_TABLE,
             self.offset_table.iter().flat_map(|entry| entry.to_le_bytes()).collect(),
         );
+    }
+
+    /// The address and the first value of each byte that `global` no longer holds as it was mapped.
+    pub fn changes(&self, global: &Memory) -> impl Iterator<Item = (u64, u8)> {
+        self.sections.iter().flat_map(|section| {
+            let now = global.region(section.address).unwrap_or_default();
+            let offsets = differing_bytes(&section.bytes, now);
+            offsets.map(|offset| (section.address + offset as u64, section.bytes[offset]))
+        })
     }
 
     fn find(&self, address: u64) -> Option<(usize, usize)> {

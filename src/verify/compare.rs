@@ -1,5 +1,6 @@
 //! Lists where a run of the machine code differs from a run of the IR.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -8,10 +9,13 @@ use itertools::Itertools;
 use super::inputs::Inputs;
 use super::machine::Outcome;
 use crate::abi::{Bank, Convention, Interface};
-use crate::ir::Function;
+use crate::ir::{Function, Intrinsic, Module, Operation, TypeId};
 use crate::sim::interpret::{Cell, Column, Ending, Export, Observed};
 use crate::sim::world::lanes::{self, LANES};
-use crate::sim::world::{Access, AccessKind, Space, layout};
+use crate::sim::world::{Access, AccessKind, Space, differing_bytes, layout};
+
+/// So many bytes of each variable are always compared, and the rest where the two sides differ.
+const SAMPLED_BYTES: usize = 4096;
 
 /// Something that both sides can be seen to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -31,6 +35,15 @@ pub(super) enum Spot {
     /// Whether a pixel that is dead or a helper is exported as valid.
     Validity {
         item: usize,
+    },
+    /// Whether a wave whose pixels have all died makes an export marked done, without which the
+    /// hardware waits for ever.
+    Farewell {
+        wave: usize,
+    },
+    /// A byte of the object that lies in no variable that the IR may have written.
+    UnusedByte {
+        address: u64,
     },
     Memory {
         space: Space,
@@ -78,6 +91,8 @@ impl fmt::Display for Spot {
                 write!(out, "{channel:?} of work-item {item}'s export to target {target}")
             }
             Self::Validity { item } => write!(out, "the validity of the dead pixel {item}"),
+            Self::Farewell { wave } => write!(out, "the last export of the dead wave {wave}"),
+            Self::UnusedByte { address } => write!(out, "the object's byte at {address:#x}"),
             Self::Memory { space, address } => {
                 write!(out, "the dword at {address:#x} in {space:?} memory")
             }
@@ -113,6 +128,7 @@ pub(super) struct Comparison {
 }
 
 pub(super) struct Sides<'a> {
+    pub module: &'a Module,
     pub function: &'a Function,
     pub interface: &'a Interface,
     pub inputs: &'a Inputs,
@@ -183,7 +199,8 @@ impl Comparison {
                 0
             };
             let expected = Cell { bits: returned.into(), open: helpers.into() };
-            if !ir.observed.results.is_empty() && !expected.admits(machine.returned[wave].into()) {
+            let returns = !ir.observed.results.is_empty() || !interface.convention.is_entry();
+            if returns && !expected.admits(machine.returned[wave].into()) {
                 self.check(
                     Spot::Returned { wave },
                     64,
@@ -194,11 +211,11 @@ impl Comparison {
         }
     }
 
-    fn exports(&mut self, Sides { ir, machine, interface, .. }: &Sides) {
+    fn exports(&mut self, sides @ Sides { ir, machine, interface, .. }: &Sides) {
         let found: Vec<_> = machine.world.trace.exports.iter().map(Export::from).collect();
-        let sides = [&ir.observed.exports, &found].map(|exports| exported(exports));
-        for &key @ (wave, target, channel) in sides[0].keys().merge(sides[1].keys()).dedup() {
-            let columns = sides.each_ref().map(|side| side.get(&key));
+        let both = [&ir.observed.exports, &found].map(|exports| exported(exports));
+        for &key @ (wave, target, channel) in both[0].keys().merge(both[1].keys()).dedup() {
+            let columns = both.each_ref().map(|side| side.get(&key));
             for lane in lanes::active(ir.observed.live[wave]) {
                 let [expected, found] =
                     columns.map(|column| Some(column?.get(lane)).filter(|&cell| cell != ABSENT));
@@ -212,6 +229,17 @@ impl Comparison {
         }
         if interface.convention == Convention::Pixel {
             self.validity(&ir.observed, &found);
+            self.farewells(sides, &found);
+        }
+    }
+
+    fn farewells(&mut self, sides: &Sides, found: &[Export]) {
+        let waves = sides.ir.observed.live.iter().zip(&sides.machine.ended);
+        for (wave, (&live, &has_ended)) in waves.enumerate() {
+            let is_done = || found.iter().any(|export| export.wave == wave && export.done);
+            if live == 0 && has_ended && !is_done() && is_whole_shader(sides) {
+                self.check(Spot::Farewell { wave }, 1, Some(Cell::exact(1u8)), None);
+            }
         }
     }
 
@@ -234,32 +262,15 @@ impl Comparison {
     }
 
     fn memory(&mut self, sides: &Sides) {
-        let Sides { ir, machine, inputs, .. } = sides;
+        let Sides { ir, machine, .. } = sides;
+        let variables = ir.memory.variables.iter().sorted_by_key(|range| range.start).collect_vec();
+        let variable_at = |address: u64| {
+            let earlier = &variables[..variables.partition_point(|range| range.start <= address)];
+            earlier.last().filter(|range| range.contains(&address))
+        };
         for space in [Space::Global, Space::Local, Space::Gds, Space::Private, Space::Image] {
-            let [ours, theirs] =
-                [&ir.memory.world, &machine.world].map(|world| world.memory(space));
-            let written = ours
-                .written()
-                .merge(theirs.written())
-                .filter(|&address| is_visible(sides, space, address));
-            let mut dwords: Vec<u64> = written.map(|address| address & !3).dedup().collect();
-            if space == Space::Global {
-                dwords
-                    .extend(ir.memory.variables.iter().flat_map(|range| range.clone().step_by(4)));
-                for &start in &inputs.regions {
-                    let [first, one, other] = [inputs.world.memory(space), ours, theirs]
-                        .map(|memory| memory.region(start).unwrap_or_default().chunks(4));
-                    let changed = itertools::izip!(first, one, other)
-                        .positions(|(first, one, other)| first != one || first != other);
-                    dwords.extend(changed.map(|index| start + 4 * index as u64));
-                }
-            }
-            for address in dwords {
-                let variable = ir
-                    .memory
-                    .variables
-                    .iter()
-                    .find(|range| space == Space::Global && range.contains(&address));
+            for address in dwords_to_compare(sides, space) {
+                let variable = variable_at(address).filter(|_| space == Space::Global);
                 let bytes = variable.map_or(4, |range| (range.end - address).min(4));
                 let cells = (0..bytes)
                     .map(|byte| ir.memory.read((space, address.wrapping_add(byte)), 1).frozen(8));
@@ -267,13 +278,18 @@ impl Comparison {
                     bits: high.bits << 8 | low.bits,
                     open: high.open << 8 | low.open,
                 });
-                let found = theirs.load(address, bytes as usize).ok().map(u128::from);
-                self.check(
-                    Spot::Memory { space, address },
-                    8 * bytes as u32,
-                    Some(expected),
-                    found,
-                );
+                let found = machine.world.memory(space).load(address, bytes as usize);
+                let spot = Spot::Memory { space, address };
+                self.check(spot, 8 * bytes as u32, Some(expected), found.ok().map(u128::from));
+            }
+        }
+        // The IR's side has only the variables that this run used.
+        let ours = LazyCell::new(|| ir.memory.world.memory(Space::Global).written().collect_vec());
+        for &(address, first) in &machine.overwritten {
+            if variable_at(address).is_none() && ours.binary_search(&address).is_err() {
+                let found = machine.world.memory(Space::Global).load(address, 1);
+                let spot = Spot::UnusedByte { address };
+                self.check(spot, 8, Some(Cell::exact(first)), found.ok().map(u128::from));
             }
         }
     }
@@ -339,6 +355,48 @@ fn exported(exports: &[Export]) -> BTreeMap<(usize, u8, Channel), Column> {
         }
     }
     all
+}
+
+/// Whether a pixel shader has an export marked done, or results for an epilogue that has one.
+fn is_whole_shader(&Sides { module, function, .. }: &Sides) -> bool {
+    function.result != TypeId::VOID
+        || function.instructions.iter().any(|it| match (it.operation, function.operands(it)) {
+            (
+                Operation::Intrinsic(Intrinsic::Export | Intrinsic::ExportCompressed),
+                &[.., done, _],
+            ) => module.constant_bits(done) == Some(1),
+            _ => false,
+        })
+}
+
+fn dwords_to_compare(sides: &Sides, space: Space) -> Vec<u64> {
+    let Sides { ir, machine, inputs, .. } = sides;
+    let [ours, theirs] = [&ir.memory.world, &machine.world].map(|world| world.memory(space));
+    let written = ours.written().merge(theirs.written());
+    let visible = written.filter(|&address| is_visible(sides, space, address));
+    let mut dwords: Vec<u64> = visible.map(|address| address & !3).dedup().collect();
+    if space != Space::Global {
+        return dwords;
+    }
+    for range in &ir.memory.variables {
+        dwords.extend(range.clone().take(SAMPLED_BYTES).step_by(4));
+        let [one, other] = [ours, theirs].map(|memory| {
+            let mut bytes = vec![0; (range.end - range.start) as usize];
+            // Generated memory has every address.
+            memory.read(range.start, &mut bytes).unwrap_or_default();
+            bytes
+        });
+        let differing = differing_bytes(&one, &other).filter(|&offset| offset >= SAMPLED_BYTES);
+        dwords.extend(differing.map(|offset| range.start + (offset as u64 & !3)).dedup());
+    }
+    for &start in &inputs.regions {
+        let [first, one, other] = [inputs.world.memory(space), ours, theirs]
+            .map(|memory| memory.region(start).unwrap_or_default().chunks(4));
+        let changed = itertools::izip!(first, one, other)
+            .positions(|(first, one, other)| first != one || first != other);
+        dwords.extend(changed.map(|index| start + 4 * index as u64));
+    }
+    dwords
 }
 
 /// Whether a byte outlives the function.

@@ -1,6 +1,6 @@
 //! Verification as the library offers it: by a function's name.
 
-use super::{Effort, Options, Verdict, compile_and_verify, verify};
+use super::{Effort, Options, Verdict, compile_and_verify, refused, verify};
 use crate::ir::{FunctionId, Module};
 use crate::pipeline::Compiler;
 use crate::sim::wave::Program;
@@ -8,7 +8,8 @@ use crate::sim::wave::Program;
 impl Compiler {
     /// Compiles the function `name` of `module`, and compares its code with its IR.
     pub fn verify(&self, module: &Module, name: &str, effort: Effort) -> Verdict {
-        let verdict = find(module, name).map(|id| compile_and_verify(self, module, id, effort));
+        let verdict = find(module, name)
+            .map(|id| compile_and_verify(self, module, id, effort).unwrap_or_else(refused));
         verdict.unwrap_or_else(Verdict::Unchecked)
     }
 
@@ -31,7 +32,7 @@ impl Compiler {
 }
 
 fn find(module: &Module, name: &str) -> Result<FunctionId, String> {
-    let index = module.functions.iter().position(|it| it.name == name && !it.is_declaration());
+    let index = module.functions.iter().position(|it| it.name == name && it.is_defined_here());
     let absent = || format!("the module defines no function `{}`", name.escape_debug());
     index.map(FunctionId::new).ok_or_else(absent)
 }

@@ -14,13 +14,12 @@ mod trial;
 mod usage;
 mod values;
 
-use std::error::Error;
-
 use self::inputs::Generator;
 use self::machine::Machine;
 use self::search::Search;
 use self::trial::Bench;
 use crate::abi::Interface;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::emit::Output;
 use crate::ir::{Flags, FunctionId, Module};
 use crate::pipeline::Compiler;
@@ -85,31 +84,30 @@ pub struct Options {
     pub effort: Effort,
 }
 
-/// Compiles a function into an object of its own, and verifies that.
+/// Compiles a function into an object of its own, and verifies that, unless it is refused.
 pub fn compile_and_verify(
     compiler: &Compiler,
     module: &Module,
     id: FunctionId,
     effort: Effort,
-) -> Verdict {
-    let options = Options { fast_math: compiler.options.fast_math, effort };
-    match compile_alone(compiler, module, id) {
-        Ok(program) => verify(module, id, &program, options),
-        Err(reason) => Verdict::Unchecked(format!("it does not compile: {reason}")),
+) -> Result<Verdict, Diagnostic> {
+    let function = &module.functions[id];
+    let mut compilation = compiler.compile_some(module, |name| name == function.name)?;
+    if let Some(refusal) = compilation.refusals.pop() {
+        return Err(refusal);
     }
+    let object = compilation.write(Output::Object);
+    let object = object.map_err(|error| Diagnostic::new(Span::default(), error.to_string()))?;
+    let options = Options { fast_math: compiler.options.fast_math, effort };
+    Ok(match Program::load(&object) {
+        Ok(program) => verify(module, id, &program, options),
+        Err(error) => Verdict::Unchecked(error.to_string()),
+    })
 }
 
-fn compile_alone(
-    compiler: &Compiler,
-    module: &Module,
-    id: FunctionId,
-) -> Result<Program, Box<dyn Error>> {
-    let mut compilation =
-        compiler.compile_some(module, |name| name == module.functions[id].name)?;
-    if let Some(refusal) = compilation.refusals.pop() {
-        return Err(refusal.into());
-    }
-    Ok(Program::load(&compilation.write(Output::Object)?)?)
+/// The verdict on a function that eggcn refuses to compile.
+pub fn refused(reason: Diagnostic) -> Verdict {
+    Verdict::Unchecked(format!("it does not compile: {reason}"))
 }
 
 /// Compares the code that `program` has for a function with that function's IR.

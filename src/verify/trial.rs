@@ -5,6 +5,7 @@ use super::inputs::{Generator, Inputs};
 use super::machine::{Machine, Outcome};
 use crate::abi::Interface;
 use crate::ir::{Function, Module};
+use crate::isa::Os;
 use crate::sim::interpret::tape::Tape;
 use crate::sim::interpret::{
     Assumption, Choices, Ending, Guide, Habits, Interpreter, Launch, Races, Stop,
@@ -75,6 +76,7 @@ impl Bench<'_> {
 
     fn compare(&self, inputs: &Inputs, ir: &Ending, machine: &Outcome) -> Comparison {
         Comparison::of(&Sides {
+            module: self.module,
             function: self.function,
             interface: self.interface,
             inputs,
@@ -95,6 +97,13 @@ impl Bench<'_> {
             Some(fault) if fault.is_trap() && first.stop == Some(Stop::Trap) => {
                 return Judgement::Agrees { checked: 1, open: 0 };
             }
+            None if first.stop.is_some() && self.must_trap(inputs, &outcome) => {
+                let item = inputs.launch.exec[0].trailing_zeros() as usize;
+                let inputs = self.generator.describe(inputs, item);
+                return Judgement::Differs(format!(
+                    "the IR traps, and the code does not; inputs: {inputs}"
+                ));
+            }
             _ if first.stop.is_some() => return Judgement::Void(Stop::Trap.to_string()),
             Some(_) => {}
             None => {
@@ -106,6 +115,19 @@ impl Bench<'_> {
             }
         }
         self.investigate(inputs, &outcome).unwrap_or_else(Judgement::Void)
+    }
+
+    /// Whether the IR traps however its choices and races go. Outside HSA, a trap only ends the wave.
+    fn must_trap(&mut self, inputs: &Inputs, outcome: &Outcome) -> bool {
+        let (computed, mut races) = (Some(&outcome.computed), Races::default());
+        self.interface.target.os == Os::Hsa
+            && (0..ATTEMPTS).all(|number| {
+                races.rewind();
+                let (races, moves_objects) = (Some(&mut races), number % 2 == 1);
+                let attempt =
+                    Attempt { computed, number, races, moves_objects, ..Attempt::default() };
+                self.interpret(inputs, attempt).stop == Some(Stop::Trap)
+            })
     }
 
     /// Looks for a permitted behaviour of the IR that explains each difference.

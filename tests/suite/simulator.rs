@@ -239,3 +239,19 @@ fn cases_that_do_not_fit_the_kernel_are_refused() {
     }
     folder.run("eggcn run k.json --cases k.json").fails_with(1, "not a 64-bit ELF object");
 }
+
+#[test]
+fn a_pair_of_scalar_registers_must_be_aligned() {
+    // `s_mov_b64` from s[3:4], which no assembler would write, and from s[2:3].
+    check("gfx900", ".long ?", ["0xbe860103", "0xbe860102"], "no valid instruction");
+}
+
+#[test]
+fn a_grid_that_cannot_end_within_the_limit_is_refused_at_once() {
+    let (size, one) = ([u32::MAX; 3], [1; 3]);
+    let case =
+        json!({"name": "a", "global_size": size, "local_size": one, "args": [{"buffer": ""}]});
+    let cases = json!({"cases": [case]}).to_string();
+    let run = assembled("gfx900", "s_nop 0").pipe(&cases, "eggcn run k.o --cases -");
+    run.fails_with(1, "more work-groups than the limit");
+}

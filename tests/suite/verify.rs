@@ -339,14 +339,80 @@ fn inputs_that_are_undefined_count_for_nothing() {
 #[test]
 fn json_has_a_verdict_for_each_function() {
     let text = "define i32 @right(i32 %a) { ret i32 %a }\ndefine void @refused(ptr %p) { call void %p() ret void }";
-    let output = Folder::with(&[("two.ll", text)])
-        .run("eggcn verify two.ll --mcpu tonga --no-proof --json")
-        .output();
-    let functions = &serde_json::from_str::<serde_json::Value>(&output).unwrap()["functions"];
+    let run =
+        Folder::with(&[("two.ll", text)]).run("eggcn verify two.ll --mcpu tonga --no-proof --json");
+    run.fails_with(1, "two.ll:2:");
+    let functions = &serde_json::from_str::<serde_json::Value>(&run.stdout).unwrap()["functions"];
     assert_eq!(
         (&functions[0]["name"], &functions[0]["verdict"]),
         (&"right".into(), &"tested".into())
     );
     assert_eq!(functions[1]["verdict"], "unchecked");
     assert!(functions[1]["why"].as_str().unwrap().contains("indirect calls"));
+}
+
+#[test]
+fn an_object_of_another_module_is_refused() {
+    let folder = Folder::with(&[("f.ll", "define void @f() { ret void }")]);
+    let other = "define void @g() { ret void }";
+    folder.pipe(other, "eggcn compile - --mcpu tonga --emit obj -o g.o").output();
+    folder.run("eggcn verify f.ll --mcpu tonga --object g.o").fails_with(1, "none of the IR's");
+}
+
+#[test]
+fn a_function_without_results_must_return() {
+    let ends = "call void @llvm.amdgcn.endpgm() unreachable";
+    only_permitted(POINTERS, ends, "ret void", ends);
+}
+
+#[test]
+fn a_store_shows_in_a_variable_that_the_ir_does_not_touch_and_far_into_one_that_it_does() {
+    let head = format!("@g = addrspace(1) global [5000 x i32] zeroinitializer\n{POINTERS}");
+    let store = |value| {
+        let place = "getelementptr (i32, ptr addrspace(1) @g, i32 4000)";
+        format!("store i32 {value}, ptr addrspace(1) {place} ret void")
+    };
+    only_permitted(&head, &store(1), "ret void", &store(1));
+    expect("differs", &head, &store(2), &store(1));
+}
+
+/// The function's code passes, and differs once its assembly has `wrong` in place of `right`.
+#[track_caller]
+fn damage_is_found(triple: &str, function: &str, [right, wrong]: [&str; 2]) {
+    let folder = Folder::with(&[("f.ll", &format!("target triple = \"{triple}\"\n{function}"))]);
+    let assembly = folder.run("eggcn compile f.ll --mcpu gfx900").output();
+    for (code, verdict) in [(right, "f: tested"), (wrong, "f: differs")] {
+        let assemble = format!("llvm-mc-22 -triple={triple} -mcpu=gfx900 -filetype=obj -o f.o");
+        folder.pipe(&assembly.replace(right, code), &assemble).output();
+        let line = folder.run("eggcn verify f.ll --mcpu gfx900 --no-proof --object f.o").stdout;
+        assert!(line.starts_with(verdict), "{line}{assembly}");
+    }
+}
+
+#[test]
+fn a_trap_must_happen() {
+    let function = format!("{POINTERS} {{ call void @llvm.trap() ret void }}");
+    damage_is_found("amdgcn-amd-amdhsa", &function, ["s_trap 2", "s_nop 0"]);
+}
+
+#[test]
+fn a_wave_of_dead_pixels_must_say_that_it_is_done() {
+    let function = "define amdgpu_ps void @f(ptr addrspace(1) %p, float %u) {
+        %keep = fcmp ogt float %u, 1.0
+        call void @llvm.amdgcn.kill(i1 %keep)
+        store i32 1, ptr addrspace(1) %p
+        call void @llvm.amdgcn.exp.f32(i32 0, i32 1, float %u, float %u, float %u, float %u, i1 1, i1 1)
+        ret void }";
+    damage_is_found("amdgcn-amd-amdpal", function, ["exp null", "; exp null"]);
+}
+
+#[test]
+fn a_scalar_load_may_see_an_earlier_store() {
+    let function = "define amdgpu_kernel void @f(ptr addrspace(1) %p) {
+        %old = load i32, ptr addrspace(1) %p
+        %new = add i32 %old, 1
+        store i32 %new, ptr addrspace(1) %p
+        ret void }";
+    let early_store = "v_mov_b32 v0, 0\nglobal_store_dword v0, v0, s[0:1]\ns_load_dword s";
+    damage_is_found("amdgcn-amd-amdhsa", function, ["s_load_dword s", early_store]);
 }

@@ -1,5 +1,7 @@
 //! The values that a buffer should hold after a run.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
 use crate::semantics::Bits;
@@ -40,7 +42,7 @@ pub struct Expectation {
     /// How far a value may lie from the expected one.
     pub abs: Option<f64>,
     /// The elements that may hold anything.
-    pub skip: Vec<usize>,
+    pub skip: BTreeSet<usize>,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -87,10 +89,11 @@ impl Expectation {
             _ if actual.f64().is_nan() || expected.f64().is_nan() => {
                 actual.f64().is_nan() && expected.f64().is_nan()
             }
-            _ => match self.ulp {
-                Some(ulp) => self.rank(actual).abs_diff(self.rank(expected)) <= ulp.into(),
-                None => is_near((actual.f64() - expected.f64()).abs()),
-            },
+            _ => {
+                let floats_apart = self.rank(actual).abs_diff(self.rank(expected));
+                self.ulp.is_some_and(|ulp| floats_apart <= ulp.into())
+                    || is_near((actual.f64() - expected.f64()).abs())
+            }
         }
     }
 
@@ -109,7 +112,7 @@ mod tests {
     fn accepts(actual: f32, expected: f32, ulp: Option<u64>) -> bool {
         let bytes = expected.to_le_bytes().to_vec();
         let expectation =
-            Expectation { bytes, element: ElementType::F32, ulp, abs: None, skip: Vec::new() };
+            Expectation { bytes, element: ElementType::F32, ulp, abs: None, skip: BTreeSet::new() };
         expectation.first_mismatch(&actual.to_le_bytes()).is_none()
     }
 
@@ -117,6 +120,14 @@ mod tests {
     fn zeros_match_only_with_a_tolerance() {
         assert!(accepts(-0.0, 0.0, Some(0)));
         assert!(!accepts(-0.0, 0.0, None));
+    }
+
+    #[test]
+    fn either_tolerance_is_enough() {
+        let (bytes, skip) = (0f32.to_le_bytes().to_vec(), BTreeSet::new());
+        let both =
+            Expectation { bytes, element: ElementType::F32, ulp: Some(1), abs: Some(0.5), skip };
+        assert_eq!(both.first_mismatch(&0.25f32.to_le_bytes()), None);
     }
 
     #[test]

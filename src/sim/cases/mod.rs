@@ -6,6 +6,8 @@ mod run;
 pub use expectation::{ElementType, Expectation, Mismatch};
 pub use run::{CaseResult, run_case};
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
 use super::world::dispatch::Grid;
@@ -103,7 +105,7 @@ struct ArgumentText {
     ulp: Option<u64>,
     abs: Option<f64>,
     #[serde(default)]
-    skip: Vec<usize>,
+    skip: BTreeSet<usize>,
 }
 
 impl TryFrom<ArgumentText> for Argument {

@@ -27,6 +27,8 @@ pub enum CaseError {
     TooMuchLds,
     #[error("the kernel's arguments do not fit in the segment that the object declares")]
     BadSegment,
+    #[error("the grid has more work-groups than the limit of {0} instructions")]
+    TooManyGroups(u64),
     #[error(transparent)]
     Fault(#[from] Box<Fault>),
 }
@@ -72,6 +74,10 @@ pub fn run_case<'a>(
 
     let system_registers = resources.system_registers(resources.user_values());
     let [width, height, depth] = case.grid.group_counts();
+    // Each takes a step at least. The limit's own fault is the clearer one for a single group.
+    if u128::from(width) * u128::from(height) * u128::from(depth) > step_limit.max(1).into() {
+        return Err(CaseError::TooManyGroups(step_limit));
+    }
     for (z, y, x) in iproduct!(0..depth, 0..height, 0..width) {
         let group = Group { grid: case.grid, id: [x, y, z] };
         let wave = |index| {

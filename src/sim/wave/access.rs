@@ -57,7 +57,7 @@ impl Simulator<'_> {
             };
             let mut value = 0;
             if let Some(address) = address {
-                let view = if inst.modifiers.glc {
+                let view = if inst.modifiers.glc || self.scalar_loads_miss {
                     self.world.memory(Space::Global)
                 } else {
                     &self.scalar_view

@@ -60,6 +60,8 @@ pub struct Simulator<'a> {
     pub world: World,
     /// The scalar cache does not see vector stores, so it may hold what memory held at the launch.
     scalar_view: Memory,
+    /// Set it for the other extreme: scalar loads find nothing in the cache, and see every store.
+    pub scalar_loads_miss: bool,
     /// Set it to record the results of the ALU, and the accesses in the world's trace.
     pub computed: Option<Computed>,
     /// Set it to get a line for each instruction.
@@ -78,6 +80,7 @@ impl<'a> Simulator<'a> {
             target: program.target(),
             limits,
             scalar_view: world.memory(Space::Global).clone(),
+            scalar_loads_miss: false,
             world,
             computed: None,
             log: None,

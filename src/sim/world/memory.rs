@@ -163,6 +163,14 @@ impl Memory {
     }
 }
 
+/// The offsets at which two stretches of memory differ. It is quick where they mostly agree.
+pub fn differing_bytes(one: &[u8], other: &[u8]) -> impl Iterator<Item = usize> {
+    let lines = (0..).step_by(LINE).zip(one.chunks(LINE).zip(other.chunks(LINE)));
+    lines.filter(|(_, (one, other))| one != other).flat_map(|(start, (one, other))| {
+        (start..).zip(one.iter().zip(other)).filter(|(_, (a, b))| a != b).map(|(at, _)| at)
+    })
+}
+
 /// For each line of an access: its address, the bytes within it, and the bytes of the access.
 fn split(address: u64, bytes: usize) -> impl Iterator<Item = (u64, Range<usize>, Range<usize>)> {
     let mut done = 0;

@@ -13,7 +13,7 @@ mod memory;
 mod trace;
 
 pub use content::{Content, Palette, mix};
-pub use memory::{Memory, OutOfBounds};
+pub use memory::{Memory, OutOfBounds, differing_bytes};
 pub use trace::{Access, AccessKind, Export, Message, Trace};
 
 use buffer::Descriptor;

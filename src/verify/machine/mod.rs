@@ -28,6 +28,10 @@ pub struct Outcome {
     pub results: Vec<Vec<u128>>,
     /// The lanes of each wave that were active when it returned; none if it ended instead.
     pub returned: Vec<u64>,
+    /// Whether each wave ended the program.
+    pub ended: Vec<bool>,
+    /// The bytes of the object's sections that changed, each with its address and first value.
+    pub overwritten: Vec<(u64, u8)>,
     pub computed: Computed,
 }
 
@@ -92,6 +96,8 @@ impl<'a> Machine<'a> {
         let before = (self.interface.ending == Ending::Return).then(|| waves.clone());
         let mut simulator = Simulator::new(self.program, self.limits(launch.step_limit), world);
         simulator.computed = Some(Computed::default());
+        let content = simulator.world.memory(Space::Global).content();
+        simulator.scalar_loads_miss = content.is_some_and(|it| it.seed % 2 == 1);
         fault = fault.or_else(|| simulator.run_group(&mut waves).err().map(|fault| *fault));
 
         let Simulator { world, computed, .. } = simulator;
@@ -109,7 +115,10 @@ impl<'a> Machine<'a> {
         }
         let returned =
             waves.iter().map(|wave| if has_returned(&wave) { wave.exec() } else { 0 }).collect();
-        Outcome { world, fault, results, returned, computed: computed.unwrap_or_default() }
+        let ended = waves.iter().map(|wave| wave.status == Status::Ended).collect();
+        let overwritten = self.program.image().changes(world.memory(Space::Global)).collect();
+        let computed = computed.unwrap_or_default();
+        Outcome { world, fault, results, returned, ended, overwritten, computed }
     }
 
     fn start(

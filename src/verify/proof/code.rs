@@ -2,6 +2,7 @@
 
 use super::memory::{Contents, Stores};
 use super::registers::Registers;
+use crate::abi::Ending;
 use crate::isa::{
     self, Half, Instruction, Kind, MemoryOperation, Opcode, Operand, Register, Slot, Unit,
 };
@@ -18,8 +19,8 @@ pub(super) struct Path {
     pub stores: Stores,
     /// The wave takes this path.
     pub condition: Term,
-    /// The accesses are where they were taken to be.
-    pub addresses_match: Term,
+    /// The accesses are where they were taken to be, and the path ends as the function should.
+    pub is_on_course: Term,
     pc: u64,
     branches: Vec<u64>,
 }
@@ -27,6 +28,7 @@ pub(super) struct Path {
 pub(super) struct Code<'a> {
     pub program: &'a Program,
     pub entry: &'a Entry,
+    pub ending: Ending,
     pub machine: Machine,
     pub contents: &'a mut Contents,
 }
@@ -40,24 +42,32 @@ impl Code<'_> {
             registers,
             stores,
             condition,
-            addresses_match: condition,
+            is_on_course: condition,
             pc,
             branches: Vec::new(),
         };
         let (mut pending, mut ended) = (vec![first], Vec::new());
         while let Some(mut path) = pending.pop() {
-            while path.pc != self.entry.end {
+            let ending = loop {
+                if path.pc == self.entry.end {
+                    break Ending::Epilogue;
+                }
                 let (inst, bytes) = self.program.instruction(path.pc)?;
                 path.pc += u64::from(bytes);
                 match inst.opcode {
-                    Opcode::s_endpgm => break,
-                    Opcode::s_setpc_b64 if inst.sources[0] == Operand::sgpr(30, 2) => break,
+                    Opcode::s_endpgm => break Ending::EndProgram,
+                    Opcode::s_setpc_b64 if inst.sources[0] == Operand::sgpr(30, 2) => {
+                        break Ending::Return;
+                    }
                     _ if inst.info().branch => pending.extend(path.branch(inst)?),
                     _ => self.step(&mut path, inst)?,
                 }
                 if term_count() > super::MOST_TERMS || pending.len() + ended.len() >= MOST_PATHS {
                     return None;
                 }
+            };
+            if ending != self.ending {
+                path.is_on_course = Term::truth(false);
             }
             ended.push(path);
         }
@@ -83,7 +93,7 @@ impl Code<'_> {
         }
     }
 
-    /// The scalar cache does not see the wave's own stores.
+    /// The scalar cache may or may not see the wave's own stores.
     fn scalar_load(&mut self, path: &mut Path, inst: &Instruction) -> Option<()> {
         let access = inst.info().memory.filter(|access| access.space == isa::Space::Scalar)?;
         let aligned = |term: Term| term.zext(64) & Term::constant(64, !3);
@@ -93,9 +103,12 @@ impl Code<'_> {
         let address = base + aligned(offset) + aligned(base.like(inst.modifiers.offset.into()));
         let (place, matches) = self.contents.recognise(address)?;
         let active = path.registers.is_active();
-        path.addresses_match = path.addresses_match & active.implies(matches);
+        path.is_on_course = path.is_on_course & active.implies(matches);
         for index in 0..u16::from(access.bytes / 4) {
-            let value = self.contents.load(place.after(4 * u32::from(index)), 4);
+            let place = place.after(4 * u32::from(index));
+            let (stale, fresh) =
+                (self.contents.load(place, 4), path.stores.load(self.contents, place, 4));
+            let value = if stale == fresh { stale } else { Term::garbage(1).select(stale, fresh) };
             let value = if active.known() == Some(1) {
                 value
             } else {
@@ -115,7 +128,7 @@ impl Code<'_> {
             registers.read(inst.sources[1], 64)? + registers.read(inst.sources[0], 64)?.zext(64);
         let (place, matches) =
             self.contents.recognise(base + base.like(inst.modifiers.offset.into()))?;
-        path.addresses_match = path.addresses_match & registers.is_active().implies(matches);
+        path.is_on_course = path.is_on_course & registers.is_active().implies(matches);
         let (bits, low) =
             (8 * u32::from(access.bytes), if access.half == Some(Half::High) { 16 } else { 0 });
         match access.operation {

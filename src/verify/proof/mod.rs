@@ -56,12 +56,13 @@ fn claim(module: &Module, function: &Function, launcher: &Machine) -> Option<Cla
     let inputs = Inputs::new(module, function, interface, contents)?;
     let expected = Source { module, function, inputs: &inputs, machine, contents }.run()?;
     let machine = semantics::Machine { mode: mode::float_mode(launcher.mode()).ok()?, ..machine };
-    let mut code = Code { program: launcher.program, entry: launcher.entry, machine, contents };
+    let Machine { program, entry, .. } = launcher;
+    let mut code = Code { program, entry, ending: interface.ending, machine, contents };
     let mut goal = Term::truth(true);
     for mut path in code.run(inputs.registers(launcher)?)? {
         let results = returns(&mut path.registers, interface, &expected.results)?;
         let stores = path.stores.refine(&expected.stores, &expected.poison);
-        goal = goal & path.condition.implies(path.addresses_match & results & stores);
+        goal = goal & path.condition.implies(path.is_on_course & results & stores);
     }
     Some(Claim { assumption: expected.is_defined, goal })
 }
