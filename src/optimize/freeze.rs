@@ -1,7 +1,7 @@
 //! Makes every use of a `freeze` see one value, and drops it where they do so anyway.
 
 use crate::analysis::demanded_bits;
-use crate::flat::{Builder, Def, Effect, EffectKind, Function, Replacements};
+use crate::flat::{Builder, Def, Effect, EffectKind, Function, Replacements, Value};
 use crate::semantics::{Generic, Op, Space, Type};
 
 /// Puts 0 for the undefined phi inputs and high halves that a `freeze` depends on.
@@ -43,7 +43,8 @@ pub fn define_operands(function: &mut Function) {
 }
 
 /// A value can differ between its uses only if the rules have a choice beneath it. Phis and the
-/// results of effects are in registers, so this runs once the phis are final.
+/// results of effects are in registers, so this runs once the phis are final. Only a counter's
+/// flags still give a choice: strength reduction may count in more bits.
 pub fn drop_needless(function: &mut Function) {
     // On GFX9, lowering freezes a flat address to keep its constants out of the immediate.
     let is_flat = |effect: &Effect| matches!(&effect.kind, EffectKind::Access(access) if access.space == Space::Flat);
@@ -51,7 +52,9 @@ pub fn drop_needless(function: &mut Function) {
         function.interface.target.is_gfx9() && function.effects.iter().any(is_flat);
     let mut replacements = Replacements::default();
     let mut has_choice = vec![false; function.values.len()];
+    let may_overflow = |&input: &Value| matches!(function.values[input].def, Def::Pure { op: Op::Generic(Generic::Add, _), flags, .. } if !flags.is_empty());
     for value in function.value_ids() {
+        has_choice[value] = function.phi_inputs(value).iter().any(may_overflow);
         let Def::Pure { op, flags, operands } = &function.values[value].def else { continue };
         let is_inherited = operands.iter().any(|&operand| has_choice[operand]);
         match op {

@@ -49,3 +49,17 @@ critical:
 exit:
   ret void
 }
+
+define void @release_before_a_constant_branch(ptr addrspace(3) %lock) {
+entry:
+  br label %spin
+spin:
+  %pair = cmpxchg ptr addrspace(3) %lock, i32 0, i32 1 acquire monotonic
+  %has_lock = extractvalue { i32, i1 } %pair, 1
+  br i1 %has_lock, label %critical, label %spin
+critical:
+  store atomic i32 0, ptr addrspace(3) %lock release, align 4
+  br i1 true, label %exit, label %spin
+exit:
+  ret void
+}

@@ -76,3 +76,24 @@ latch:
 exit:
   ret void
 }
+
+; The counter is poison once it overflows, but the load must stay within reach of an i32.
+define float @frozen_counter(ptr addrspace(1) %p, i32 inreg %trips) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %count = phi i32 [ 0, %entry ], [ %counted, %loop ]
+  %sum = phi float [ 0.0, %entry ], [ %added, %loop ]
+  %frozen = freeze i32 %i
+  %index = sext i32 %frozen to i64
+  %place = getelementptr [3 x float], ptr addrspace(1) %p, i64 %index
+  %x = load float, ptr addrspace(1) %place
+  %added = fadd float %sum, %x
+  %next = add nsw i32 %i, 1073741824
+  %counted = add i32 %count, 1
+  %is_done = icmp eq i32 %counted, %trips
+  br i1 %is_done, label %exit, label %loop
+exit:
+  ret float %added
+}
