@@ -111,3 +111,25 @@ loop:
 exit:
   ret i32 %result
 }
+
+; Likewise, only the active lanes' bits of a uniform comparison decide it.
+define i32 @uniform_condition_in_whole_wave(i32 %x, float inreg %start, i32 inreg %a, i32 inreg %b) {
+entry:
+  br label %loop
+loop:
+  %count = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %level = phi float [ %start, %entry ], [ %raised, %loop ]
+  %raised = fadd float %level, 1.0
+  %next = add i32 %count, 1
+  %low = fcmp ult float %level, 2.0
+  %pick = select i1 %low, i32 %a, i32 %b
+  %s = mul i32 %pick, %a
+  %t = mul i32 %s, %pick
+  %all = call i32 @llvm.amdgcn.set.inactive.i32(i32 %x, i32 0)
+  %sum = add i32 %all, %t
+  %result = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %sum)
+  %is_done = icmp eq i32 %next, 3
+  br i1 %is_done, label %exit, label %loop
+exit:
+  ret i32 %result
+}
