@@ -283,6 +283,9 @@ impl Comparison {
                 self.check(spot, 8 * bytes as u32, Some(expected), found.ok().map(u128::from));
             }
         }
+        if ir.memory.has_unnamed_variable {
+            return;
+        }
         // The IR's side has only the variables that this run used.
         let ours = LazyCell::new(|| ir.memory.world.memory(Space::Global).written().collect_vec());
         for &(address, first) in &machine.overwritten {

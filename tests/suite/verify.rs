@@ -416,3 +416,22 @@ fn a_scalar_load_may_see_an_earlier_store() {
     let early_store = "v_mov_b32 v0, 0\nglobal_store_dword v0, v0, s[0:1]\ns_load_dword s";
     damage_is_found("amdgcn-amd-amdhsa", function, ["s_load_dword s", early_store]);
 }
+
+#[test]
+fn a_variable_without_a_symbol_may_be_written() {
+    let text = "target triple = \"amdgcn-amd-amdhsa\" @g = private addrspace(1) global i32 0
+        define i32 @f(i32 %a) { store i32 1, ptr addrspace(1) @g ret i32 %a }";
+    let folder = Folder::with(&[("f.ll", text)]);
+    folder.run("llc-22 -O0 -mcpu=gfx900 -filetype=obj f.ll").output();
+    let line = folder.run("eggcn verify f.ll --mcpu gfx900 --no-proof --object f.o").output();
+    assert!(line.starts_with("f: tested"), "{line}");
+}
+
+#[test]
+fn only_the_lanes_of_a_block_must_make_a_volatile_load_that_whole_wave_mode_reads() {
+    let body = "%c = icmp ugt i32 %a, 5 br i1 %c, label %some, label %done
+        some: %v = load volatile i32, ptr addrspace(1) %p
+        %w = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %v) br label %done
+        done: %r = phi i32 [%w, %some], [0, %0] ret i32 %r";
+    expect("tested", "define i32 @f(ptr addrspace(1) inreg %p, i32 %a)", body, body);
+}

@@ -82,7 +82,8 @@ impl Run<'_, '_> {
             return 0;
         }
         let item = self.wave.item(lane);
-        if manner.is_listed {
+        // A lane that only whole-wave mode has brought here need not make the access.
+        if manner.is_listed && lanes::is_active(self.running_frame().mask, lane) {
             let access =
                 world::Access { item: item as u32, is_scalar: false, kind, space, address, bytes };
             self.memory.world.trace.accesses.push(access);

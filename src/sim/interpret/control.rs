@@ -41,7 +41,7 @@ pub(super) struct Frame<'a> {
     block: BlockId,
     next: InstructionId,
     /// The lanes in the block; none between two blocks.
-    mask: u64,
+    pub mask: u64,
     result: Slot,
     /// The number of the wave's allocas before the call.
     allocas: usize,

@@ -25,6 +25,8 @@ pub struct Memory {
     pub world: World,
     /// The variables that the function may write.
     pub variables: Vec<Range<u64>>,
+    /// It may write one that the object does not name, and which so lies elsewhere for the code.
+    pub has_unnamed_variable: bool,
     /// What helper lanes stored to, by work-item. Loading it again may give either value.
     pub(super) dropped_stores: FxHashSet<(usize, Place)>,
     shadows: FxHashMap<Place, Shadow>,
@@ -50,6 +52,7 @@ impl Memory {
         Self {
             world,
             variables: Vec::new(),
+            has_unnamed_variable: false,
             dropped_stores: FxHashSet::default(),
             shadows: FxHashMap::default(),
         }

@@ -141,6 +141,7 @@ impl Run<'_, '_> {
         let is_defined_here = global.is_constant || global.linkage != Linkage::AvailableExternally;
         if let Some(initializer) = global.initializer.filter(|_| is_defined_here) {
             self.memory.add_variable(address, bytes, named.is_some() && !global.is_constant)?;
+            self.memory.has_unnamed_variable |= named.is_none() && !global.is_constant;
             self.initialize(address, initializer)?;
         }
         Ok(address)
