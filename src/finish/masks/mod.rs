@@ -10,6 +10,7 @@ mod known;
 mod route;
 mod shape;
 mod variables;
+mod waiting;
 mod write;
 
 pub use variables::Variable;

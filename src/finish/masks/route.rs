@@ -7,10 +7,10 @@
 use std::mem::take;
 use std::ops::Range;
 
-use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::shape::Shape;
+use super::waiting::Waiting;
 use crate::diagnostic::Diagnostic;
 use crate::graph::LoopId;
 use crate::index::BlockId;
@@ -96,30 +96,6 @@ pub(super) struct Route {
     pub most_awaited: usize,
 }
 
-/// Blocks for which lanes may be waiting, the first one last.
-#[derive(Clone, Default, PartialEq, Eq)]
-struct Waiting(Vec<BlockId>);
-
-impl Waiting {
-    fn first(&self) -> Option<BlockId> {
-        self.0.last().copied()
-    }
-
-    fn insert(&mut self, block: BlockId) {
-        if let Err(place) = self.0.binary_search_by(|other| block.cmp(other)) {
-            self.0.insert(place, block);
-        }
-    }
-
-    fn absorb(&mut self, other: Self) {
-        if self.0.is_empty() {
-            *self = other;
-        } else if *self != other {
-            self.0 = self.0.iter().merge_by(&other.0, |a, b| a > b).dedup().copied().collect();
-        }
-    }
-}
-
 /// Where the wave comes from, which says what exec holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Start {
@@ -178,11 +154,11 @@ impl Route {
             arrivals: (0..blocks).map(|_| Arrivals::default()).collect(),
             open: (0..loops).map(|_| OpenLoop::default()).collect(),
         };
-        planner.arrivals[0].waiting.0.extend(shape.obligatory);
+        shape.obligatory.into_iter().for_each(|block| planner.arrivals[0].waiting.insert(block));
         for (block, data) in (0..).map(BlockId).zip(&function.blocks) {
             let waiting = planner.enter(block);
-            planner.route.most_awaited = planner.route.most_awaited.max(waiting.0.len());
-            if waiting.0.len() > AWAITED_BLOCKS {
+            planner.route.most_awaited = planner.route.most_awaited.max(waiting.len());
+            if waiting.len() > AWAITED_BLOCKS {
                 let message = format!(
                     "divergent branches leave lanes waiting for more than the limit of \
                      {AWAITED_BLOCKS} blocks at once"
@@ -297,7 +273,7 @@ impl Planner<'_> {
     /// of the masks that they pass needs a phi with an input from every one.
     fn short_skip(&self, block: BlockId, waiting: &Waiting) -> Option<BlockId> {
         let (Shape { loops, dominators, .. }, blocks) = (self.shape, &self.function.blocks);
-        let end = waiting.first().filter(|_| waiting.0.len() > CROWD)?;
+        let end = waiting.first().filter(|_| waiting.len() > CROWD)?;
         let within = loops.innermost(block);
         let is_crowded = within.is_some_and(|id| !loops.contains(id, end))
             || self.arrivals[end].at_gate.len() > CROWD;
@@ -388,7 +364,7 @@ impl Planner<'_> {
                 if let Some((edge, target)) = own {
                     self.wait(edge, target, &mut hop.waiting);
                 }
-                hop.waiting.0.pop();
+                hop.waiting.remove_first();
                 self.arrivals[next].at_gate.push(hop.start);
                 self.record(hop.start, Stop::Gate(next));
             }
