@@ -58,7 +58,7 @@ impl Positions {
 
     /// Those in about the window from `start`, below which there are none.
     fn within_window(&self, start: usize) -> impl Iterator<Item = usize> {
-        let words = self.0.iter().zip(0..).skip(start / 64).take(WINDOW / 64);
+        let words = self.0[start / 64..].iter().zip(start / 64..).take(WINDOW / 64);
         words.flat_map(|(&word, index): (_, usize)| {
             let rest = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
             rest.take_while(|&word| word != 0)
