@@ -171,15 +171,19 @@ impl Function {
             self.must_happen(id) || self.effects[id].results.iter().any(|&result| live[result])
         };
         let needed: Vec<bool> = (0..self.effects.len()).map(EffectId::new).map(needed).collect();
-        let mut old: Vec<_> = self.effects.drain(..).map(Some).collect();
-        let mut numbers = vec![EffectId::default(); old.len()];
+        let mut numbers = vec![EffectId::default(); needed.len()];
+        let mut order = Vec::with_capacity(needed.len());
         for block in &mut self.blocks {
             block.effects.retain(|&id| needed[id]);
             for id in &mut block.effects {
-                numbers[*id] = EffectId::new(self.effects.len());
-                self.effects.extend(old[*id].take());
-                *id = numbers[*id];
+                numbers[*id] = EffectId::new(order.len());
+                order.push(mem::replace(id, numbers[*id]));
             }
+        }
+        if !order.iter().copied().eq((0..needed.len()).map(EffectId::new)) {
+            let mut old: Vec<_> = mem::take(&mut self.effects).into_iter().map(Some).collect();
+            self.effects.reserve_exact(order.len());
+            self.effects.extend(order.into_iter().filter_map(|id| old[id].take()));
         }
         numbers
     }

@@ -121,7 +121,12 @@ impl Pipeline<'_> {
             times.of(Phase::Optimize, || self.optimize(lowered, optimize::Options::USUAL))?;
         let (machine, record) = self.select(&usual, &mut times)?;
         variants.retain(|variant| variant.blocks.len() != usual.blocks.len());
-        variants.splice(..0, searches.then_some(usual));
+        if searches {
+            variants.insert(0, usual);
+        } else {
+            // Finishing can have its memory.
+            drop(usual);
+        }
         let code = times.of(Phase::Finish, || {
             finish::finish(machine, self.model, &finish::Options::default())
         })?;
