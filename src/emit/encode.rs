@@ -29,7 +29,7 @@ pub fn encode(target: Target, instruction: &Instruction) -> Option<Words> {
 }
 
 fn take_apart(instruction: &Instruction) -> Option<(Parts, Option<u32>)> {
-    let mut parts = Parts { defs: [OFF; 2], sources: [OFF; 4], modifiers: instruction.modifiers };
+    let mut parts = Parts { defs: [OFF; 2], sources: [OFF; 4], modifiers: *instruction.modifiers };
     for (code, def) in parts.defs.iter_mut().zip(&instruction.defs) {
         *code = def.register().map_or(OFF, |register| register.0);
     }

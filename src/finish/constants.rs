@@ -47,7 +47,7 @@ impl Constants {
 fn makes_constant(function: &Function, inst: &Inst) -> bool {
     use Opcode::{s_mov_b32, s_mov_b64, v_mov_b32};
     matches!(inst.op, Op::Copy | Op::Real(s_mov_b32 | s_mov_b64 | v_mov_b32))
-        && inst.modifiers == Modifiers::default()
+        && *inst.modifiers == Modifiers::NONE
         && matches!(inst.sources[..], [Operand::Const(_)])
         && !function.is_in(Bank::Scc, &inst.defs[0])
 }

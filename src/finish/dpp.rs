@@ -83,9 +83,9 @@ fn folded(inst: &Inst, index: usize, shuffle: &Move, temps: &[TempData]) -> Opti
     if index == 1 {
         new.op = Op::Real(inst.info()?.swapped?);
         new.sources.swap(0, 1);
-        new.modifiers = new.modifiers.with_sources_swapped();
+        new.modifiers = new.modifiers.with_sources_swapped().into();
     }
-    let (info, modifiers) = (new.info()?, new.modifiers);
+    let (info, modifiers) = (new.info()?, *new.modifiers);
     let is_vgpr = |source: &Operand| source.temps().any(|temp| temps[temp].bank == Bank::Vgpr);
     let fits = info.dpp
         && matches!(info.format, Format::Vop1 | Format::Vop2)

@@ -33,7 +33,7 @@ pub fn copy(def: &Operand, source: &Operand, origin: Origin) -> Inst {
 pub fn moved(inst: &Inst) -> Option<(Temp, &Operand)> {
     match (inst.op, &inst.sources[..]) {
         (Op::Copy | Op::Real(Opcode::v_mov_b32), [source])
-            if inst.modifiers == Modifiers::default() =>
+            if *inst.modifiers == Modifiers::NONE =>
         {
             Some((inst.defined().next()?, source))
         }

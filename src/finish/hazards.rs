@@ -46,7 +46,7 @@ struct Clause {
 struct Hazards {
     target: Target,
     /// Each with the wait states since.
-    recent: SmallVec<[(Event, u8); 12]>,
+    recent: SmallVec<[(Event, u8); 6]>,
     /// For scalar and for vector memory. Only after a join can both have members.
     clauses: [Clause; 2],
 }

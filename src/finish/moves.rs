@@ -28,7 +28,7 @@ fn as_move(instruction: &Instruction) -> Option<(Register, Operand)> {
         (s_mov_b32 | v_mov_b32, &[Operand::Register(to, 1)], &[from]) if is_allocated(to) => {
             let is_known =
                 matches!(from, Operand::Constant(_)) || from.register().is_some_and(is_allocated);
-            (is_known && instruction.modifiers == Modifiers::default()).then_some((to, from))
+            (is_known && *instruction.modifiers == Modifiers::NONE).then_some((to, from))
         }
         _ => None,
     }

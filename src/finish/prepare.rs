@@ -39,7 +39,7 @@ fn normalize(inst: &mut Inst, temps: &[TempData]) {
     };
     match (inst.op, inst.defs.first()) {
         (Op::Real(Opcode::s_mov_b32 | Opcode::s_mov_b64 | Opcode::v_mov_b32), _)
-            if is_plain() && inst.modifiers == Modifiers::default() =>
+            if is_plain() && *inst.modifiers == Modifiers::NONE =>
         {
             inst.op = Op::Copy
         }

@@ -41,7 +41,7 @@ fn constant(instruction: &Instruction, is_scc_live: bool) -> Option<Instruction>
     let (&[def], &[source]) = (&instruction.defs[..], &instruction.sources[..]) else {
         return None;
     };
-    let bits = literal(source).filter(|_| instruction.modifiers == Modifiers::default())?;
+    let bits = literal(source).filter(|_| *instruction.modifiers == Modifiers::NONE)?;
     let inline = |bits: u32| {
         isa::is_inline(bits.into(), Type::B32).then_some(Operand::Constant(bits.into()))
     };
@@ -136,7 +136,7 @@ fn short_vector(instruction: &Instruction, target: Target) -> Option<Instruction
     if !shorter.sources[1].is_vgpr() {
         shorter.opcode = opcode.info().swapped?;
         shorter.sources.swap(0, 1);
-        shorter.modifiers = shorter.modifiers.with_sources_swapped();
+        shorter.modifiers = shorter.modifiers.with_sources_swapped().into();
     }
     (shorter.encoding(target)?.size == 4).then_some(shorter)
 }

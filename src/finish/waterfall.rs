@@ -54,8 +54,7 @@ pub fn add_loops(function: &mut Function, may_start_empty: bool) -> Result<(), D
     let loads = if may_start_empty { Loads::default() } else { Loads::of(function) };
     let may_join = |group: &[Inst], inst: &Inst| {
         group.len() < LONGEST_GROUP
-            && inst.op != Op::Real(Opcode::v_movreld_b32)
-            && group[0].op != Op::Real(Opcode::v_movreld_b32)
+            && [&group[0], inst].iter().all(|it| it.tied_source().is_none())
             && group.iter().all(|other| !other.memory.conflicts_with(&inst.memory))
     };
     let mut firsts = vec![BlockId(0)];
@@ -181,7 +180,7 @@ fn serve(
     let origin = group[0].origin;
 
     let mut scalars: Vec<(Temp, Temp)> =
-        keys.iter().copied().zip(function.new_temps(Bank::Sgpr, keys.len())).collect();
+        keys.iter().map(|&key| (key, function.new_temp(Bank::Sgpr))).collect();
     let pairs = || scalars.iter().map(|&(vgpr, sgpr)| (Operand::temp(vgpr), Operand::temp(sgpr)));
     let mut insts = pairs()
         .map(|(vgpr, sgpr)| compute(Opcode::v_readfirstlane_b32, &sgpr, [&vgpr], origin))
@@ -204,7 +203,7 @@ fn serve(
     for inst in &mut insts[reading..] {
         for index in scalar_sources(inst).collect_vec() {
             let Operand::Temps(temps) = &mut inst.sources[index] else { continue };
-            for temp in temps {
+            for temp in temps.iter_mut() {
                 *temp = scalars.iter().find(|pair| pair.0 == *temp).map_or(*temp, |pair| pair.1);
             }
         }
@@ -224,7 +223,7 @@ fn scalar_load(load: &Inst) -> Option<Inst> {
     let is_constant = load.memory.reads.is_empty() && !load.memory.has_side_effects();
     let modifiers = Modifiers { offset: load.modifiers.offset, ..Modifiers::default() };
     (is_constant && modifiers.offset >= 0).then(|| Inst {
-        modifiers,
+        modifiers: modifiers.into(),
         memory: load.memory,
         ..Inst::new(opcode, [], sources, load.origin)
     })

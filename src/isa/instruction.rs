@@ -2,22 +2,24 @@
 
 use smallvec::SmallVec;
 
-use super::{Encoding, Info, Modifiers, Opcode, Operand, OperandClass, Register, Target, Type};
+use super::{
+    Encoding, Info, Modifiers, Opcode, Operand, OperandClass, Register, Target, ThinModifiers, Type,
+};
 
 /// A finished instruction. The [module's documentation](super) gives the order of the operands.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Instruction {
     pub opcode: Opcode,
     pub defs: SmallVec<[Operand; 2]>,
-    pub sources: SmallVec<[Operand; 4]>,
-    pub modifiers: Modifiers,
+    pub sources: SmallVec<[Operand; 3]>,
+    pub modifiers: ThinModifiers,
 }
 
 impl Instruction {
     /// An instruction without modifiers.
     pub fn new(opcode: Opcode, defs: &[Operand], sources: &[Operand]) -> Self {
         let (defs, sources) = (SmallVec::from_slice(defs), SmallVec::from_slice(sources));
-        Self { opcode, defs, sources, modifiers: Modifiers::default() }
+        Self { opcode, defs, sources, modifiers: ThinModifiers::default() }
     }
 
     /// A SOPP instruction that has only its immediate.
@@ -26,7 +28,7 @@ impl Instruction {
     }
 
     pub fn with(self, modifiers: Modifiers) -> Self {
-        Self { modifiers, ..self }
+        Self { modifiers: modifiers.into(), ..self }
     }
 
     #[inline]

@@ -44,7 +44,7 @@ pub use instruction::Instruction;
 pub use memory::{AtomicOperation, Half, Image, ImageOperation, Memory, MemoryOperation, Space};
 #[cfg(test)]
 pub use modifiers::Sdwa;
-pub use modifiers::{Dpp, Modifiers, Omod, RegisterField, Select, Unused, Wait};
+pub use modifiers::{Dpp, Modifiers, Omod, RegisterField, Select, ThinModifiers, Unused, Wait};
 pub use operand::{Operand, Register, Relocation, SymbolLiteral};
 pub use table::Opcode;
 pub use target::{Feature, Generation, Os, Processor, Setting, Target, TargetError};

@@ -1,5 +1,7 @@
 //! The fields of an instruction besides its opcode and operands.
 
+use std::ops::{Deref, DerefMut};
+
 use super::{Generation, Target};
 
 /// A factor applied to a float result.
@@ -92,7 +94,7 @@ impl Dpp {
 }
 
 /// Every modifier of every format. Those that a format lacks stay at their defaults.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Modifiers {
     /// A bit for each source; for a packed source, its low half.
     pub neg: u8,
@@ -143,7 +145,55 @@ pub struct Modifiers {
     pub simm16: u16,
 }
 
+impl Default for Modifiers {
+    #[inline]
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
 impl Modifiers {
+    pub const NONE: Self = Self {
+        neg: 0,
+        abs: 0,
+        neg_hi: 0,
+        op_sel: 0,
+        op_sel_hi: 0,
+        clamp: false,
+        omod: Omod::None,
+        sdwa: Sdwa {
+            sources: [Select::Dword; 2],
+            sign_extend: 0,
+            destination: Select::Dword,
+            unused: Unused::Pad,
+        },
+        dpp: None,
+        offset: 0,
+        offset1: 0,
+        glc: false,
+        slc: false,
+        offen: false,
+        idxen: false,
+        gds: false,
+        lds: false,
+        tfe: false,
+        lwe: false,
+        dmask: 0,
+        unorm: false,
+        da: false,
+        d16: false,
+        a16: false,
+        format: 0,
+        export_target: 0,
+        compressed: false,
+        done: false,
+        valid_mask: false,
+        attribute: 0,
+        channel: 0,
+        parameter: 0,
+        simm16: 0,
+    };
+
     /// Only the immediate of a SOPK or SOPP instruction.
     pub fn immediate(simm16: u16) -> Self {
         Self { simm16, ..Self::default() }
@@ -165,6 +215,40 @@ impl Modifiers {
         self
     }
 }
+
+/// Modifiers in one word. Most instructions have none, and every pass reads all instructions.
+#[derive(Clone, Debug, Default)]
+pub struct ThinModifiers(Option<Box<Modifiers>>);
+
+impl From<Modifiers> for ThinModifiers {
+    #[inline]
+    fn from(modifiers: Modifiers) -> Self {
+        Self((modifiers != Modifiers::NONE).then(|| Box::new(modifiers)))
+    }
+}
+
+impl Deref for ThinModifiers {
+    type Target = Modifiers;
+
+    #[inline]
+    fn deref(&self) -> &Modifiers {
+        self.0.as_deref().unwrap_or(&Modifiers::NONE)
+    }
+}
+
+impl DerefMut for ThinModifiers {
+    fn deref_mut(&mut self) -> &mut Modifiers {
+        self.0.get_or_insert_default()
+    }
+}
+
+impl PartialEq for ThinModifiers {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl Eq for ThinModifiers {}
 
 /// The operand of `s_getreg` and `s_setreg`: some bits of a hardware register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

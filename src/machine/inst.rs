@@ -2,27 +2,11 @@
 
 use smallvec::SmallVec;
 
+use super::{Temp, Temps};
 use crate::diagnostic::Span;
 use crate::flat::{Memory, Pseudo};
-use crate::index::index_type;
-use crate::isa::{Info, Kind, Modifiers, Opcode, Register, Unit};
 
-index_type! {
-    /// A virtual register of one dword, or one value of SCC. It is defined once.
-    Temp
-}
-
-impl Temp {
-    /// A place in a tuple whose contents do not matter. It has no definition and no bank.
-    pub const UNDEF: Self = Self(u32::MAX);
-}
-
-/// Temps that an instruction needs in consecutive, aligned registers.
-///
-/// Nothing builds or splits a tuple: any temps of one bank may form one, the same temp more than
-/// once, and the allocator adds a copy where it cannot put them in place. A lane mask is two SGPRs,
-/// whose bits mean nothing in the lanes that were inactive where it was made.
-pub type Temps = SmallVec<[Temp; 4]>;
+use crate::isa::{Info, Kind, Opcode, Register, ThinModifiers, Unit};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
@@ -59,7 +43,7 @@ impl Operand {
     }
 
     pub fn temp(temp: Temp) -> Self {
-        Self::Temps(SmallVec::from_slice(&[temp]))
+        Self::Temps(Temps::from_iter([temp]))
     }
 
     /// The temps that the operand names, without the undefined ones.
@@ -93,7 +77,7 @@ pub struct Inst {
     pub op: Op,
     pub defs: SmallVec<[Operand; 2]>,
     pub sources: SmallVec<[Operand; 3]>,
-    pub modifiers: Modifiers,
+    pub modifiers: ThinModifiers,
     pub memory: Memory,
     pub origin: Origin,
 }
@@ -110,7 +94,7 @@ impl Inst {
             op: op.into(),
             defs: defs.into_iter().collect(),
             sources: sources.into_iter().collect(),
-            modifiers: Modifiers::default(),
+            modifiers: ThinModifiers::default(),
             memory: Memory::default(),
             origin,
         }

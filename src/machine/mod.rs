@@ -3,7 +3,9 @@
 mod code;
 mod function;
 mod inst;
+mod temps;
 
 pub use code::{Code, CodeBlock, CodeInst, Usage};
 pub use function::{Block, Exit, Function, Phi, TempData};
-pub use inst::{Dword, Inst, Op, Operand, Origin, Temp, Temps};
+pub use inst::{Dword, Inst, Op, Operand, Origin};
+pub use temps::{Temp, Temps};

@@ -82,11 +82,12 @@ pub struct Assignment {
 pub fn assign(
     problem: &Problem,
     webs: &mut Webs,
+    pinned: &[LiveRange],
     file: &RegisterFile,
     aim: Budget,
     with_spare_sgpr: bool,
 ) -> Result<Assignment, Bank> {
-    let mut packer = Packer::new(problem, webs);
+    let mut packer = Packer::new(problem, webs, pinned);
     let mut frame = Frame {
         lane_slots: packer.number_slots(Class::LaneSlot),
         scratch_slots: packer.number_slots(Class::ScratchSlot),
@@ -117,6 +118,8 @@ pub fn assign(
 struct Packer<'a> {
     problem: &'a Problem<'a>,
     webs: &'a Webs<'a>,
+    /// By register.
+    pinned: &'a [LiveRange],
     /// Each node's web and lane.
     places: Vec<(Node, usize)>,
     /// By root: the number of the first register or of the slot.
@@ -142,7 +145,7 @@ struct Packing {
 }
 
 impl<'a> Packer<'a> {
-    fn new(problem: &'a Problem, webs: &'a mut Webs) -> Self {
+    fn new(problem: &'a Problem, webs: &'a mut Webs, pinned: &'a [LiveRange]) -> Self {
         let count = problem.nodes.len();
         let places: Vec<_> = (0..count).map(|node| webs.find(Node::new(node))).collect();
         let mut hints = vec![None; count];
@@ -159,7 +162,7 @@ impl<'a> Packer<'a> {
         for (root, web) in webs.roots() {
             numbers[root] = web.pinned.map(|first| first.number().into());
         }
-        Self { problem, webs, places, numbers, hints, shadows }
+        Self { problem, webs, pinned, places, numbers, hints, shadows }
     }
 
     fn location(&self, node: usize) -> Option<Location> {
@@ -208,7 +211,7 @@ impl<'a> Packer<'a> {
     }
 
     fn is_unpinned(&self, register: Register) -> bool {
-        self.webs.pinned_to(register).segments().is_empty()
+        self.pinned[register.index()].segments().is_empty()
     }
 
     /// Takes the highest register that nothing is pinned to.
@@ -310,7 +313,7 @@ impl<'a> Packer<'a> {
     /// Where the class's webs, and whatever is pinned to its registers, are live.
     fn segments(&self, class: Class, registers: &[Register]) -> impl Iterator<Item = &Segment> {
         let roots = self.webs.roots().filter(move |(_, web)| web.class == class);
-        let pinned = registers.iter().map(|&register| self.webs.pinned_to(register));
+        let pinned = registers.iter().map(|&register| &self.pinned[register.index()]);
         roots
             .flat_map(|(root, _)| self.webs.lanes(root))
             .chain(pinned)
@@ -385,7 +388,7 @@ impl<'a> Packer<'a> {
             let number = usize::from(register.number());
             packing.allowed.insert(number);
             if !self.is_unpinned(register) {
-                packing.take(number, self.webs.pinned_to(register));
+                packing.take(number, &self.pinned[register.index()]);
             }
         }
         if let Some(shaded) = &mut packing.shaded {

@@ -132,7 +132,7 @@ impl<'a> Checker<'a> {
     ) -> Result<(), &str> {
         let Op::Real(opcode) = inst.op else { return Ok(()) };
         let target = self.function.interface.target;
-        let instruction = Instruction::new(opcode, defs, sources).with(inst.modifiers);
+        let instruction = Instruction::new(opcode, defs, sources).with(*inst.modifiers);
         let is_aligned = |operand: &isa::Operand| match *operand {
             isa::Operand::Register(first, count) if first.is_sgpr() => {
                 first.0 % u16::from(count.next_power_of_two().min(4)) == 0

@@ -93,8 +93,12 @@ impl Writer<'_> {
                 self.origin = inst.origin;
                 match inst.op {
                     Op::Real(opcode) => {
-                        let instruction =
-                            Instruction { opcode, defs, sources, modifiers: inst.modifiers };
+                        let instruction = Instruction {
+                            opcode,
+                            defs,
+                            sources,
+                            modifiers: inst.modifiers.clone(),
+                        };
                         self.add(instruction).memory = inst.memory;
                     }
                     Op::Pseudo(pseudo) => self.pseudo(pseudo, &defs, &sources),

@@ -8,6 +8,7 @@ mod copies;
 mod expand;
 mod file;
 mod occupancy;
+mod pinned;
 mod problem;
 #[cfg(test)]
 mod random;
@@ -82,8 +83,8 @@ pub fn allocate<'a>(
         if spills.uses_scratch && problem.scratch_from.is_none() {
             return Err(AllocationError::NeedsScratch);
         }
-        let mut webs = Webs::coalesce(&mut problem, &file, reuse_span);
-        match assign::assign(&problem, &mut webs, &file, aim, with_spare_sgpr) {
+        let (mut webs, pinned) = Webs::coalesce(&mut problem, &file, reuse_span);
+        match assign::assign(&problem, &mut webs, &pinned, &file, aim, with_spare_sgpr) {
             Ok(assignment) if assignment.frame.overflow.is_some() && !spills.uses_scratch => {
                 spills.uses_scratch = true;
             }

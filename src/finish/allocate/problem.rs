@@ -84,7 +84,7 @@ pub struct Step<'a> {
     pub block: BlockId,
     /// `None` for the steps that stand for phis, inputs and results.
     pub inst: Option<&'a Inst>,
-    pub origin: Origin,
+    pub origin: &'a Origin,
     /// Where its sources and then its defs begin in [`Problem::operands`]. Copies have none there.
     pub first_operand: u32,
     /// From this state on, moves to VGPRs reach every lane that goes on to this step.

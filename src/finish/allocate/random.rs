@@ -120,7 +120,7 @@ impl Generator {
         let mut inst = Inst::new(op, [], sources, Origin::default());
         for &(bank, count) in defs {
             let temps = self.fresh(bank, count);
-            self.pools[bank as usize].extend(&temps);
+            self.pools[bank as usize].extend(temps.iter());
             inst.defs.push(Operand::Temps(temps));
         }
         self.block().insts.push_mut(inst)

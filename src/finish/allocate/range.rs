@@ -84,12 +84,13 @@ impl LiveRange {
     pub fn conflicts_with(&self, other: &Self) -> bool {
         let (short, long) =
             if self.0.len() < other.0.len() { (self, other) } else { (other, self) };
-        let mut rest = long.segments();
-        short.0.iter().any(|segment| {
-            rest = &rest[rest.partition_point(|other| other.end <= segment.start)..];
-            let mut overlapping = rest.iter().take_while(|other| other.start < segment.end);
-            overlapping.any(|other| other.value != segment.value)
-        })
+        short.0.iter().any(|&segment| long.conflicts_with_segment(segment))
+    }
+
+    pub fn conflicts_with_segment(&self, segment: Segment) -> bool {
+        let rest = &self.0[self.0.partition_point(|other| other.end <= segment.start)..];
+        let mut overlapping = rest.iter().take_while(|other| other.start < segment.end);
+        overlapping.any(|other| other.value != segment.value)
     }
 }
 

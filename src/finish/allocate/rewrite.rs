@@ -20,7 +20,7 @@ pub enum Item<'a> {
     Inst {
         inst: &'a Inst,
         defs: SmallVec<[isa::Operand; 2]>,
-        sources: SmallVec<[isa::Operand; 4]>,
+        sources: SmallVec<[isa::Operand; 3]>,
     },
     Transfer(Transfer, Origin),
 }
@@ -40,7 +40,7 @@ pub fn rewrite<'a>(
         let mut items = Vec::with_capacity(steps.iter().flat_map(|step| step.inst).count() + 2);
         for (step, now) in steps.iter().zip(&mut states) {
             if let Some(batch) = batches.next_if(|batch| batch[0].0 == now) {
-                rewriter.transfer(batch, step.origin, &mut items)?;
+                rewriter.transfer(batch, *step.origin, &mut items)?;
             }
             items.extend(step.inst.map(|inst| {
                 if inst.op == Op::Copy {
@@ -53,7 +53,7 @@ pub fn rewrite<'a>(
                 Item::Inst { inst, defs: defs.collect(), sources: sources.collect() }
             }));
             while let Some(batch) = batches.next_if(|batch| batch[0].0 < now + STATES_PER_STEP) {
-                rewriter.transfer(batch, step.origin, &mut items)?;
+                rewriter.transfer(batch, *step.origin, &mut items)?;
             }
         }
         blocks.push(items);

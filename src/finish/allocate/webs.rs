@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::file::RegisterFile;
+use super::pinned::Pinned;
 use super::problem::{Class, Move, Node, Problem, Rank, Source};
 use super::range::{LiveRange, State, Value};
 use super::reuse;
@@ -28,6 +29,13 @@ pub struct Web {
     fits_m0: bool,
 }
 
+/// Under what a node's live range is kept, with all that share its register.
+#[derive(PartialEq, Eq)]
+enum Seat {
+    Register(Register),
+    Lane(Node),
+}
+
 /// A union-find forest over the nodes.
 pub struct Webs<'a> {
     file: &'a RegisterFile,
@@ -35,15 +43,19 @@ pub struct Webs<'a> {
     links: Vec<(Node, i32)>,
     webs: Vec<Web>,
     ranges: Vec<LiveRange>,
-    /// What is pinned to each register.
-    pinned: Vec<LiveRange>,
+    pinned: Pinned,
     /// The inputs in registers that may be read but not written.
     read_only: SmallVec<[(Register, Value); 8]>,
 }
 
 impl<'a> Webs<'a> {
     /// Meets the problem's constraints, then removes as many of its moves as it can, heaviest first.
-    pub fn coalesce(problem: &mut Problem, file: &'a RegisterFile, reuse_span: State) -> Self {
+    /// Also gives what is pinned to each register.
+    pub fn coalesce(
+        problem: &mut Problem,
+        file: &'a RegisterFile,
+        reuse_span: State,
+    ) -> (Self, Vec<LiveRange>) {
         let mut webs = Self::new(problem, file);
         for &(tuple, alignment) in &problem.tuples {
             webs.line_up(problem.members(tuple), alignment);
@@ -75,7 +87,8 @@ impl<'a> Webs<'a> {
         for &(node, _) in &problem.wants_vcc {
             webs.pin(node, Register::VCC);
         }
-        webs
+        let pinned = std::mem::take(&mut webs.pinned).into_ranges();
+        (webs, pinned)
     }
 
     fn new(problem: &mut Problem, file: &'a RegisterFile) -> Self {
@@ -96,7 +109,7 @@ impl<'a> Webs<'a> {
             webs: webs.collect(),
             read_only: read_only.map(|&(node, at)| (at, problem.nodes[node].value)).collect(),
             ranges: std::mem::take(&mut problem.ranges),
-            pinned: vec![LiveRange::default(); Register::COUNT],
+            pinned: Pinned::new(problem.states),
         }
     }
 
@@ -118,27 +131,28 @@ impl<'a> Webs<'a> {
 
     /// Keeps `earlier` in its register through `bridge`, and gives `node` that register.
     pub fn bridge(&mut self, earlier: Node, node: Node, bridge: LiveRange) -> bool {
-        let is_clear = [earlier, node].iter().all(|&it| !self.range_of(it).conflicts_with(&bridge));
+        let is_clear = [earlier, node].iter().all(|&it| match self.seat(it) {
+            Seat::Register(register) => !self.pinned.conflicts_with(register, &bridge),
+            Seat::Lane(lane) => !self.ranges[lane].conflicts_with(&bridge),
+        });
         let is_joined = is_clear && self.join(earlier, node);
-        if is_joined {
-            self.range_of(node).absorb(bridge);
+        match self.seat(node) {
+            Seat::Register(register) if is_joined => self.pinned.add(register, &bridge),
+            Seat::Lane(lane) if is_joined => self.ranges[lane].absorb(bridge),
+            _ => {}
         }
         is_joined
     }
 
     pub fn are_joined(&mut self, a: Node, b: Node) -> bool {
-        let (a, b) = (self.find(a), self.find(b));
-        let register =
-            |(root, lane): (Node, usize)| self.webs[root].pinned.map(|it| it.offset(lane as u16));
-        a == b || register(a).is_some_and(|it| Some(it) == register(b))
+        self.seat(a) == self.seat(b)
     }
 
-    /// What the node shares its register with.
-    fn range_of(&mut self, node: Node) -> &mut LiveRange {
+    fn seat(&mut self, node: Node) -> Seat {
         let (root, lane) = self.find(node);
         match self.webs[root].pinned {
-            Some(first) => &mut self.pinned[first.index() + lane],
-            None => &mut self.ranges[self.webs[root].lanes[lane]],
+            Some(first) => Seat::Register(first.offset(lane as u16)),
+            None => Seat::Lane(self.webs[root].lanes[lane]),
         }
     }
 
@@ -168,10 +182,6 @@ impl<'a> Webs<'a> {
     /// The live ranges of the lanes of a web that is not pinned.
     pub fn lanes(&self, root: Node) -> impl Iterator<Item = &LiveRange> + Clone {
         self.webs[root].lanes.iter().map(|&lane| &self.ranges[lane])
-    }
-
-    pub fn pinned_to(&self, register: Register) -> &LiveRange {
-        &self.pinned[register.index()]
     }
 
     /// Makes one web of nodes that are still alone.
@@ -259,7 +269,8 @@ impl<'a> Webs<'a> {
                 .all(|(range, lane)| self.admits(first.offset(lane), range));
         if fits {
             for (index, &lane) in web.lanes.iter().enumerate() {
-                self.pinned[first.index() + index].absorb(std::mem::take(&mut self.ranges[lane]));
+                self.pinned
+                    .add(first.offset(index as u16), &std::mem::take(&mut self.ranges[lane]));
             }
             self.webs[root].pinned = Some(first);
         }
@@ -268,7 +279,7 @@ impl<'a> Webs<'a> {
 
     fn admits(&self, register: Register, range: &LiveRange) -> bool {
         if self.file.is_writable(register) {
-            return !self.pinned_to(register).conflicts_with(range);
+            return !self.pinned.conflicts_with(register, range);
         }
         let held = self.read_only.iter().find(|(at, _)| *at == register);
         held.is_some_and(|&(_, value)| range.segments().iter().all(|it| it.value == value))

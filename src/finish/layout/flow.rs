@@ -5,28 +5,53 @@ use std::mem::take;
 use smallvec::SmallVec;
 
 use crate::abi::{Ending, Interface};
+use crate::finish::insertion::plain;
 use crate::graph::Graph;
 use crate::index::BlockId;
-use crate::isa::{Instruction, Opcode};
-use crate::machine::{CodeBlock, CodeInst};
+use crate::isa::{Instruction, Opcode, Operand};
+use crate::machine::{CodeBlock, CodeInst, Origin};
+
+/// A branch or a jump, without what other instructions need.
+#[derive(Clone, Copy)]
+pub(super) struct Way {
+    opcode: Opcode,
+    condition: Option<Operand>,
+    target: BlockId,
+    origin: Origin,
+}
+
+impl Way {
+    /// Takes the last instruction, if it branches, and is conditional or not as asked.
+    fn take(insts: &mut Vec<CodeInst>, is_conditional: bool) -> Option<Self> {
+        let CodeInst { instruction, target, origin, .. } = insts.pop_if(|inst| {
+            inst.target.is_some() && inst.instruction.opcode.falls_through() == is_conditional
+        })?;
+        let condition = instruction.sources.first().copied();
+        Some(Self { opcode: instruction.opcode, condition, target: target?, origin })
+    }
+
+    pub fn instruction(&self) -> Instruction {
+        Instruction::new(self.opcode, &[], self.condition.as_slice())
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Block {
     pub insts: Vec<CodeInst>,
     /// A conditional branch.
-    pub branch: Option<CodeInst>,
+    pub branch: Option<Way>,
     /// The jump that follows, unless the program ends here.
-    pub jump: Option<CodeInst>,
+    pub jump: Option<Way>,
     pub loop_depth: u32,
 }
 
 impl Block {
     pub fn taken(&self) -> Option<BlockId> {
-        self.branch.as_ref()?.target
+        Some(self.branch?.target)
     }
 
     pub fn next(&self) -> Option<BlockId> {
-        self.jump.as_ref()?.target
+        Some(self.jump?.target)
     }
 
     pub fn successors(&self) -> SmallVec<[BlockId; 2]> {
@@ -35,7 +60,7 @@ impl Block {
 
     /// Where a wave with no active lanes goes, if the block branches on that.
     fn way_without_lanes(&self) -> Option<BlockId> {
-        match self.branch.as_ref()?.instruction.opcode {
+        match self.branch?.opcode {
             Opcode::s_cbranch_execz => self.taken(),
             Opcode::s_cbranch_execnz => self.next(),
             _ => None,
@@ -57,8 +82,8 @@ pub(super) struct Flow {
 impl Flow {
     pub fn read(blocks: Vec<CodeBlock>, interface: &Interface) -> Self {
         let read = |CodeBlock { mut insts, loop_depth }| {
-            let jump = insts.pop_if(|inst| inst.instruction.opcode == Opcode::s_branch);
-            let branch = insts.pop_if(|inst| inst.target.is_some());
+            let jump = Way::take(&mut insts, false);
+            let branch = Way::take(&mut insts, true);
             let Some(end) =
                 insts.iter().position(|inst| inst.instruction.opcode == Opcode::s_endpgm)
             else {
@@ -85,17 +110,15 @@ impl Flow {
     /// Later blocks come first, so that one step leads past a whole chain of empty ones.
     fn thread_jumps(&mut self) {
         for index in (0..self.blocks.len()).rev() {
-            let is_skip = self.blocks[index]
-                .branch
-                .as_ref()
-                .is_some_and(|it| it.instruction.opcode == Opcode::s_cbranch_execz);
-            let next = self.blocks[index].next().map(|next| self.past_empty(next, index, false));
-            let taken =
-                self.blocks[index].taken().map(|taken| self.past_empty(taken, index, is_skip));
+            let onward = |way: Way| {
+                let is_skip = way.opcode == Opcode::s_cbranch_execz;
+                Way { target: self.past_empty(way.target, index, is_skip), ..way }
+            };
+            let Block { branch, jump, .. } = self.blocks[index];
+            let (branch, jump) = (branch.map(onward), jump.map(onward));
             let block = &mut self.blocks[index];
-            block.jump.iter_mut().for_each(|jump| jump.target = next);
-            block.branch.iter_mut().for_each(|branch| branch.target = taken);
-            block.branch.take_if(|_| taken == next);
+            block.jump = jump;
+            block.branch = branch.filter(|branch| Some(branch.target) != block.next());
         }
     }
 
@@ -142,27 +165,27 @@ impl Flow {
         }
         let ends: Vec<bool> = self.blocks.iter().map(Block::only_ends_program).collect();
         let depths: Vec<u32> = self.blocks.iter().map(|block| block.loop_depth).collect();
-        let depth = |branch: &CodeInst| branch.target.map(|target| depths[target]);
+        let inst = |way: Way| match way.opcode {
+            Opcode::s_branch if ends[way.target] => {
+                plain(Instruction::new(Opcode::s_endpgm, &[], &[]), way.origin)
+            }
+            _ => CodeInst {
+                target: Some(numbers[way.target]),
+                ..plain(way.instruction(), way.origin)
+            },
+        };
         let write = |(index, &id): (usize, &BlockId)| {
             let Block { mut insts, mut branch, mut jump, loop_depth } = take(&mut self.blocks[id]);
-            let following = order.get(index + 1).copied();
+            let follows = |way: &Way| order.get(index + 1) == Some(&way.target);
             if let (Some(branch), Some(jump)) = (&mut branch, &mut jump)
-                && let Some(inverse) = branch.instruction.info().inverse
-                && jump.target != following
-                && (branch.target == following || depth(jump) > depth(branch))
+                && let Some(inverse) = branch.opcode.info().inverse
+                && !follows(jump)
+                && (follows(branch) || depths[jump.target] > depths[branch.target])
             {
-                branch.instruction.opcode = inverse;
+                branch.opcode = inverse;
                 std::mem::swap(&mut branch.target, &mut jump.target);
             }
-            for mut inst in branch.into_iter().chain(jump.filter(|jump| jump.target != following)) {
-                if inst.instruction.opcode == Opcode::s_branch
-                    && inst.target.is_some_and(|it| ends[it])
-                {
-                    (inst.instruction, inst.target) =
-                        (Instruction::new(Opcode::s_endpgm, &[], &[]), None);
-                }
-                insts.push(CodeInst { target: inst.target.map(|target| numbers[target]), ..inst });
-            }
+            insts.extend(branch.into_iter().chain(jump.filter(|jump| !follows(jump))).map(inst));
             CodeBlock { insts, loop_depth }
         };
         order.iter().enumerate().map(write).collect()

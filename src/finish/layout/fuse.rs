@@ -11,10 +11,14 @@ use crate::machine::CodeInst;
 /// How many instructions back a partner is looked for.
 const REACH: usize = 24;
 
-/// Says whether anything changed. `live` holds after the last instruction.
-pub(super) fn improve(insts: &mut Vec<CodeInst>, mut live: Scalars, interface: &Interface) -> bool {
+/// Says whether anything changed. `live` holds after the last instruction, and `done` is empty.
+pub(super) fn improve(
+    insts: &mut Vec<CodeInst>,
+    mut live: Scalars,
+    interface: &Interface,
+    done: &mut Vec<CodeInst>,
+) -> bool {
     let mut changed = false;
-    let mut done = Vec::with_capacity(insts.len());
     while let Some(mut inst) = insts.pop() {
         if live::is_dead(&inst.instruction, live) {
             changed = true;
@@ -31,8 +35,7 @@ pub(super) fn improve(insts: &mut Vec<CodeInst>, mut live: Scalars, interface: &
         live = live::before(&inst.instruction, live);
         done.push(inst);
     }
-    done.reverse();
-    *insts = done;
+    insts.extend(done.drain(..).rev());
     changed
 }
 

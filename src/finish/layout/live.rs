@@ -69,7 +69,7 @@ pub(super) fn at_ends(flow: &Flow, interface: &Interface) -> Vec<Scalars> {
         let ends_program =
             block.insts.last().is_some_and(|inst| inst.instruction.opcode == Opcode::s_endpgm);
         let leaving = if block.jump.is_none() && !ends_program { on_return } else { 0 };
-        let tested = block.branch.as_ref().map_or(0, |branch| reads(&branch.instruction));
+        let tested = block.branch.as_ref().map_or(0, |branch| reads(&branch.instruction()));
         ends[id] =
             graph.successors(id).iter().fold(leaving | tested, |live, &next| live | starts[next]);
         // Nothing comes before the entry.

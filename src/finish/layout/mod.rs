@@ -18,9 +18,9 @@ pub fn arrange(code: &mut Code) {
     flow.simplify();
     for _ in 0..ROUNDS {
         let live = live::at_ends(&flow, &code.interface);
-        let mut changed = false;
+        let (mut changed, mut scratch) = (false, Vec::new());
         for (block, live) in flow.blocks.iter_mut().zip(live) {
-            changed |= fuse::improve(&mut block.insts, live, &code.interface);
+            changed |= fuse::improve(&mut block.insts, live, &code.interface, &mut scratch);
         }
         if !changed || flow.blocks.len() == 1 {
             break;

@@ -218,7 +218,7 @@ impl Writer<'_> {
                 lanes.as_ref().map(|lanes| compute(Opcode::s_or_b64, &EXEC, [&EXEC, lanes], origin))
             }
         };
-        self.blocks[id].head.extend(inst);
+        append(&mut self.blocks[id].head, inst);
         if let Some(skip) = gate.skip {
             let inst = Inst::new(Opcode::s_cbranch_execz, [], [], origin);
             let taken = self.link(id, skip, None);
@@ -255,19 +255,19 @@ impl Writer<'_> {
             self.blocks[id].head = insts.drain(..prologue_length(&insts)).collect();
         }
         let comparison = self.deciding_comparison(block, &insts).map(|index| insts.remove(index));
-        self.blocks[id].tail.extend(comparison);
+        append(&mut self.blocks[id].tail, comparison);
         self.blocks[id].insts = insts;
         for (side, &target) in
             targets.iter().enumerate().filter(|&(side, _)| self.route.blocks[block].waits[side])
         {
             let insts = self.edge(Edge { from: block, side }, target);
-            self.blocks[edges[side].unwrap_or(id)].tail.extend(insts);
+            append(&mut self.blocks[edges[side].unwrap_or(id)].tail, insts);
         }
         let save = self.known.saves[block].iter().map(|mask| move_mask(mask, &EXEC, origin));
-        self.blocks[id].tail.extend(save);
+        append(&mut self.blocks[id].tail, save);
         if let Some(side) = targets.iter().position(|&target| target <= block) {
             let inst = self.narrow_exec(Edge { from: block, side }, &EXEC);
-            self.blocks[id].tail.extend(inst);
+            append(&mut self.blocks[id].tail, inst);
         }
         self.blocks[id].exit = self.exit(block);
     }
@@ -413,7 +413,7 @@ impl Writer<'_> {
                 ..Modifiers::default()
             };
             let export = Inst::new(Opcode::exp, [], [const { Operand::Off }; 4], origin);
-            self.blocks[block].insts.push(Inst { modifiers, memory, ..export });
+            self.blocks[block].insts.push(Inst { modifiers: modifiers.into(), memory, ..export });
         }
         self.blocks[block]
             .tail
@@ -436,6 +436,13 @@ impl Writer<'_> {
         }
         self.blocks[body].phis = phis;
     }
+}
+
+/// Heads and tails are many and short, so they get no room to spare.
+fn append(insts: &mut Vec<Inst>, more: impl IntoIterator<Item = Inst>) {
+    let more = more.into_iter();
+    insts.reserve_exact(more.size_hint().0);
+    insts.extend(more);
 }
 
 /// How many scalar instructions at the start of a function decide the lanes that it starts with.

@@ -77,7 +77,14 @@ impl Writer<'_> {
                 .map(|root| root.0),
             span: effect.span,
         };
-        self.insts.push(Inst { op, defs, sources, modifiers, memory: effect.memory, origin });
+        self.insts.push(Inst {
+            op,
+            defs,
+            sources,
+            modifiers: modifiers.into(),
+            memory: effect.memory,
+            origin,
+        });
     }
 
     fn effect_defs(
@@ -87,7 +94,7 @@ impl Writer<'_> {
         sources: &[Operand],
     ) -> SmallVec<[Operand; 2]> {
         let mut results: Temps =
-            effect.results.iter().flat_map(|&result| self.leaf(result)).collect();
+            effect.results.iter().flat_map(|&result| self.leaf_temps(result)).collect();
         let mut defs = SmallVec::new();
         if results.is_empty() {
             return defs;
@@ -99,7 +106,7 @@ impl Writer<'_> {
             _ => 0,
         });
         let unread = tied.max(info.defs[0].ty.dwords().into()).saturating_sub(results.len());
-        results.extend(self.new_temps(Home::of_result(info.defs[0].kind), unread));
+        results.extend(self.new_temps(Home::of_result(info.defs[0].kind), unread).iter().copied());
         defs.push(Operand::Temps(results));
         defs.resize(info.defs.len(), Operand::Off);
         defs

@@ -194,11 +194,15 @@ impl Writer<'_> {
     }
 
     fn leaf(&mut self, leaf: Value) -> Temps {
+        self.leaf_temps(leaf).collect()
+    }
+
+    fn leaf_temps(&mut self, leaf: Value) -> impl Iterator<Item = Temp> + use<> {
         let home = self.inputs.homes.of_leaf(leaf);
         let count = home.dwords(self.inputs.function.values[leaf].ty);
         let first = self.leaves[leaf].unwrap_or_else(|| self.new_temps(home, count)[0]);
         self.leaves[leaf] = Some(first);
-        (first.0..).take(count).map(Temp).collect()
+        (first.0..).take(count).map(Temp)
     }
 
     fn finish(self, blocks: Vec<Block>) -> Function {

@@ -1,6 +1,6 @@
 //! Writes the instructions of a slot, after those of the slots that it needs.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Writer, Written};
 use crate::abi::Bank;
@@ -92,7 +92,7 @@ impl Writer<'_> {
             }
             Recipe::Half(pair, index) => Operand::temp(self.temps_of(pair)[usize::from(index)]),
             Recipe::Pair([low, high]) => {
-                Operand::Temps(smallvec![self.temps_of(low)[0], self.temps_of(high)[0]])
+                Operand::Temps([low, high].iter().map(|&half| self.temps_of(half)[0]).collect())
             }
         };
         let in_scc =
@@ -133,14 +133,14 @@ impl Writer<'_> {
             Source::Exec => Operand::Fixed(Register::EXEC, 2),
         });
         let inst = Inst::new(plan.opcode, defs, sources, self.origin(slot));
-        self.insts.push(Inst { modifiers: plan.modifiers(), ..inst });
+        self.insts.push(Inst { modifiers: plan.modifiers().into(), ..inst });
         results
     }
 
     fn copy(&mut self, slot: SlotId, opcode: Opcode, from: SlotId) -> Temps {
-        let sources = Temps::from_slice(self.temps_of(from));
+        let sources = Temps::from(self.temps_of(from));
         let defs = self.new_temps(Home::of_result(opcode.info().defs[0].kind), sources.len());
-        for (&def, source) in defs.iter().zip(sources) {
+        for (&def, &source) in defs.iter().zip(sources.iter()) {
             self.insts.push(Inst::new(
                 opcode,
                 [Operand::temp(def)],

@@ -186,7 +186,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         );
     }
 
-    fn step(&mut self, inst: Option<&'a Inst>, origin: Origin) {
+    fn step(&mut self, inst: Option<&'a Inst>, origin: &'a Origin) {
         self.now = self.problem.steps.len() as State * STATES_PER_STEP;
         let first_operand = self.problem.operands.len() as u32;
         let (block, lanes_since) = (self.block, self.lanes_since);
@@ -264,7 +264,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         match &block.exit {
             Exit::Branch { inst, .. } => self.inst(inst),
             Exit::Return(results) => self.results(results),
-            Exit::Jump(_) | Exit::End => self.step(None, block.exit_origin),
+            Exit::Jump(_) | Exit::End => self.step(None, &block.exit_origin),
         }
     }
 
@@ -294,7 +294,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn results(&mut self, results: &[Operand]) {
-        self.step(None, self.function.blocks[self.block].exit_origin);
+        self.step(None, &self.function.blocks[self.block].exit_origin);
         let first_move = self.problem.moves.len();
         for (result, &register) in results.iter().zip(&self.function.interface.results) {
             let port = self.node(if register.is_vgpr() { Class::Vgpr } else { Class::Sgpr });
@@ -310,8 +310,8 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     fn phis(&mut self, by_lane: bool) {
         let (function, block) = (self.function, &self.function.blocks[self.block]);
-        self.step(None, block.insts.first().map_or(block.exit_origin, |inst| inst.origin));
-        let defs = block.phis.iter().flat_map(|phi| &phi.def);
+        self.step(None, block.insts.first().map_or(&block.exit_origin, |inst| &inst.origin));
+        let defs = block.phis.iter().flat_map(|phi| phi.def.iter());
         for &def in defs.filter(|&&def| function.temps[def].follows_lanes() == by_lane) {
             let port = self.phi_ports[&def];
             self.problem.nodes[port].value = def.0;
@@ -321,7 +321,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn phi_inputs(&mut self, by_lane: bool) {
-        self.step(None, self.function.blocks[self.block].exit_origin);
+        self.step(None, &self.function.blocks[self.block].exit_origin);
         let end = self.problem.blocks[self.block].end;
         for input in self.liveness.phi_inputs(self.block) {
             if self.function.temps[input.def].follows_lanes() == by_lane {

@@ -12,7 +12,7 @@ use crate::machine::{Dword, Inst, Op, Operand, Temp};
 
 impl<'a> Builder<'a, '_> {
     pub(super) fn inst(&mut self, inst: &'a Inst) {
-        self.step(Some(inst), inst.origin);
+        self.step(Some(inst), &inst.origin);
         if inst.op == Op::Copy {
             return self.copies(inst);
         }
