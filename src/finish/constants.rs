@@ -61,6 +61,10 @@ pub fn remake_far_ones(function: &mut Function) {
         return;
     }
     for block in 0..function.blocks.len() {
+        let is_far = |temp| constants.far_from(block, temp).is_some();
+        if !function.blocks[block].insts.iter().flat_map(Inst::used).any(is_far) {
+            continue;
+        }
         for mut inst in take(&mut function.blocks[block].insts) {
             loop {
                 let far = inst.used().find_map(|temp| constants.far_from(block, temp));

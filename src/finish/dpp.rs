@@ -39,14 +39,6 @@ fn as_move(inst: &Inst) -> Option<Move> {
 
 /// The move is left for the removal of unused code.
 pub fn fold(function: &mut Function) {
-    if !function
-        .blocks
-        .iter()
-        .flat_map(|block| &block.insts)
-        .any(|inst| inst.modifiers.dpp.is_some())
-    {
-        return;
-    }
     let mut uses = vec![0u32; function.temps.len()];
     for_each_use(function, |temp, _| uses[temp] += 1);
     let mut constants = FxHashMap::<Temp, Operand>::default();

@@ -1,8 +1,9 @@
 //! Gives relative moves their final form. Until now they name every register that they may touch.
 
+use super::census::Census;
 use super::insertion::plain;
 use crate::isa::Opcode::*;
-use crate::isa::{Instruction, Modifiers, Operand};
+use crate::isa::{Instruction, Modifiers, Opcode, Operand};
 use crate::machine::{Code, CodeInst};
 
 /// The operand that GFX9's index mode applies to, as a bit of the mode, which M0 keeps from bit 12 on.
@@ -12,19 +13,18 @@ const MODE_IN_M0: u16 = 12;
 /// In instructions.
 const FURTHEST_LOOK: usize = 256;
 
-pub fn run(code: &mut Code) {
-    let is_relative = |inst: &CodeInst| inst.instruction.opcode.moves_relative();
-    let all = || code.blocks.iter().flat_map(|block| &block.insts);
-    if !all().any(is_relative) {
+pub fn run(code: &mut Code, census: &Census) {
+    if !census.any_real(Opcode::moves_relative) {
         return;
     }
-    let has_other_readers = all().any(|inst| reads_whole_m0(&inst.instruction));
+    let mut insts = code.blocks.iter().flat_map(|block| &block.insts);
+    let has_other_readers = insts.any(|inst| reads_whole_m0(&inst.instruction));
     for block in &mut code.blocks {
         let old = std::mem::take(&mut block.insts);
         let mut rest = &old[..];
         for run in old.chunk_by(|a, b| a.instruction.opcode == b.instruction.opcode) {
             rest = &rest[run.len()..];
-            if !is_relative(&run[0]) {
+            if !run[0].instruction.opcode.moves_relative() {
                 block.insts.extend_from_slice(run);
                 continue;
             }

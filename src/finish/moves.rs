@@ -7,19 +7,31 @@ use crate::machine::{CodeBlock, CodeInst};
 /// How far back the other half of a pair is looked for.
 const PAIRING_REACH: usize = 8;
 
-pub fn simplify(blocks: &mut [CodeBlock]) {
-    let mut contents = Contents {
-        registers: vec![(0, 0); Register::COUNT],
-        next: 1 << 32,
-        epoch: 0,
-        vector_epoch: 0,
-    };
-    for block in blocks.iter_mut() {
-        contents.forget_all();
-        block.insts.retain(|inst| contents.changes(&inst.instruction));
-        pair_up(&mut block.insts);
+pub struct Simplifier {
+    contents: Contents,
+    /// Whether any block so far writes VCC in a way that leaves VCCZ stale.
+    has_stale_vccz: bool,
+}
+
+impl Simplifier {
+    pub fn new() -> Self {
+        let registers = vec![(0, 0); Register::COUNT];
+        let contents = Contents { registers, next: 1 << 32, epoch: 0, vector_epoch: 0 };
+        Self { contents, has_stale_vccz: false }
     }
-    refresh_vccz(blocks);
+
+    pub fn block(&mut self, insts: &mut Vec<CodeInst>) {
+        self.contents.forget_all();
+        insts.retain(|inst| self.contents.changes(&inst.instruction));
+        pair_up(insts);
+        self.has_stale_vccz |= insts.iter().any(|inst| updates_vccz(inst) == Some(false));
+    }
+
+    pub fn finish(self, blocks: &mut [CodeBlock]) {
+        if self.has_stale_vccz {
+            refresh_vccz(blocks);
+        }
+    }
 }
 
 /// The destination and the source of a plain move of one dword.
@@ -143,20 +155,18 @@ fn pair(low: Operand, high: Operand) -> Option<Operand> {
     }
 }
 
-/// A write to one half of VCC does not update the VCCZ bit that branches test.
+/// For a write of VCC: one to a half does not update the VCCZ bit that branches test.
+fn updates_vccz(inst: &CodeInst) -> Option<bool> {
+    let def = inst.instruction.defs.iter().find(|def| def.overlaps(Operand::VCC))?;
+    Some(*def == Operand::VCC && inst.instruction.info().unit() != Unit::ScalarMemory)
+}
+
 fn refresh_vccz(blocks: &mut [CodeBlock]) {
-    let written = |inst: &CodeInst| {
-        let def = inst.instruction.defs.iter().find(|def| def.overlaps(Operand::VCC))?;
-        Some(*def == Operand::VCC && inst.instruction.info().unit() != Unit::ScalarMemory)
-    };
-    if blocks.iter().flat_map(|block| &block.insts).all(|inst| written(inst) != Some(false)) {
-        return;
-    }
     for CodeBlock { insts, .. } in blocks {
         let is_test =
             |inst: &CodeInst| matches!(inst.instruction.opcode, s_cbranch_vccz | s_cbranch_vccnz);
         if let Some(branch) = insts.iter().rposition(is_test)
-            && insts[..branch].iter().rev().find_map(written) != Some(true)
+            && insts[..branch].iter().rev().find_map(updates_vccz) != Some(true)
         {
             let instruction = Instruction::new(s_mov_b64, &[Operand::VCC], &[Operand::VCC]);
             insts.insert(branch, CodeInst { instruction, target: None, ..insts[branch].clone() });
@@ -173,7 +183,9 @@ mod tests {
     fn simplified(instructions: &[Instruction]) -> Vec<Instruction> {
         let insts = instructions.iter().map(|it| plain(it.clone(), Default::default())).collect();
         let mut blocks = [CodeBlock { insts, ..CodeBlock::default() }];
-        simplify(&mut blocks);
+        let mut simplifier = Simplifier::new();
+        simplifier.block(&mut blocks[0].insts);
+        simplifier.finish(&mut blocks);
         blocks[0].insts.iter().map(|inst| inst.instruction.clone()).collect()
     }
 

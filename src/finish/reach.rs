@@ -18,10 +18,10 @@ const STRETCH: usize = REACH / 4;
 const MOST_HOPS: usize = 12_000;
 
 pub fn run(blocks: &mut Vec<CodeBlock>, target: Target, span: Span) -> Result<(), Diagnostic> {
-    if all_in_reach(blocks, target) {
-        return Ok(());
-    }
-    let (mut stretches, homes) = cut(std::mem::take(blocks), target);
+    let most_words = 2 * blocks.iter().map(|block| block.insts.len()).sum::<usize>();
+    let survey = (most_words > REACH).then(|| Survey::of(blocks, target));
+    let Some(survey) = survey.filter(|survey| !survey.is_in_reach()) else { return Ok(()) };
+    let (mut stretches, homes) = cut(std::mem::take(blocks), &survey.sizes, target);
     // After each stretch, the hop that its island has for each far block.
     let mut islands = vec![BTreeMap::new(); stretches.len()];
     for (index, stretch) in stretches.iter().enumerate() {
@@ -81,38 +81,59 @@ fn words(inst: &CodeInst, target: Target) -> usize {
     inst.instruction.encoding(target).map_or(2, |encoding| usize::from(encoding.size) / 4)
 }
 
-fn all_in_reach(blocks: &[CodeBlock], target: Target) -> bool {
-    if 2 * blocks.iter().map(|block| block.insts.len()).sum::<usize>() <= REACH {
-        return true;
-    }
-    let (mut starts, mut branches, mut address) = (Vec::new(), Vec::new(), 0usize);
-    for block in blocks {
-        starts.push(address);
-        for inst in &block.insts {
-            address += words(inst, target);
-            branches.extend(inst.target.map(|goal| (address, goal)));
+/// Where the blocks and the branches are, in words.
+struct Survey {
+    sizes: Vec<usize>,
+    /// The address after each branch, and its target.
+    branches: Vec<(usize, BlockId)>,
+}
+
+impl Survey {
+    fn of(blocks: &[CodeBlock], target: Target) -> Self {
+        let (mut sizes, mut branches, mut address) = (Vec::new(), Vec::new(), 0);
+        for block in blocks {
+            let start = address;
+            for inst in &block.insts {
+                address += words(inst, target);
+                branches.extend(inst.target.map(|goal| (address, goal)));
+            }
+            sizes.push(address - start);
         }
+        Self { sizes, branches }
     }
-    branches.into_iter().all(|(from, goal)| from.abs_diff(starts[goal]) <= REACH)
+
+    fn is_in_reach(&self) -> bool {
+        let starts =
+            self.sizes.iter().scan(0, |end, size| Some(std::mem::replace(end, *end + size)));
+        let starts: Vec<usize> = starts.collect();
+        self.branches.iter().all(|&(from, goal)| from.abs_diff(starts[goal]) <= REACH)
+    }
 }
 
 /// Cuts the code into stretches, and tells in which, and where in it, each block now starts.
-fn cut(blocks: Vec<CodeBlock>, target: Target) -> (Vec<Vec<CodeBlock>>, Vec<(usize, usize)>) {
+fn cut(
+    blocks: Vec<CodeBlock>,
+    sizes: &[usize],
+    target: Target,
+) -> (Vec<Vec<CodeBlock>>, Vec<(usize, usize)>) {
     let (mut stretches, mut stretch, mut homes) = (Vec::new(), Vec::new(), Vec::new());
     let mut length = 0;
-    for CodeBlock { insts, loop_depth } in blocks {
+    for (CodeBlock { mut insts, loop_depth }, &size) in blocks.into_iter().zip(sizes) {
         homes.push((stretches.len(), stretch.len()));
-        let mut piece: Vec<CodeInst> = Vec::new();
-        for inst in insts {
-            if length >= STRETCH && may_end(&piece) {
-                stretch.push(CodeBlock { insts: std::mem::take(&mut piece), loop_depth });
-                stretches.push(std::mem::take(&mut stretch));
-                length = 0;
+        if length + size < STRETCH {
+            length += size;
+        } else {
+            for inst in std::mem::take(&mut insts) {
+                if length >= STRETCH && may_end(&insts) {
+                    stretch.push(CodeBlock { insts: std::mem::take(&mut insts), loop_depth });
+                    stretches.push(std::mem::take(&mut stretch));
+                    length = 0;
+                }
+                length += words(&inst, target);
+                insts.push(inst);
             }
-            length += words(&inst, target);
-            piece.push(inst);
         }
-        stretch.push(CodeBlock { insts: piece, loop_depth });
+        stretch.push(CodeBlock { insts, loop_depth });
     }
     stretches.push(stretch);
     (stretches, homes)
@@ -153,7 +174,8 @@ mod tests {
             let jumps = (0..count).map(|goal| jump(BlockId::new(2 + goal))).collect();
             let mut blocks = vec![block(jumps), block(filling(REACH))];
             blocks.extend((0..count).map(|_| block(filling(1))));
-            run(&mut blocks, target, Span::default()).map(|()| all_in_reach(&blocks, target))
+            run(&mut blocks, target, Span::default())
+                .map(|()| Survey::of(&blocks, target).is_in_reach())
         };
         assert_eq!(crossing(MOST_HOPS), Ok(true));
         assert!(crossing(MOST_HOPS + 1).is_err());
@@ -171,9 +193,9 @@ mod tests {
             CodeBlock { insts, loop_depth: 0 }
         };
         let mut blocks: Vec<_> = goals.iter().enumerate().map(block).collect();
-        assert!(!all_in_reach(&blocks, target));
+        assert!(!Survey::of(&blocks, target).is_in_reach());
         run(&mut blocks, target, Span::default()).unwrap();
-        assert!(all_in_reach(&blocks, target));
+        assert!(Survey::of(&blocks, target).is_in_reach());
         let insts = blocks.iter().flat_map(|block| &block.insts);
         let branches = insts.filter(|inst| inst.instruction.opcode == Opcode::s_cbranch_execz);
         let arrivals = branches.map(|inst| arrival(&blocks, inst.target.unwrap().index()).into());

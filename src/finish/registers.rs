@@ -8,7 +8,7 @@ use super::{moves, prepare, shrink};
 use crate::abi::{Budget, Interface};
 use crate::cost::Model;
 use crate::diagnostic::Diagnostic;
-use crate::isa::{Register, Target};
+use crate::isa::{Instruction, Register, Target};
 use crate::machine::{Code, CodeBlock, Usage};
 
 /// The choices that scheduling and allocation leave open.
@@ -51,17 +51,23 @@ pub fn assign(
         };
         allocation.check().map_err(|why| AllocationError::Refused(fault(why)))?;
     }
-    let spills = allocation.spills();
-    let (mut blocks, scratch_bytes) = allocation.into_code();
-    let interface = Interface { scratch_bytes, ..function.interface };
-    moves::simplify(&mut blocks);
-    shrink::shrink(&mut blocks, interface.target);
-    let usage = Usage {
-        spilled_sgprs: spills.sgprs,
-        spilled_vgprs: spills.vgprs,
-        ..usage(&blocks, &interface)
-    };
-    Ok(Code { interface, blocks, usage })
+    let (blocks, usage, scratch_bytes) = write(&allocation, &function.interface);
+    Ok(Code { interface: Interface { scratch_bytes, ..function.interface }, blocks, usage })
+}
+
+/// Also gives the bytes of scratch memory.
+fn write(allocation: &Allocation, interface: &Interface) -> (Vec<CodeBlock>, Usage, u32) {
+    let Budget { sgprs, vgprs } = extent(interface.results.iter().copied());
+    let Budget { sgprs: spilled_sgprs, vgprs: spilled_vgprs } = allocation.spills();
+    let mut usage = Usage { sgprs, vgprs, vcc: false, spilled_sgprs, spilled_vgprs };
+    let mut simplifier = moves::Simplifier::new();
+    let (mut blocks, scratch_bytes) = allocation.code(|insts| {
+        simplifier.block(insts);
+        shrink::shrink(insts, interface.target);
+        insts.iter().for_each(|inst| add_usage(&mut usage, &inst.instruction, interface.target));
+    });
+    simplifier.finish(&mut blocks);
+    (blocks, usage, scratch_bytes)
 }
 
 /// What every attempt at a function starts from.
@@ -251,15 +257,13 @@ fn extent(registers: impl Iterator<Item = Register>) -> Budget {
     extent
 }
 
-fn usage(blocks: &[CodeBlock], interface: &Interface) -> Usage {
-    let instructions = blocks.iter().flat_map(|block| &block.insts).map(|inst| &inst.instruction);
-    let miscounted = instructions.clone().filter_map(|it| it.miscounted_vgprs(interface.target));
-    let operands = instructions.flat_map(|it| it.defs.iter().chain(&it.sources));
-    let mut vcc = false;
+fn add_usage(usage: &mut Usage, instruction: &Instruction, target: Target) {
+    let operands = instruction.defs.iter().chain(&instruction.sources);
     let last_registers =
         operands.filter_map(|operand| Some(Register(operand.indices().next_back()? as u16)));
-    let last_registers =
-        last_registers.inspect(|&it| vcc |= it == Register::VCC || it == Register::VCC_HI);
-    let Budget { sgprs, vgprs } = extent(last_registers.chain(interface.results.iter().copied()));
-    Usage { sgprs, vgprs: miscounted.fold(vgprs, u32::max), vcc, ..Usage::default() }
+    let Budget { sgprs, vgprs } = extent(
+        last_registers.inspect(|&it| usage.vcc |= it == Register::VCC || it == Register::VCC_HI),
+    );
+    usage.sgprs = usage.sgprs.max(sgprs);
+    usage.vgprs = usage.vgprs.max(vgprs).max(instruction.miscounted_vgprs(target).unwrap_or(0));
 }

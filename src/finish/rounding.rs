@@ -1,5 +1,6 @@
 //! Sets the rounding mode that 16-bit interpolation needs, and restores it for other arithmetic.
 
+use super::census::Census;
 use super::insertion::{self, Place, State};
 use crate::isa::{Format, Info, Instruction, Opcode, Operand, RegisterField, Type, Unit};
 use crate::machine::Code;
@@ -8,9 +9,8 @@ use crate::machine::Code;
 const ROUNDING: RegisterField = RegisterField::of_mode(2, 2);
 const TOWARD_ZERO: u64 = 3;
 
-pub fn run(code: &mut Code) {
-    let mut insts = code.blocks.iter().flat_map(|block| &block.insts);
-    if insts.any(|inst| rounds_toward_zero(inst.instruction.info())) {
+pub fn run(code: &mut Code, census: &Census) {
+    if census.any_real(|opcode| rounds_toward_zero(opcode.info())) {
         insertion::insert(code, TowardZero(false));
     }
 }

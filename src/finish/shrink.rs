@@ -2,26 +2,24 @@
 
 use crate::isa::Opcode::*;
 use crate::isa::{self, Format, Instruction, Modifiers, Opcode, Operand, Target, Type};
-use crate::machine::CodeBlock;
+use crate::machine::CodeInst;
 
 /// Relies on SCC not being live from one block into another.
-pub fn shrink(blocks: &mut [CodeBlock], target: Target) {
-    for block in blocks {
-        let mut is_scc_live = false;
-        for instruction in block.insts.iter_mut().rev().map(|inst| &mut inst.instruction) {
-            let shorter = match instruction.info().format {
-                Format::Sop1 | Format::Vop1 => constant(instruction, is_scc_live),
-                Format::Sop2 => accumulating_scalar(instruction, is_scc_live),
-                Format::Sopc => comparing_immediate(instruction),
-                Format::Vop2 | Format::Vopc | Format::Vop3 => short_vector(instruction, target),
-                _ => None,
-            };
-            if let Some(shorter) = shorter {
-                *instruction = shorter;
-            }
-            is_scc_live &= !instruction.defs.contains(&Operand::SCC);
-            is_scc_live |= instruction.sources.contains(&Operand::SCC);
+pub fn shrink(insts: &mut [CodeInst], target: Target) {
+    let mut is_scc_live = false;
+    for instruction in insts.iter_mut().rev().map(|inst| &mut inst.instruction) {
+        let shorter = match instruction.info().format {
+            Format::Sop1 | Format::Vop1 => constant(instruction, is_scc_live),
+            Format::Sop2 => accumulating_scalar(instruction, is_scc_live),
+            Format::Sopc => comparing_immediate(instruction),
+            Format::Vop2 | Format::Vopc | Format::Vop3 => short_vector(instruction, target),
+            _ => None,
+        };
+        if let Some(shorter) = shorter {
+            *instruction = shorter;
         }
+        is_scc_live &= !instruction.defs.contains(&Operand::SCC);
+        is_scc_live |= instruction.sources.contains(&Operand::SCC);
     }
 }
 

@@ -5,10 +5,10 @@ use crate::isa::{MemoryOperation, Opcode};
 use crate::machine::{Inst, Op, Operand, Temp};
 
 pub fn remove(function: &mut Function) {
-    let is_needed = needed(function);
+    let (is_needed, is_untidy) = needed(function);
     let any_needed = |temps: &[Temp]| temps.iter().any(|&temp| is_needed[temp]);
     function.inputs.retain(|&(temp, _)| is_needed[temp]);
-    for block in &mut function.blocks {
+    for (block, _) in function.blocks.iter_mut().zip(is_untidy).filter(|it| it.1) {
         block.phis.retain(|phi| any_needed(&phi.def));
         for insts in [&mut block.head, &mut block.insts, &mut block.tail] {
             insts.retain(|inst| inst.defined().any(|def| is_needed[def]) || has_effect(inst));
@@ -32,29 +32,57 @@ fn has_effect(inst: &Inst) -> bool {
         || inst.defs.iter().any(|def| matches!(def, Operand::Fixed(..)))
 }
 
-/// By temp.
-fn needed(function: &Function) -> Vec<bool> {
-    let mut operands: Vec<&[Operand]> = vec![&[]; function.temps.len()];
-    let mut work = Vec::new();
-    for block in &function.blocks {
-        work.push(block.exit.operands());
-        for phi in &block.phis {
-            phi.def.iter().for_each(|&def| operands[def] = &phi.inputs);
-        }
-        for inst in block.all_insts() {
+/// Says which temps are needed, and which blocks may have something to remove.
+///
+/// One sweep from the end settles all but what loops carry, which waits in `suspects`.
+fn needed(function: &Function) -> (Vec<bool>, Vec<bool>) {
+    let mut search = Search {
+        is_needed: vec![false; function.temps.len()],
+        suspects: vec![&[]; function.temps.len()],
+        work: Vec::new(),
+    };
+    let mut is_untidy = vec![false; function.blocks.len()];
+    for (block, is_untidy) in function.blocks.iter().zip(&mut is_untidy).rev() {
+        search.need(block.exit.operands());
+        for inst in block.all_insts().rev() {
             match has_effect(inst) {
-                true => work.push(&inst.sources),
-                false => inst.defined().for_each(|def| operands[def] = &inst.sources),
+                true => search.need(&inst.sources),
+                false => *is_untidy |= !search.visit(inst.defined(), &inst.sources),
+            }
+        }
+        for phi in &block.phis {
+            *is_untidy |= !search.visit(phi.def.iter().copied(), &phi.inputs);
+        }
+    }
+    (search.is_needed, is_untidy)
+}
+
+struct Search<'a> {
+    is_needed: Vec<bool>,
+    /// By temp: what it is made from, if it was not needed when the sweep passed.
+    suspects: Vec<&'a [Operand]>,
+    work: Vec<&'a [Operand]>,
+}
+
+impl<'a> Search<'a> {
+    /// Says whether any of the defs is needed so far.
+    fn visit(&mut self, defs: impl Iterator<Item = Temp> + Clone, sources: &'a [Operand]) -> bool {
+        let is_needed = defs.clone().any(|def| self.is_needed[def]);
+        match is_needed {
+            true => self.need(sources),
+            false => defs.for_each(|def| self.suspects[def] = sources),
+        }
+        is_needed
+    }
+
+    fn need(&mut self, operands: &'a [Operand]) {
+        self.work.push(operands);
+        while let Some(operands) = self.work.pop() {
+            for temp in operands.iter().flat_map(Operand::temps) {
+                if !std::mem::replace(&mut self.is_needed[temp], true) {
+                    self.work.push(self.suspects[temp]);
+                }
             }
         }
     }
-    let mut is_needed = vec![false; function.temps.len()];
-    while let Some(sources) = work.pop() {
-        for temp in sources.iter().flat_map(Operand::temps) {
-            if !std::mem::replace(&mut is_needed[temp], true) {
-                work.push(operands[temp]);
-            }
-        }
-    }
-    is_needed
 }

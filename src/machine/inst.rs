@@ -47,7 +47,7 @@ impl Operand {
     }
 
     /// The temps that the operand names, without the undefined ones.
-    pub fn temps(&self) -> impl Iterator<Item = Temp> + '_ {
+    pub fn temps(&self) -> impl Iterator<Item = Temp> + Clone + '_ {
         let temps: &[Temp] = if let Self::Temps(temps) = self { temps } else { &[] };
         temps.iter().copied().filter(|&temp| temp != Temp::UNDEF)
     }
@@ -100,7 +100,7 @@ impl Inst {
         }
     }
 
-    pub fn defined(&self) -> impl Iterator<Item = Temp> + '_ {
+    pub fn defined(&self) -> impl Iterator<Item = Temp> + Clone + '_ {
         self.defs.iter().flat_map(Operand::temps)
     }
 

@@ -68,6 +68,33 @@ br i1 %again, label %case0, label %end\nend:\n"
     kernel(&format!("{start}\n{choice}{}{end}", repeat(count, case)))
 }
 
+/// Switches in a row, in a loop that some lanes leave from each, and stay out of for the others.
+fn switches_in_a_loop(rounds: usize, count: usize) -> String {
+    let round = |r: usize| {
+        let labels = repeat(count, |i| format!("i32 {i}, label %r{r}.{i} "));
+        let case = |i: usize| match i % 16 {
+            15 => format!("r{r}.{i}:\n{}br label %end\n", store(1000 * r + i)),
+            _ => format!(
+                "r{r}.{i}:\n{}br label %r{r}.{}\n",
+                store(1000 * r + i),
+                i + 1 + usize::from(i % 16 == 14)
+            ),
+        };
+        format!(
+            "%m{r} = mul i32 %i, {}\n%s{r} = urem i32 %m{r}, {count}
+switch i32 %s{r}, label %r{r}.{count} [{labels}]\n{}r{r}.{count}:\n",
+            2 * r + 1,
+            repeat(count, case)
+        )
+    };
+    let phi = format!("%i = phi i32 [%x, %entry], [%j, %r{}.{count}]", rounds - 1);
+    let latch = "%j = add i32 %i, 171\n%more = icmp ult i32 %j, 700";
+    let rounds = repeat(rounds, round);
+    kernel(&format!(
+        "br label %top\ntop:\n{phi}\n{rounds}{latch}\nbr i1 %more, label %top, label %end\nend:\n"
+    ))
+}
+
 fn switch(count: usize) -> String {
     let cases = repeat(count, |i| format!("i32 {i}, label %case{i} "));
     format!("switch i32 %x, label %case{count} [{cases}]\n")
@@ -132,6 +159,11 @@ fn a_loop_with_many_divergent_exits_verifies() {
 fn many_cases_that_fall_through_verify() {
     assert_verifies(&falling(400, &switch(400), false));
     assert_verifies(&falling(200, &chain_of_tests(200), false));
+}
+
+#[test]
+fn joins_that_share_a_number_keep_their_lanes_apart() {
+    assert_verifies(&switches_in_a_loop(4, 80));
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! Gives each web its registers or its spill slot.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -13,6 +11,7 @@ use super::problem::{Class, Node, Problem};
 use super::range::{LiveRange, Segment, State, around};
 use super::webs::Webs;
 use crate::abi::{Bank, Budget, WAVE_SIZE};
+use crate::finish::numbering::number_apart;
 use crate::isa::Register;
 
 /// A try is given up once some web has no place at all, and this many are beyond the aim.
@@ -118,10 +117,11 @@ pub fn assign(
 struct Packer<'a> {
     problem: &'a Problem<'a>,
     webs: &'a Webs<'a>,
+    roots: Vec<(Node, Class)>,
     /// By register.
     pinned: &'a [LiveRange],
     /// Each node's web and lane.
-    places: Vec<(Node, usize)>,
+    places: Vec<(Node, u32)>,
     /// By root: the number of the first register or of the slot.
     numbers: Vec<Option<u32>>,
     /// By root: a node whose register would give a shorter encoding.
@@ -147,7 +147,10 @@ struct Packing {
 impl<'a> Packer<'a> {
     fn new(problem: &'a Problem, webs: &'a mut Webs, pinned: &'a [LiveRange]) -> Self {
         let count = problem.nodes.len();
-        let places: Vec<_> = (0..count).map(|node| webs.find(Node::new(node))).collect();
+        let places: Vec<_> = (0..count)
+            .map(|node| webs.find(Node::new(node)))
+            .map(|(root, lane)| (root, lane as u32))
+            .collect();
         let mut hints = vec![None; count];
         for &(node, like) in &problem.hints {
             hints[places[node].0] = Some(like);
@@ -156,18 +159,20 @@ impl<'a> Packer<'a> {
             vec![LiveRange::default(); if problem.shadows.is_empty() { 0 } else { count }];
         for &(node, start, end) in &problem.shadows {
             let (root, lane) = places[node];
-            shadows[webs.web(root).lanes[lane]].insert(Segment { start, end, value: 0 });
+            shadows[webs.web(root).lanes[lane as usize]].insert(Segment { start, end, value: 0 });
         }
         let mut numbers = vec![None; count];
+        let mut roots = Vec::new();
         for (root, web) in webs.roots() {
+            roots.push((root, web.class));
             numbers[root] = web.pinned.map(|first| first.number().into());
         }
-        Self { problem, webs, pinned, places, numbers, hints, shadows }
+        Self { problem, webs, roots, pinned, places, numbers, hints, shadows }
     }
 
     fn location(&self, node: usize) -> Option<Location> {
         let (root, lane) = self.places[node];
-        let number = self.numbers[root]? + lane as u32;
+        let number = self.numbers[root]? + lane;
         match self.webs.web(root).class {
             Class::Sgpr => Some(Location::Register(Register::sgpr(number as u16))),
             Class::Vgpr | Class::WholeWave => {
@@ -179,10 +184,14 @@ impl<'a> Packer<'a> {
         }
     }
 
+    fn roots(&self, class: Class) -> impl Iterator<Item = Node> {
+        self.roots.iter().filter(move |it| it.1 == class).map(|it| it.0)
+    }
+
     /// The unpinned webs of a class that are live somewhere, with their first and last states.
     fn spans(&self, class: Class) -> Vec<(State, State, Node)> {
-        let roots = self.webs.roots().filter(|(_, web)| web.class == class && web.pinned.is_none());
-        let spans = roots.filter_map(|(root, _)| {
+        let roots = self.roots(class).filter(|&root| self.webs.web(root).pinned.is_none());
+        let spans = roots.filter_map(|root| {
             let lanes = self.webs.lanes(root).map(LiveRange::segments);
             let start = lanes.clone().filter_map(|lane| Some(lane.first()?.start)).min()?;
             let end = lanes.filter_map(|lane| Some(lane.last()?.end)).max()?;
@@ -191,23 +200,14 @@ impl<'a> Packer<'a> {
         spans.collect()
     }
 
-    /// A linear scan. Returns how many slots it takes, with a spare one.
+    /// Returns how many slots it takes, with a spare one.
     fn number_slots(&mut self, class: Class) -> u32 {
-        let mut spans = self.spans(class);
-        spans.sort_unstable();
-        let mut busy = BinaryHeap::new();
-        for (start, end, root) in spans {
-            let slot = match busy.peek() {
-                Some(&Reverse((free_from, slot))) if free_from <= start => {
-                    busy.pop();
-                    slot
-                }
-                _ => busy.len() as u32,
-            };
+        let spans = self.spans(class);
+        let (slots, count) = number_apart(&spans.iter().map(|it| it.0..it.1).collect_vec());
+        for ((.., root), slot) in spans.into_iter().zip(slots) {
             self.numbers[root] = Some(slot);
-            busy.push(Reverse((end, slot)));
         }
-        busy.len() as u32 + u32::from(!busy.is_empty())
+        count + u32::from(count > 0)
     }
 
     fn is_unpinned(&self, register: Register) -> bool {
@@ -312,10 +312,9 @@ impl<'a> Packer<'a> {
 
     /// Where the class's webs, and whatever is pinned to its registers, are live.
     fn segments(&self, class: Class, registers: &[Register]) -> impl Iterator<Item = &Segment> {
-        let roots = self.webs.roots().filter(move |(_, web)| web.class == class);
         let pinned = registers.iter().map(|&register| &self.pinned[register.index()]);
-        roots
-            .flat_map(|(root, _)| self.webs.lanes(root))
+        self.roots(class)
+            .flat_map(|root| self.webs.lanes(root))
             .chain(pinned)
             .flat_map(LiveRange::segments)
     }
@@ -392,7 +391,7 @@ impl<'a> Packer<'a> {
             }
         }
         if let Some(shaded) = &mut packing.shaded {
-            for (_, web) in self.webs.roots().filter(|(_, web)| web.class == class) {
+            for web in self.roots(class).map(|root| self.webs.web(root)) {
                 let Some(first) = web.pinned else { continue };
                 for (lane, &node) in web.lanes.iter().enumerate() {
                     shaded.mark(usize::from(first.number()) + lane, &self.shadows[node]);
@@ -435,7 +434,7 @@ impl<'a> Packer<'a> {
     fn hint(&self, root: Node) -> Option<usize> {
         let (other, lane) = self.places[self.hints[root]?];
         let same_class = self.webs.web(other).class == self.webs.web(root).class;
-        self.numbers[other].filter(|_| same_class).map(|first| first as usize + lane)
+        self.numbers[other].filter(|_| same_class).map(|first| (first + lane) as usize)
     }
 }
 

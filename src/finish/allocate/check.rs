@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::copies::{Location, Transfer};
 use super::rewrite::Item;
 use crate::abi::{Bank, Role};
+use crate::finish::lists::Lists;
 use crate::finish::wave::{Exit, Function};
 use crate::index::BlockId;
 use crate::isa::{self, Instruction, Register};
@@ -16,11 +17,12 @@ use crate::machine::{Dword, Inst, Op, Operand, Temp};
 
 type Demands = FxHashMap<Location, SmallVec<[Dword; 2]>>;
 
-pub fn check(function: &Function, items: &[Vec<Item>]) -> Result<(), String> {
+pub fn check(function: &Function, items: &Lists<Item>) -> Result<(), String> {
     let mut checker = Checker::new(function, items);
     checker.check_instructions()?;
-    let mut first_visit = vec![true; items.len()];
-    let mut work: std::collections::BTreeSet<_> = (0..items.len()).map(BlockId::new).collect();
+    let mut first_visit = vec![true; function.blocks.len()];
+    let mut work: std::collections::BTreeSet<_> =
+        (0..function.blocks.len()).map(BlockId::new).collect();
     while let Some(block) = work.pop_last() {
         let with_uses = std::mem::take(&mut first_visit[block]);
         let demands =
@@ -32,7 +34,7 @@ pub fn check(function: &Function, items: &[Vec<Item>]) -> Result<(), String> {
 
 struct Checker<'a> {
     function: &'a Function,
-    items: &'a [Vec<Item<'a>>],
+    items: &'a Lists<Item<'a>>,
     /// By temp.
     homes: Vec<BlockId>,
     constants: Vec<Option<u32>>,
@@ -65,14 +67,14 @@ fn demand(demands: &mut Demands, location: Location, value: Dword) {
 }
 
 impl<'a> Checker<'a> {
-    fn new(function: &'a Function, items: &'a [Vec<Item>]) -> Self {
+    fn new(function: &'a Function, items: &'a Lists<Item>) -> Self {
         let mut checker = Self {
             function,
             items,
             homes: vec![BlockId(0); function.temps.len()],
             constants: vec![None; function.temps.len()],
             phis: FxHashMap::default(),
-            pending: vec![Demands::default(); items.len()],
+            pending: vec![Demands::default(); function.blocks.len()],
             seen: FxHashSet::default(),
             whole_wave: FxHashSet::default(),
         };
@@ -103,7 +105,7 @@ impl<'a> Checker<'a> {
     /// What each instruction asks of its own registers.
     fn check_instructions(&mut self) -> Result<(), String> {
         let mut ordinary = FxHashSet::default();
-        for item in self.items.iter().flatten() {
+        for item in &self.items.items {
             let Item::Inst { inst, defs, sources } = item else { continue };
             self.check_operands(inst, defs, sources).map_err(|why| format!("{why}: {item:?}"))?;
             for (register, value) in
@@ -171,7 +173,7 @@ impl<'a> Checker<'a> {
                 demand(&mut demands, Location::Register(register), result.dword(0));
             }
         }
-        for item in self.items[block].iter().rev() {
+        for item in self.items.get(block.0).iter().rev() {
             match item {
                 Item::Transfer(transfer, _) => self.undo_transfer(*transfer, &mut demands)?,
                 Item::Inst { inst, .. } if inst.op == Op::Copy => {

@@ -4,6 +4,7 @@ use super::assign::Frame;
 use super::copies::{Location, Transfer};
 use super::rewrite::Item;
 use crate::abi::{Ending, Interface, Source, SystemValue, WAVE_SIZE};
+use crate::finish::lists::Lists;
 use crate::finish::wave::{Block, Exit, Function};
 use crate::flat::{Memory, Pseudo, Regions};
 use crate::index::BlockId;
@@ -16,7 +17,12 @@ use crate::machine::{CodeBlock, CodeInst, Op, Origin};
 /// Returns the blocks, and the bytes of scratch memory that each lane needs in all.
 ///
 /// A shader that runs off its end gets one more block, which is empty and has to stay last.
-pub fn expand(function: &Function, items: Vec<Vec<Item>>, frame: &Frame) -> (Vec<CodeBlock>, u32) {
+pub fn expand(
+    function: &Function,
+    items: &Lists<Item>,
+    frame: &Frame,
+    mut tidy: impl FnMut(&mut Vec<CodeInst>),
+) -> (Vec<CodeBlock>, u32) {
     let interface = &function.interface;
     let saved = if interface.ending == Ending::Return { &frame.whole_wave[..] } else { &[] };
     let mut writer = Writer {
@@ -30,10 +36,12 @@ pub fn expand(function: &Function, items: Vec<Vec<Item>>, frame: &Frame) -> (Vec
     };
     writer.access_saved(false);
     let mut blocks = Vec::with_capacity(function.blocks.len() + 1);
-    for (block, items) in function.blocks.iter().zip(items) {
-        writer.insts.reserve_exact(items.len() + 2);
-        items.into_iter().for_each(|item| writer.item(item));
+    for (block, index) in function.blocks.iter().zip(0..) {
+        let items = items.get(index);
+        writer.insts.reserve_exact(items.len() + 1);
+        items.iter().for_each(|item| writer.item(item));
         writer.exit(block);
+        tidy(&mut writer.insts);
         blocks.push(CodeBlock {
             insts: std::mem::take(&mut writer.insts),
             loop_depth: block.loop_depth,
@@ -83,25 +91,23 @@ impl Writer<'_> {
         self.add(Instruction::new(opcode, defs, sources))
     }
 
-    fn item(&mut self, item: Item) {
-        match item {
+    fn item(&mut self, item: &Item) {
+        match *item {
             Item::Transfer(transfer, origin) => {
                 self.origin = Origin { choice: None, ..origin };
                 self.transfer(transfer);
             }
-            Item::Inst { inst, defs, sources } => {
+            Item::Inst { inst, ref defs, ref sources } => {
                 self.origin = inst.origin;
                 match inst.op {
                     Op::Real(opcode) => {
                         let instruction = Instruction {
-                            opcode,
-                            defs,
-                            sources,
                             modifiers: inst.modifiers.clone(),
+                            ..Instruction::new(opcode, defs, sources)
                         };
                         self.add(instruction).memory = inst.memory;
                     }
-                    Op::Pseudo(pseudo) => self.pseudo(pseudo, &defs, &sources),
+                    Op::Pseudo(pseudo) => self.pseudo(pseudo, defs, sources),
                     Op::Copy => {}
                 }
             }

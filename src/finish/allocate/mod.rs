@@ -29,13 +29,14 @@ use self::range::State;
 use self::rewrite::Item;
 use self::spill::Spills;
 use self::webs::Webs;
+use super::lists::Lists;
 use super::liveness::Liveness;
 use super::schedule::Schedule;
 use super::wave::Function;
 use crate::abi::{Bank, Budget, Interface, Role};
 use crate::diagnostic::Diagnostic;
 use crate::isa::Register;
-use crate::machine::CodeBlock;
+use crate::machine::{CodeBlock, CodeInst};
 
 /// Why a function got no registers.
 #[derive(Debug)]
@@ -54,7 +55,7 @@ impl From<Diagnostic> for AllocationError {
 /// A function whose temps have their places.
 pub struct Allocation<'a> {
     function: &'a Function,
-    items: Vec<Vec<Item<'a>>>,
+    items: Lists<Item<'a>>,
     frame: Frame,
     /// One past the highest register of each bank.
     pub used: Budget,
@@ -142,8 +143,9 @@ impl Allocation<'_> {
     }
 
     /// The instructions, and the bytes of scratch memory that each lane needs in all.
-    pub fn into_code(self) -> (Vec<CodeBlock>, u32) {
-        expand::expand(self.function, self.items, &self.frame)
+    /// `tidy` gets each block while it is still in the cache.
+    pub fn code(&self, tidy: impl FnMut(&mut Vec<CodeInst>)) -> (Vec<CodeBlock>, u32) {
+        expand::expand(self.function, &self.items, &self.frame, tidy)
     }
 }
 

@@ -10,6 +10,7 @@ use super::file::RegisterFile;
 use super::problem::{Group, Problem, STATES_PER_STEP, Source};
 use super::range::{LiveRange, Segment, State, around};
 use crate::abi::Bank;
+use crate::finish::lists::Lists;
 use crate::isa::{self, Kind, Register};
 use crate::machine::{Inst, Op, Operand, Origin};
 
@@ -30,17 +31,18 @@ pub fn rewrite<'a>(
     problem: &Problem<'a>,
     assignment: &Assignment,
     file: &RegisterFile,
-) -> Result<Vec<Vec<Item<'a>>>, NoFreeSgpr> {
+) -> Result<Lists<Item<'a>>, NoFreeSgpr> {
     let rewriter = Rewriter { problem, assignment, file };
     let remaining = rewriter.remaining_moves();
     let mut batches = remaining.chunk_by(|a, b| a.0 == b.0).peekable();
-    let mut blocks = Vec::new();
+    let insts = problem.steps.iter().flat_map(|step| step.inst).count();
+    let mut blocks = Lists::with_capacity(problem.blocks.len(), insts + remaining.len());
     let mut states = (0..).step_by(STATES_PER_STEP as usize);
     for steps in problem.steps.chunk_by(|a, b| a.block == b.block) {
-        let mut items = Vec::with_capacity(steps.iter().flat_map(|step| step.inst).count() + 2);
+        let items = &mut blocks.items;
         for (step, now) in steps.iter().zip(&mut states) {
             if let Some(batch) = batches.next_if(|batch| batch[0].0 == now) {
-                rewriter.transfer(batch, *step.origin, &mut items)?;
+                rewriter.transfer(batch, *step.origin, items)?;
             }
             items.extend(step.inst.map(|inst| {
                 if inst.op == Op::Copy {
@@ -53,10 +55,10 @@ pub fn rewrite<'a>(
                 Item::Inst { inst, defs: defs.collect(), sources: sources.collect() }
             }));
             while let Some(batch) = batches.next_if(|batch| batch[0].0 < now + STATES_PER_STEP) {
-                rewriter.transfer(batch, *step.origin, &mut items)?;
+                rewriter.transfer(batch, *step.origin, items)?;
             }
         }
-        blocks.push(items);
+        blocks.close();
     }
     Ok(blocks)
 }

@@ -77,7 +77,7 @@ fn asks_for_scratch_memory_when_it_has_none() {
 fn the_checker_finds_a_move_from_the_wrong_register() {
     for seed in 0..20 {
         with_allocation(random_function(seed, 60, 8, ROOMY), |mut allocation| {
-            for item in allocation.items.iter_mut().flatten() {
+            for item in &mut allocation.items.items {
                 if let Item::Transfer(Transfer::Move { from, .. }, _) = item {
                     *from = Location::Register(Register::sgpr(101));
                 }

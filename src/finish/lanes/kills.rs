@@ -18,9 +18,6 @@ pub(super) fn end_blocks(function: &mut Function) {
         let kills = block.insts.iter().filter(|inst| is_kill(inst)).count();
         firsts.push(BlockId::new(firsts[index].index() + 1 + kills));
     }
-    if firsts[function.blocks.len()].index() == function.blocks.len() {
-        return;
-    }
     for mut block in take(&mut function.blocks) {
         block
             .predecessors

@@ -6,6 +6,7 @@ mod strict;
 
 use std::mem::take;
 
+use super::census::Census;
 use super::exec::{ALL_LANES, EXEC, NO_LANES, compute, copy, move_mask};
 use super::masks::Variable;
 use crate::abi::{Bank, WAVE_SIZE};
@@ -17,21 +18,24 @@ use crate::machine::{Function, Inst, Op, Operand, Origin};
 const COUNT_BITS: u64 = 7;
 
 /// Gives the mask of the lanes that are no helpers, if it changes.
-pub fn expand(function: &mut Function) -> Vec<Variable> {
+pub fn expand(function: &mut Function, census: &Census) -> Vec<Variable> {
     // Selection follows the IR's text, where arithmetic may come first.
     function.blocks[0].insts.sort_by_key(|inst| !initializes_exec(inst));
-    let live = quads::switch_modes(function);
-    strict::switch_modes(function);
-    strict::isolate_lane_writes(function);
+    let live = quads::switch_modes(function, census);
+    strict::switch_modes(function, census);
+    strict::isolate_lane_writes(function, census);
+    let has_any = census.any(is_expanded);
     for index in 0..function.blocks.len() {
-        if function.blocks[index].insts.iter().any(|inst| matches!(inst.op, Op::Pseudo(_))) {
+        if has_any && function.blocks[index].insts.iter().any(|inst| is_expanded(inst.op)) {
             let old = take(&mut function.blocks[index].insts);
             let mut insts = Vec::with_capacity(old.len());
             old.into_iter().for_each(|inst| expand_plain(function, inst, &mut insts));
             function.blocks[index].insts = insts;
         }
     }
-    kills::end_blocks(function);
+    if census.any(|op| matches!(op, Op::Pseudo(Pseudo::Kill | Pseudo::Demote))) {
+        kills::end_blocks(function);
+    }
     Vec::from_iter(live)
 }
 
@@ -41,6 +45,11 @@ pub fn may_start_empty(function: &Function) -> bool {
         matches!(inst.op, Op::Pseudo(Pseudo::InitExec(0) | Pseudo::InitExecFromInput(_)))
     };
     function.blocks[0].insts.iter().any(may_enable_none)
+}
+
+/// Waits are the one pseudo-operation that is common, and they stay.
+fn is_expanded(op: Op) -> bool {
+    matches!(op, Op::Pseudo(pseudo) if !matches!(pseudo, Pseudo::Wait { .. }))
 }
 
 fn initializes_exec(inst: &Inst) -> bool {

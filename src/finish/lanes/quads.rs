@@ -7,6 +7,7 @@ use std::mem::take;
 
 use super::{as_mask, kill};
 use crate::abi::Convention;
+use crate::finish::census::Census;
 use crate::finish::exec::{EXEC, Run, can_run_in_more_lanes, compute, copy, move_mask, runs};
 use crate::finish::masks::Variable;
 use crate::flat::{Pseudo, Regions};
@@ -24,8 +25,8 @@ struct Quads<'a> {
     has_kills: bool,
 }
 
-pub(super) fn switch_modes(function: &mut Function) -> Option<Variable> {
-    let (need_block, need_index) = last_need(function)?;
+pub(super) fn switch_modes(function: &mut Function, census: &Census) -> Option<Variable> {
+    let (need_block, need_index) = last_need(function, census)?;
     let together = passed_together(function);
     let end = match (need_block..together.len()).find(|&block| together[block]) {
         Some(block) if block == need_block => {
@@ -35,8 +36,7 @@ pub(super) fn switch_modes(function: &mut Function) -> Option<Variable> {
         Some(block) => (block, 0),
         None => (together.len(), 0),
     };
-    let is_demotion = |inst: &Inst| inst.op == Op::Pseudo(Pseudo::Demote);
-    let demotes = function.blocks.iter().any(|block| block.insts.iter().any(is_demotion));
+    let demotes = census.any(|op| op == Op::Pseudo(Pseudo::Demote));
     let live_on_entry = function.new_mask();
     let live = if demotes { function.new_mask() } else { live_on_entry.clone() };
     let mut quads = Quads { function, live_on_entry, live, has_kills: false };
@@ -48,23 +48,20 @@ pub(super) fn switch_modes(function: &mut Function) -> Option<Variable> {
     demotes.then(|| Variable { name: quads.live, initial: quads.live_on_entry, scope: 0..u32::MAX })
 }
 
-fn last_need(function: &Function) -> Option<Point> {
+fn last_need(function: &Function, census: &Census) -> Option<Point> {
     let is_pixel = function.interface.convention == Convention::Pixel;
-    let needs = |inst: &Inst| {
-        inst.op == Op::Pseudo(Pseudo::Wqm)
-            || is_pixel
-                && inst.info().and_then(|info| info.image).is_some_and(|it| it.needs_whole_quad())
-    };
-    let last = |wanted: &dyn Fn(&Inst) -> bool| {
-        let mut blocks = function.blocks.iter().enumerate().rev();
-        blocks.find_map(|(index, block)| Some((index, block.insts.iter().rposition(wanted)? + 1)))
+    let needs = |op| match op {
+        Op::Real(opcode) => is_pixel && opcode.info().image.is_some_and(|it| it.needs_whole_quad()),
+        _ => op == Op::Pseudo(Pseudo::Wqm),
     };
     let (index, block) = function.blocks.iter().enumerate().next_back()?;
     let returns_values = matches!(&block.exit, Exit::Return(results) if !results.is_empty());
     if is_pixel && returns_values && function.interface.settings.whole_quad_results {
         return Some((index, block.insts.len()));
     }
-    last(&needs).and_then(|_| last(&|inst| needs(inst) || inst.op == Op::Pseudo(Pseudo::SoftWqm)))
+    let wants = |inst: &Inst| needs(inst.op) || inst.op == Op::Pseudo(Pseudo::SoftWqm);
+    let mut blocks = census.any(needs).then(|| function.blocks.iter().enumerate().rev())?;
+    blocks.find_map(|(index, block)| Some((index, block.insts.iter().rposition(wants)? + 1)))
 }
 
 /// For each block, whether it is in no loop and no edge passes it by.

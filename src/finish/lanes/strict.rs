@@ -5,6 +5,7 @@ use std::mem::take;
 use rustc_hash::FxHashMap;
 
 use crate::abi::Bank;
+use crate::finish::census::Census;
 use crate::finish::exec::{ALL_LANES, EXEC, Run, compute, copy, move_mask, moved, runs};
 use crate::flat::Pseudo;
 use crate::isa::{self, Opcode, Unit};
@@ -20,11 +21,12 @@ enum Mode {
 }
 
 /// `v_writelane_b32` ignores exec, so where lanes part, its result needs a register in them all.
-pub(super) fn isolate_lane_writes(function: &mut Function) {
-    if function
-        .blocks
-        .iter()
-        .any(|block| matches!(block.exit, Exit::Branch { divergent: true, .. }))
+pub(super) fn isolate_lane_writes(function: &mut Function, census: &Census) {
+    if census.any_real(|opcode| opcode == Opcode::v_writelane_b32)
+        && function
+            .blocks
+            .iter()
+            .any(|block| matches!(block.exit, Exit::Branch { divergent: true, .. }))
     {
         let insts = function.blocks.iter().flat_map(|block| &block.insts);
         for temp in insts
@@ -36,11 +38,10 @@ pub(super) fn isolate_lane_writes(function: &mut Function) {
     }
 }
 
-pub(super) fn switch_modes(function: &mut Function) {
-    let is_strict = |inst: &Inst| {
-        matches!(inst.op, Op::Pseudo(Pseudo::StrictWwm | Pseudo::StrictWqm | Pseudo::SetInactive))
-    };
-    if !function.blocks.iter().any(|block| block.insts.iter().any(is_strict)) {
+pub(super) fn switch_modes(function: &mut Function, census: &Census) {
+    let is_strict =
+        |op| matches!(op, Op::Pseudo(Pseudo::StrictWwm | Pseudo::StrictWqm | Pseudo::SetInactive));
+    if !census.any(is_strict) {
         return;
     }
     inline_constants(function);

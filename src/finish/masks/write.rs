@@ -1,6 +1,7 @@
 //! Writes the blocks of the wave's graph.
 
 use std::mem::take;
+use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
@@ -80,8 +81,8 @@ pub(super) fn write(
     };
     writer.closes.resize(shape.loops.count(), BlockId(0));
     let mut digits = (route.most_awaited > MOST_OWN_MASKS).then(|| {
-        let gates = ids.clone().filter(|&block| writer.collects_lanes(block)).count();
-        Digits::new(gates, &mut writer.function, variables)
+        let gates: Vec<_> = ids.clone().filter_map(|block| writer.collection(block)).collect();
+        Digits::new(&gates, &mut writer.function, variables)
     });
     for block in ids.clone() {
         writer.place(block);
@@ -142,7 +143,7 @@ impl Writer<'_> {
                 variables.push(Variable { name: name.clone(), initial, scope: scope.clone() });
                 name
             };
-            if self.collects_lanes(block) {
+            if self.collection(block).is_some() {
                 inbox.lanes = match digits {
                     Some(digits) => digits.next_gate(),
                     None => smallvec![declare(&mut self.function, 2, NO_LANES)],
@@ -159,9 +160,11 @@ impl Writer<'_> {
         self.inboxes.push(inbox);
     }
 
-    fn collects_lanes(&self, block: BlockId) -> bool {
-        let gate = self.route.blocks[block].gate.as_ref();
-        gate.is_some_and(|gate| gate.edges.iter().any(|&edge| self.is_collected(edge)))
+    /// The blocks in which a mask may hold lanes for the gate of `block`, if one ever does.
+    fn collection(&self, block: BlockId) -> Option<Range<u32>> {
+        let edges = self.route.blocks[block].gate.as_ref()?.edges.iter();
+        let first = edges.filter(|&&edge| self.is_collected(edge)).map(|edge| edge.from).min()?;
+        Some(self.shape.lift(first, block).0..block.0 + 1)
     }
 
     fn is_collected(&self, edge: Edge) -> bool {

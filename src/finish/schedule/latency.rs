@@ -3,10 +3,10 @@
 //! A task is taken early only if the rest of the base order still fits the register limit, so the
 //! result never needs more registers than the limit or the base order does.
 
-use super::lists::Lists;
 use super::pressure;
 use super::region::{Pressure, Region};
 use super::timeline::{Arrivals, Timeline, WAIT_REACH, later};
+use crate::finish::lists::Lists;
 use crate::isa::Unit;
 
 /// How far ahead of the first open position a task may be taken from.

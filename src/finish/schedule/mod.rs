@@ -1,7 +1,7 @@
 //! Scheduling within blocks: first for few registers, then for latency within a limit on them.
 
 mod latency;
-mod lists;
+
 mod natural;
 mod pressure;
 mod region;
@@ -10,6 +10,7 @@ mod timeline;
 use self::natural::Successions;
 use self::region::{Pressure, Region};
 use self::timeline::Timeline;
+use super::lists::Lists;
 use super::liveness::Liveness;
 use super::wave::Function;
 use crate::abi::Budget;
@@ -18,7 +19,7 @@ use crate::index::BlockId;
 
 /// For each block, the indices of its instructions in the order in which they run.
 pub struct Schedule {
-    orders: Vec<Vec<u32>>,
+    orders: Lists<u32>,
     /// The modelled cycles in which a wave issues its instructions, weighted by loop depth.
     pub cycles: u64,
     /// The same, with the stalls of a lone wave.
@@ -29,7 +30,7 @@ pub struct Schedule {
 
 impl Schedule {
     pub fn order(&self, block: BlockId) -> &[u32] {
-        &self.orders[block]
+        self.orders.get(block.0)
     }
 }
 
@@ -78,6 +79,7 @@ impl Scheduler {
             );
             natural::deciding_comparison_last(&function.blocks[block], &region, &mut wishes);
             let order = natural::order(&mut region, &wishes);
+            region.seal();
             let peak = pressure::peak(&region, &order);
             let lean =
                 exceeds(peak, free).then(|| pressure::lean_order(&region, &order, peak, excess));
@@ -100,12 +102,8 @@ impl Scheduler {
 
     pub fn schedule(&self, limit: Budget, prefers_lean: bool) -> Schedule {
         let (limit, mut timeline) = (pressure_of(limit), self.timeline.clone());
-        let mut schedule = Schedule {
-            orders: Vec::with_capacity(self.blocks.len()),
-            cycles: 0,
-            latency: 0,
-            is_cramped: false,
-        };
+        let mut schedule =
+            Schedule { orders: Lists::default(), cycles: 0, latency: 0, is_cramped: false };
         for Orders { region, weight, natural, lean } in &self.blocks {
             let lean = lean.as_ref().filter(|_| prefers_lean || exceeds(natural.1, limit));
             let before = timeline.elapsed();
@@ -116,9 +114,11 @@ impl Scheduler {
             (schedule.cycles, schedule.latency) =
                 (schedule.cycles + cycles, schedule.latency + latency);
             schedule.is_cramped |= is_cramped;
-            schedule.orders.push(
-                order.iter().flat_map(|&task| region.tasks[task as usize].insts.clone()).collect(),
-            );
+            schedule
+                .orders
+                .items
+                .extend(order.iter().flat_map(|&task| region.tasks[task as usize].insts.clone()));
+            schedule.orders.close();
         }
         schedule
     }

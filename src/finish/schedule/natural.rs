@@ -6,9 +6,9 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::lists::Lists;
 use super::region::{Builder, Region, Task};
 use crate::finish::allocate::requires_vcc;
+use crate::finish::lists::Lists;
 use crate::finish::wave::{Block, Exit, Function};
 use crate::isa::{Format, Target, Unit};
 use crate::machine::{Dword, Op, Operand, Temp};

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::lists::Lists;
 use crate::abi::Bank;
 use crate::cost::Model;
+use crate::finish::lists::Lists;
 use crate::finish::liveness::Liveness;
 use crate::finish::wave::{Block, Function};
 use crate::flat::{Memory, Pseudo};
@@ -213,6 +213,11 @@ impl Region {
         self.successors = Lists::of(self.tasks.len(), self.edges.iter().copied());
         self.predecessors =
             Lists::of(self.tasks.len(), self.edges.iter().map(|&(from, edge)| (edge.task, from)));
+    }
+
+    /// Frees what only [`Self::link`] needs.
+    pub fn seal(&mut self) {
+        self.edges = Vec::new();
     }
 
     /// Sums each task's results, and turns `entry` from what is live at the end into what it says.

@@ -3,7 +3,24 @@
 #[derive(Default)]
 pub struct Lists<T> {
     ends: Vec<u32>,
-    items: Vec<T>,
+    /// What is pushed here joins the list that [`Self::close`] ends next.
+    pub items: Vec<T>,
+}
+
+impl<T> Lists<T> {
+    pub fn with_capacity(lists: usize, items: usize) -> Self {
+        Self { ends: Vec::with_capacity(lists), items: Vec::with_capacity(items) }
+    }
+
+    pub fn close(&mut self) {
+        self.ends.push(self.items.len() as u32);
+    }
+
+    #[inline]
+    pub fn get(&self, list: u32) -> &[T] {
+        let start = list.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
+        &self.items[start as usize..self.ends[list as usize] as usize]
+    }
 }
 
 impl<T: Copy + Default> Lists<T> {
@@ -21,11 +38,5 @@ impl<T: Copy + Default> Lists<T> {
             ends[list as usize] += 1;
         }
         Self { ends, items }
-    }
-
-    #[inline]
-    pub fn get(&self, list: u32) -> &[T] {
-        let start = list.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
-        &self.items[start as usize..self.ends[list as usize] as usize]
     }
 }
