@@ -86,8 +86,8 @@ impl Selection<'_> {
             wins: wins.get(&rule).map_or(0, |&wins| wins as u32),
         };
         Summary {
-            classes: self.graph.size().0,
-            nodes: self.graph.size().1,
+            classes: self.graph.size.0,
+            nodes: self.graph.size.1,
             saturated: self.saturated,
             cost: extraction.cost,
             lower_bound: extraction.lower_bound,
@@ -144,7 +144,7 @@ impl Selection<'_> {
         const MOST_ABSORBED: usize = 12;
         let computed: FxHashSet<Id> =
             live.iter().filter_map(|&slot| self.choices.wants[slot].class()).collect();
-        let class_of = |value: Value| Some(self.graph.egraph.find(self.imported.classes[value]?));
+        let class_of = |value: Value| Some(self.graph.class(self.imported.classes[value]?).id);
         let is_absorbed = |&value: &Value| {
             matches!(self.function.values[value].def, Def::Pure { .. })
                 && class_of(value).is_some_and(|class| !computed.contains(&class))
@@ -181,20 +181,12 @@ impl Selection<'_> {
         rules
     }
 
-    /// A class goes by its oldest node, which is the nearest to the program's own words.
     pub(super) fn class_text(&self, class: Id) -> String {
-        match self.graph.egraph[class]
-            .nodes
-            .iter()
-            .min_by_key(|node| node.birth)
-            .map(|node| node.head)
-        {
-            Some(Head::Op(op)) => op.to_string(),
-            Some(Head::Const([low, high], _)) => {
-                format!("{:#x}", u64::from(high) << 32 | u64::from(low))
-            }
-            Some(Head::Edge(_)) => "a value with one-way alternatives".to_owned(),
-            Some(Head::Leaf(_)) | None => "a given value".to_owned(),
+        match self.graph.oldest(class).head {
+            Head::Op(op) => op.to_string(),
+            Head::Const([low, high], _) => format!("{:#x}", u64::from(high) << 32 | u64::from(low)),
+            Head::Edge(_) => "a value with one-way alternatives".to_owned(),
+            Head::Leaf(_) => "a given value".to_owned(),
         }
     }
 

@@ -117,7 +117,7 @@ impl egg::Analysis<Node> for Analysis {
     }
 
     fn remake(egraph: &mut EGraph, node: &Node, _: Id) -> Entry {
-        Entry::Available(node.available(egraph))
+        Entry::Available(node.available(|operand| data_of(egraph, operand)))
     }
 
     /// Only a change of availability has to reach the parents: they may know less of the rest.

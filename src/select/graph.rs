@@ -54,6 +54,8 @@ pub struct Graph<'a> {
     producer: Option<RuleId>,
     fuel: i64,
     overdraft: i64,
+    /// The overdraft has been used up. Rules were left out then, so later values do not mend it.
+    is_exhausted: bool,
     /// Some rule was left out for want of fuel.
     pub starved: bool,
 }
@@ -75,6 +77,7 @@ impl<'a> Graph<'a> {
             producer: None,
             fuel: FIRST_FUEL,
             overdraft: 16 * FIRST_FUEL,
+            is_exhausted: false,
             starved: false,
         }
     }
@@ -86,12 +89,6 @@ impl<'a> Graph<'a> {
     pub fn data_mut(&mut self, class: Id) -> &mut ClassData {
         let class = self.egraph.find(class);
         &mut self.egraph.analysis.data[usize::from(class)]
-    }
-
-    /// The first value of the program for whose sake a node of the class was made.
-    pub fn cause_of(&self, class: Id) -> Value {
-        let births = self.egraph[class].nodes.iter().map(|node| node.birth as usize);
-        self.births[births.min().unwrap_or_default()].value
     }
 
     /// The rules with `op` at their root.
@@ -112,14 +109,18 @@ impl<'a> Graph<'a> {
         self.overdraft += OVERDRAFT_PER_VALUE;
     }
 
-    /// The rule that fired most, if the rules do not come to an end.
+    /// The rule that is most to blame, if the rules do not come to an end. Others fire on all that
+    /// it makes, so it is sought among the ancestors of the last node.
     pub fn runaway_rule(&self) -> Option<RuleId> {
-        let busiest = || self.matches.iter().position_max().map(RuleId::new);
-        self.is_exhausted().then(busiest).flatten()
-    }
-
-    fn is_exhausted(&self) -> bool {
-        self.fuel < -self.overdraft
+        let last =
+            self.births.iter().rev().take_while(|_| self.is_exhausted).find_map(|it| it.rule)?;
+        let ancestors =
+            std::iter::successors(Some(last), |&(_, matched)| self.births[matched? as usize].rule);
+        let counts = ancestors.map(|(rule, _)| rule).counts();
+        let repeats = |rule| counts.get(&rule).filter(|&&count| count > 1);
+        (0..self.matches.len())
+            .map(RuleId::new)
+            .max_by_key(|&rule| (repeats(rule), self.matches[rule]))
     }
 
     /// Adds a node that is not in the graph, without trying any rule.
@@ -259,7 +260,7 @@ impl<'a> Graph<'a> {
 
     fn simplify(&mut self, group: Group<'a>, operands: &[Id], data: &ClassData) -> Option<Id> {
         let rules = group.simplifying;
-        if rules.is_empty() || self.nesting >= 2 * DEEPEST_NESTING || self.is_exhausted() {
+        if rules.is_empty() || self.nesting >= 2 * DEEPEST_NESTING || self.is_exhausted {
             return None;
         }
         let site = Site::new(&self.egraph, &self.rules.programs, &self.egraph, operands, data);
@@ -285,7 +286,7 @@ impl<'a> Graph<'a> {
     }
 
     fn explore_with(&mut self, group: Group<'a>, node: Node, class: Id) {
-        if self.is_exhausted() {
+        if self.is_exhausted {
             return;
         }
         let (data, producer) = (*self.data(class), self.producer.take());
@@ -329,6 +330,7 @@ impl<'a> Graph<'a> {
         self.matches[rule.id] += 1;
         self.producer = None;
         self.fuel -= 1;
+        self.is_exhausted |= self.fuel < -self.overdraft;
         self.nesting += 1;
         let outer = self.cause.rule.replace((rule.id, matched));
         let result = apply(self);

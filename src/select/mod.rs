@@ -17,6 +17,7 @@ mod outline;
 mod place;
 pub mod rule;
 mod rule_set;
+mod snapshot;
 mod write;
 
 pub use account::{Account, Need, Summary};
@@ -30,6 +31,7 @@ use graph::Graph;
 use homes::Homes;
 use import::Imported;
 use outline::Outline;
+use snapshot::Snapshot;
 
 use crate::analysis::Divergence;
 use crate::cost::Model;
@@ -54,7 +56,7 @@ pub struct Selection<'a> {
     divergence: Divergence,
     outline: Outline,
     homes: Homes<'a>,
-    graph: Graph<'a>,
+    graph: Snapshot<'a>,
     imported: Imported,
     choices: Choices,
     demands: Demands,
@@ -79,14 +81,14 @@ impl<'a> Selection<'a> {
         graph.offer_halves();
         if let Some(rule) = graph.runaway_rule() {
             let message =
-                format!("the rules do not come to an end; `{}` fired most", rules.name(rule));
+                format!("the rules do not come to an end; `{}` keeps firing", rules.name(rule));
             return Err(Diagnostic::new(function.span, message)
                 .with_help("give it a guard, so that it does not apply to its own result"));
         }
-        graph.rebuild();
+        let graph = Snapshot::of(graph);
         let inputs = Inputs {
             function,
-            egraph: &graph.egraph,
+            graph: &graph,
             imported: &imported,
             outline: &outline,
             homes: &homes,
@@ -116,9 +118,8 @@ impl<'a> Selection<'a> {
     pub fn write(&self, solution: &Solution) -> machine::Function {
         let Self { function, model, outline, homes, graph, imported, choices, demands, .. } = self;
         let placement = place::place(choices, demands, solution, outline);
-        let inputs = Inputs { function, egraph: &graph.egraph, imported, outline, homes, model };
-        let decisions =
-            write::Decisions { choices, demands, solution, placement: &placement, graph };
+        let inputs = Inputs { function, graph, imported, outline, homes, model };
+        let decisions = write::Decisions { choices, demands, solution, placement: &placement };
         write::write(inputs, decisions, |block| {
             self.divergence.is_divergent_branch(BlockId::new(block))
         })

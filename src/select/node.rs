@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use egg::Id;
 
-use super::analysis::{Analysis, data_of};
+use super::analysis::{Analysis, ClassData};
 use crate::flat::Value;
 use crate::index::index_type;
 
@@ -59,12 +59,8 @@ impl Node {
     }
 
     /// Where its last operand becomes available.
-    pub fn available(&self, egraph: &EGraph) -> Position {
-        self.operands()
-            .iter()
-            .map(|&operand| data_of(egraph, operand).available)
-            .max()
-            .unwrap_or_default()
+    pub fn available<'a>(&self, data: impl Fn(Id) -> &'a ClassData) -> Position {
+        self.operands().iter().map(|&operand| data(operand).available).max().unwrap_or_default()
     }
 
     fn key(&self) -> (Head, &[Id; 4]) {

@@ -77,6 +77,22 @@ fn a_rule_that_never_ends_is_named() {
 }
 
 #[test]
+fn the_rule_that_explodes_is_named_though_others_fire_more() {
+    let step = |i| format!("%m{i} = mul i32 %v{i}, %v{i}\n%v{} = add i32 %m{i}, %y\n", i + 1);
+    let steps: String = (0..80).map(step).collect();
+    let text = format!("define i32 @f(i32 %v0, i32 %y) {{\n{steps}ret i32 %v80\n}}");
+    for rule in [
+        "(add.32 x y) = (sub (add (add x x) (add y y)) (add x y))",
+        "(mul.32 x y) = (sub (mul x (add y 1)) x)",
+    ] {
+        let rules = format!("version 1\nrule grow: {rule}\n");
+        let folder = Folder::with(&[("a.ll", &text), ("grow.rules", &rules)]);
+        let run = folder.run("eggcn compile a.ll --mcpu gfx900 --rules grow.rules");
+        run.fails_with(1, "`grow` keeps firing");
+    }
+}
+
+#[test]
 fn dearer_extractors_are_never_worse() {
     let folder = Folder::with(&[("a.ll", TINT)]);
     let cost = |name| stats(&folder, &format!("--extractor {name}"))["cost"].as_u64().unwrap();

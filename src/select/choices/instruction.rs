@@ -52,7 +52,7 @@ impl Builder<'_> {
     /// Offers the instructions under a `dst.*` node, with that modifier.
     pub(super) fn offer_with_output(&mut self, node: &Node, outer: Output) {
         let Some(output) = self.peel(node, outer) else { return };
-        for inner in self.eligible(&self.classes[node.operands()[0]]) {
+        for inner in self.eligible(self.class(node.operands()[0])) {
             match inner.head {
                 Head::Op(Op::Machine(opcode, variant))
                     if home_of(opcode, variant) == Home::Vgpr =>
@@ -69,7 +69,7 @@ impl Builder<'_> {
         let (generic, _) = node.generic()?;
         let unscaled = output.omod == Omod::None;
         let unclamped = unscaled && output.clamp.is_none();
-        let index = || self.classes[node.operands()[1]].data.constant().map(|index| index as usize);
+        let index = || self.class(node.operands()[1]).data.constant().map(|index| index as usize);
         match generic {
             Generic::Widen if unclamped && output.part.is_some() => {}
             Generic::DstByte | Generic::DstInsertByte if unclamped && output.part.is_none() => {

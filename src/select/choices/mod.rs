@@ -16,12 +16,12 @@ pub use skeleton::Demands;
 use egg::Id;
 use rustc_hash::FxHashMap;
 
-use super::classes::{Class, Classes, Snapshot};
 use super::extract::{Problem, SlotId};
 use super::homes::{Home, Homes};
 use super::import::Imported;
-use super::node::{EGraph, Node, Position};
+use super::node::{Node, Position};
 use super::outline::Outline;
+use super::snapshot::{Class, Snapshot};
 use crate::cost::Model;
 use crate::flat::Function;
 use crate::isa::Target;
@@ -86,7 +86,7 @@ impl Choices {
 #[derive(Clone, Copy)]
 pub struct Inputs<'a> {
     pub function: &'a Function,
-    pub egraph: &'a EGraph,
+    pub graph: &'a Snapshot<'a>,
     pub imported: &'a Imported,
     pub outline: &'a Outline,
     pub homes: &'a Homes<'a>,
@@ -95,7 +95,7 @@ pub struct Inputs<'a> {
 
 struct Builder<'a> {
     inputs: Inputs<'a>,
-    classes: &'a Classes<'a>,
+
     target: Target,
     choices: Choices,
     /// By class and home: most slots are of this kind, and a table is quicker than a map.
@@ -109,16 +109,11 @@ struct Builder<'a> {
 
 /// The choices of everything that the function's skeleton demands.
 pub fn build(inputs: Inputs, is_divergent_branch: impl Fn(usize) -> bool) -> (Choices, Demands) {
-    let snapshot = Snapshot::of(inputs.egraph);
-    let classes = &snapshot.classes();
     let mut builder = Builder {
         inputs,
-        classes,
         target: inputs.function.interface.target,
-        choices: Choices::with_capacity(
-            inputs.egraph.nodes().len() + inputs.egraph.analysis.ends.len(),
-        ),
-        class_slots: vec![[None; 4]; inputs.egraph.nodes().len()],
+        choices: Choices::with_capacity(inputs.graph.size.1),
+        class_slots: vec![[None; 4]; inputs.graph.id_count()],
         other_slots: FxHashMap::default(),
         weight: 1,
         birth: None,
@@ -133,6 +128,10 @@ pub fn build(inputs: Inputs, is_divergent_branch: impl Fn(usize) -> bool) -> (Ch
 }
 
 impl<'a> Builder<'a> {
+    fn class(&self, id: Id) -> Class<'a> {
+        self.inputs.graph.class(id)
+    }
+
     fn slot(&mut self, want: Want) -> SlotId {
         let next = SlotId::new(self.choices.wants.len());
         let slot = match want {
@@ -148,7 +147,7 @@ impl<'a> Builder<'a> {
     }
 
     fn class_slot(&mut self, class: Id, home: Home) -> SlotId {
-        let class = &self.classes[class];
+        let class = self.class(class);
         match class.data.constant() {
             Some(bits) => self.constant_slot(bits, class.data.ty, home),
             None => self.slot(Want::Class(class.id, home)),
@@ -183,9 +182,10 @@ impl<'a> Builder<'a> {
 
     /// The nodes whose operands exist wherever the class may be wanted. The others, such as
     /// `(x + p) - (y + p)` in the class of `x - y`, need a value that may not dominate the use.
-    fn eligible(&self, class: &'a Class) -> impl Iterator<Item = &'a Node> + use<'a> {
-        let classes = self.classes;
-        let exists = move |&operand: &Id| classes[operand].data.available <= class.data.available;
+    fn eligible(&self, class: Class<'a>) -> impl Iterator<Item = &'a Node> + use<'a> {
+        let graph = self.inputs.graph;
+        let exists =
+            move |&operand: &Id| graph.class(operand).data.available <= class.data.available;
         class.nodes.iter().filter(move |node| node.operands().iter().all(exists))
     }
 }

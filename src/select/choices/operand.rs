@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 
 use super::Builder;
 use crate::isa::{self, Format, Info, Kind, Modifiers, OperandClass, Select, Slot, Unit};
-use crate::select::classes::Class;
 use crate::select::homes::Home;
 use crate::select::node::{Head, Node};
+use crate::select::snapshot::Class;
 use crate::semantics::{Generic, Type};
 
 /// Further candidates of one operand multiply the choices, and hardly ever win.
@@ -119,7 +119,7 @@ impl Builder<'_> {
         index: usize,
         list: &mut Candidates,
     ) {
-        let class = &self.classes[class];
+        let class = self.class(class);
         let operand = Operand { info, index, slot: info.sources[index] };
         let plain = Reading::default();
         match (class.data.ty, operand.slot.kind, class.data.constant()) {
@@ -139,7 +139,7 @@ impl Builder<'_> {
     /// The class in each bank, and then under each modifier of `layer` or within it.
     fn gather(
         &self,
-        class: &Class,
+        class: Class,
         operand: Operand,
         reading: Reading,
         layer: Layer,
@@ -163,7 +163,7 @@ impl Builder<'_> {
 
     fn gather_modified(
         &self,
-        class: &Class,
+        class: Class,
         operand: Operand,
         reading: Reading,
         layer: Layer,
@@ -176,7 +176,7 @@ impl Builder<'_> {
             {
                 continue;
             }
-            let inner = &self.classes[node.operands()[0]];
+            let inner = self.class(node.operands()[0]);
             if inner.data.available > class.data.available || inner.data.is_constant {
                 continue;
             }
@@ -202,7 +202,7 @@ impl Builder<'_> {
         layer: Layer,
     ) -> Option<(Reading, Layer)> {
         let constant = |index: usize| {
-            self.classes[node.operands()[index]].data.constant().map(|bits| bits as usize)
+            self.class(node.operands()[index]).data.constant().map(|bits| bits as usize)
         };
         let Operand { info, slot, .. } = operand;
         let packed = operand.is_packed();
@@ -245,7 +245,7 @@ impl Builder<'_> {
 }
 
 /// In the instruction if it can be, else in a register.
-fn gather_constant(class: &Class, bits: u64, operand: Operand, list: &mut Candidates) {
+fn gather_constant(class: Class, bits: u64, operand: Operand, list: &mut Candidates) {
     let (ty, plain) = (operand.slot.ty, Reading::default());
     if let Some((bits, reading)) = inline_form(bits, operand) {
         push(list, Supply::Const(bits), OperandClass::Inline, reading, 0);

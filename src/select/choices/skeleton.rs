@@ -74,13 +74,13 @@ impl Builder<'_> {
     }
 
     fn class_of(&self, value: Value) -> Option<Id> {
-        self.inputs.imported.classes[value].map(|class| self.classes[class].id)
+        self.inputs.imported.classes[value].map(|class| self.class(class).id)
     }
 
     /// `accepts` says which constants the user can take as they are.
     fn demand_class(&mut self, class: Option<Id>, home: Home, accepts: impl Fn(u64) -> bool) {
         let Some(class) = class else { return self.root_want(Want::Undefined) };
-        let data = self.classes[class].data;
+        let data = self.class(class).data;
         match data.constant().filter(|&bits| accepts(bits)) {
             Some(bits) => self.root_want(Want::Immediate(if data.ty == Type::B1 {
                 bits.wrapping_neg()
@@ -108,7 +108,7 @@ impl Builder<'_> {
             };
             return self.root(slot);
         };
-        let home = if self.classes[class].data.uniform { Home::Sgpr } else { Home::Vgpr };
+        let home = if self.class(class).data.uniform { Home::Sgpr } else { Home::Vgpr };
         let accepts = |bits| {
             kind == Kind::Literal || (kind == Kind::Scalar && isa::is_inline(bits, isa::Type::B32))
         };
@@ -117,7 +117,7 @@ impl Builder<'_> {
 
     fn demand_copied(&mut self, class: Option<Id>, home: Home, block: BlockId) {
         let is_scalar =
-            |class: &Id| self.classes[*class].data.scalar && !self.classes[*class].data.is_constant;
+            |class: &Id| self.class(*class).data.scalar && !self.class(*class).data.is_constant;
         match class.filter(is_scalar) {
             Some(class) if home == Home::Vgpr => {
                 self.root_want(Want::CopiedToVgpr(class, self.inputs.outline.loops.depth(block)));
@@ -184,7 +184,7 @@ impl Builder<'_> {
     fn demand_access(&mut self, id: EffectId, effect: &Effect, access: &Access) {
         let address =
             self.inputs.imported.addresses[id].expect("every access has its address imported");
-        self.root_want(Want::Address(self.classes[address].id));
+        self.root_want(Want::Address(self.class(address).id));
         let format = access.opcode.info().format;
         let scalars: &[Kind] = match format {
             Format::Mubuf | Format::Mtbuf => {

@@ -6,27 +6,27 @@ use smallvec::SmallVec;
 use super::instruction::{Output, home_of};
 use super::{Builder, Plan, Recipe, Source, Want};
 use crate::isa::{self, Opcode, OperandClass};
-use crate::select::classes::Class;
 use crate::select::homes::Home;
 use crate::select::node::{Head, Node};
+use crate::select::snapshot::Class;
 use crate::semantics::{Generic, Mode, Op, Type, Variant};
 
 impl<'a> Builder<'a> {
     pub(super) fn fill(&mut self, want: Want) {
         match want {
-            Want::Class(class, home) => self.fill_class(&self.classes[class], home),
+            Want::Class(class, home) => self.fill_class(self.class(class), home),
             Want::Const(bits, ty, home) => self.fill_constant(bits, ty, home),
             Want::Instruction(node) => {
-                self.weigh_at(node.available(self.inputs.egraph));
+                self.weigh_at(node.available(|operand| self.class(operand).data));
                 self.birth = Some(node.birth);
                 self.offer_instruction(&node, Output::default());
             }
-            Want::Address(class) => self.fill_address(&self.classes[class]),
+            Want::Address(class) => self.fill_address(self.class(class)),
             Want::Condition(classes, divergent) => self.fill_condition(classes, divergent),
             Want::CopiedToVgpr(class, depth) => {
                 self.offer_same(0, class, Home::Vgpr);
                 self.weight = self.inputs.model.loop_weight(depth);
-                let dwords = Home::Vgpr.dwords(self.classes[class].data.ty) as u64;
+                let dwords = Home::Vgpr.dwords(self.class(class).data.ty) as u64;
                 self.offer_same(dwords * self.price(Opcode::v_mov_b32) - 1, class, Home::Sgpr);
             }
             Want::Immediate(bits) => self.offer(0, Recipe::Immediate(bits)),
@@ -44,7 +44,7 @@ impl<'a> Builder<'a> {
         self.offer(price, Recipe::Same(slot));
     }
 
-    fn fill_class(&mut self, class: &'a Class, home: Home) {
+    fn fill_class(&mut self, class: Class<'a>, home: Home) {
         self.weigh_at(class.data.available);
         for node in self.eligible(class) {
             self.birth = Some(node.birth);
@@ -97,8 +97,8 @@ impl<'a> Builder<'a> {
     /// instruction can put its result anywhere, but a leaf has its place, and a constant can be
     /// next to only one partner at a time.
     fn likely_moves(&self, halves: [Id; 2], home: Home) -> u64 {
-        let [low, high] = halves.map(|half| &self.classes[half]);
-        let leaf = |class: &Class| {
+        let [low, high] = halves.map(|half| self.class(half));
+        let leaf = |class: Class| {
             class.nodes.iter().find_map(|node| match node.head {
                 Head::Leaf(leaf) if self.inputs.homes.of_leaf(leaf) == home => Some(leaf),
                 _ => None,
@@ -127,14 +127,14 @@ impl<'a> Builder<'a> {
             twin.head = Head::Op(Op::Machine(opcode, Variant { flag, ..variant }));
             twin
         };
-        if opcode.info().defs.len() == 1 || self.inputs.egraph.lookup(with_flag(true)).is_none() {
+        if opcode.info().defs.len() == 1 || !self.inputs.graph.has_flag(&with_flag(true)) {
             return self.offer_instruction(node, Output::default());
         }
         let slot = self.slot(Want::Instruction(with_flag(false)));
         self.offer(0, if variant.flag { Recipe::Flag(slot) } else { Recipe::Same(slot) });
     }
 
-    fn offer_copies(&mut self, class: &Class, home: Home) {
+    fn offer_copies(&mut self, class: Class, home: Home) {
         let data = class.data;
         let (from, opcode) = match home {
             Home::Vgpr if data.scalar => (Home::Sgpr, Opcode::v_mov_b32),
@@ -194,7 +194,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn fill_address(&mut self, class: &'a Class) {
+    fn fill_address(&mut self, class: Class<'a>) {
         for node in self.eligible(class) {
             self.birth = Some(node.birth);
             let homes: &[Home] = match node.head {
@@ -210,7 +210,7 @@ impl<'a> Builder<'a> {
                 Head::Op(Op::Address(_, Mode::SgprSgpr)) => &[Home::Sgpr, Home::Sgpr],
                 _ => continue,
             };
-            let immediate = self.classes[node.operands()[homes.len()]].data.constant();
+            let immediate = self.class(node.operands()[homes.len()]).data.constant();
             let (Head::Op(Op::Address(_, mode)), Some(immediate)) = (node.head, immediate) else {
                 continue;
             };
@@ -227,7 +227,7 @@ impl<'a> Builder<'a> {
     }
 
     fn fill_condition(&mut self, [condition, opposite]: [Id; 2], divergent: bool) {
-        self.weigh_at(self.classes[condition].data.available);
+        self.weigh_at(self.class(condition).data.available);
         // Unless a compare has just made the mask, a uniform branch must first cut it to exec.
         let homes = [(Home::Mask, self.price(Opcode::s_and_b64) / 2), (Home::Scc, 0)];
         for &(home, price) in &homes[..if divergent { 1 } else { 2 }] {

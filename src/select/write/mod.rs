@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::choices::{Choices, Demands, Inputs, Recipe};
 use super::extract::{SlotId, Solution};
-use super::graph::Graph;
+
 use super::homes::Home;
 
 use super::place::Placement;
@@ -23,7 +23,6 @@ pub struct Decisions<'a> {
     pub demands: &'a Demands,
     pub solution: &'a Solution,
     pub placement: &'a Placement,
-    pub graph: &'a Graph<'a>,
 }
 
 struct Writer<'a> {
@@ -113,7 +112,7 @@ impl Writer<'_> {
     /// The value of the program for whose sake the slot's node was made.
     fn cause(&self, slot: SlotId) -> Option<Value> {
         let birth = self.decisions.choices.births[self.decisions.solution.choice(slot)]?;
-        Some(self.decisions.graph.births[birth as usize].value)
+        Some(self.inputs.graph.births[birth as usize].value)
     }
 
     /// The block's slots in the order of the IR's text, each with the effect before which it is

@@ -102,7 +102,7 @@ impl Writer<'_> {
 
     fn origin(&self, slot: SlotId) -> Origin {
         let of_class =
-            || Some(self.decisions.graph.cause_of(self.decisions.choices.wants[slot].class()?));
+            || Some(self.inputs.graph.cause_of(self.decisions.choices.wants[slot].class()?));
         let function = self.inputs.function;
         let value = self.cause(slot).or_else(of_class);
         let span =
