@@ -1,6 +1,6 @@
 //! From explicit masks to physical registers: finds the best occupancy, and a schedule within it.
 
-use super::allocate::{Allocation, AllocationError, allocate, capacity};
+use super::allocate::{Allocation, AllocationError, Goal, allocate, capacity};
 use super::liveness::Liveness;
 use super::schedule::{Schedule, Scheduler};
 use super::wave::Function;
@@ -198,8 +198,12 @@ impl<'a> Search<'a> {
         schedule: &Schedule,
         reuses_copies: bool,
     ) -> Result<Allocation<'a>, AllocationError> {
-        let aim = aim(&self.function.interface, waves);
-        allocate(self.function, &self.plan.liveness, schedule, aim, reuses_copies)
+        let goal = Goal {
+            aim: aim(&self.function.interface, waves),
+            least: self.plan.least,
+            reuses_copies,
+        };
+        allocate(self.function, &self.plan.liveness, schedule, goal)
     }
 
     /// Its waves, or 0 if it spills or fails.

@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::copies::Location;
 use super::file::RegisterFile;
 use super::occupancy::{Occupancy, Points, Set};
 use super::problem::{Class, Node, Problem};
 use super::range::{LiveRange, Segment, State, around};
-use super::webs::Webs;
+use super::webs::{Web, Webs};
 use crate::abi::{Bank, Budget, WAVE_SIZE};
 use crate::finish::numbering::number_apart;
 use crate::isa::Register;
@@ -98,7 +99,7 @@ pub fn assign(
     }
     let mut vgprs: Vec<_> = file.registers(Bank::Vgpr).collect();
     let pages = frame.lane_slots.div_ceil(WAVE_SIZE);
-    let holders = pages.min((vgprs.len() as u32 / 2).max(1));
+    let holders = pages.min(file.most_holders());
     if holders < pages {
         let saved_exec = packer.set_pair_aside(&mut sgprs).ok_or(Bank::Sgpr)?;
         frame.overflow = Some(Overflow { first_scratch_slot: frame.scratch_slots, saved_exec });
@@ -128,7 +129,7 @@ struct Packer<'a> {
     hints: Vec<Option<Node>>,
     /// By the node that stands for a lane: where a write to its dead register would cost a wait
     /// or a nop.
-    shadows: Vec<LiveRange>,
+    shadows: FxHashMap<Node, LiveRange>,
 }
 
 /// One try at packing a bank.
@@ -155,11 +156,11 @@ impl<'a> Packer<'a> {
         for &(node, like) in &problem.hints {
             hints[places[node].0] = Some(like);
         }
-        let mut shadows =
-            vec![LiveRange::default(); if problem.shadows.is_empty() { 0 } else { count }];
+        let mut shadows = FxHashMap::<Node, LiveRange>::default();
         for &(node, start, end) in &problem.shadows {
             let (root, lane) = places[node];
-            shadows[webs.web(root).lanes[lane as usize]].insert(Segment { start, end, value: 0 });
+            let shadow = shadows.entry(webs.web(root).lanes[lane as usize]).or_default();
+            shadow.insert(Segment { start, end, value: 0 });
         }
         let mut numbers = vec![None; count];
         let mut roots = Vec::new();
@@ -393,9 +394,9 @@ impl<'a> Packer<'a> {
         if let Some(shaded) = &mut packing.shaded {
             for web in self.roots(class).map(|root| self.webs.web(root)) {
                 let Some(first) = web.pinned else { continue };
-                for (lane, &node) in web.lanes.iter().enumerate() {
-                    shaded.mark(usize::from(first.number()) + lane, &self.shadows[node]);
-                }
+                self.shadows_of(web).for_each(|(lane, shadow)| {
+                    shaded.mark(usize::from(first.number()) + lane, shadow)
+                });
             }
         }
         packing
@@ -405,15 +406,17 @@ impl<'a> Packer<'a> {
     fn place(&mut self, root: Node, packing: &mut Packing) -> Option<usize> {
         let web = self.webs.web(root);
         let width = web.lanes.len();
-        let lanes = self.webs.lanes(root).zip(&web.lanes).enumerate();
+        let lanes = self.webs.lanes(root).enumerate();
         let mut possible = Set::aligned(web.alignment, web.phase);
         let mut unshaded = Set::below((packing.aim + 1).saturating_sub(width));
-        for (lane, (range, &node)) in lanes.clone() {
+        for (lane, range) in lanes.clone() {
             possible = possible & (packing.allowed & !packing.occupied.during(range)).lowered(lane);
             if let Some(shaded) = &packing.shaded {
-                let clashing = shaded.during(range) | packing.occupied.during(&self.shadows[node]);
-                unshaded = unshaded & !clashing.lowered(lane);
+                unshaded = unshaded & !shaded.during(range).lowered(lane);
             }
+        }
+        for (lane, shadow) in packing.shaded.iter().flat_map(|_| self.shadows_of(web)) {
+            unshaded = unshaded & !packing.occupied.during(shadow).lowered(lane);
         }
         let choices =
             Some(possible & unshaded).filter(|&it| it != Set::default()).unwrap_or(possible);
@@ -421,14 +424,20 @@ impl<'a> Packer<'a> {
             .hint(root)
             .filter(|&first| width == 1 && choices.contains(first))
             .or(choices.first())?;
-        for (lane, (range, &node)) in lanes {
-            packing.take(first + lane, range);
-            if let Some(shaded) = &mut packing.shaded {
-                shaded.mark(first + lane, &self.shadows[node]);
-            }
+        lanes.for_each(|(lane, range)| packing.take(first + lane, range));
+        if let Some(shaded) = &mut packing.shaded {
+            self.shadows_of(web).for_each(|(lane, shadow)| shaded.mark(first + lane, shadow));
         }
         self.numbers[root] = Some(first as u32);
         Some(first + width)
+    }
+
+    /// The lanes that have shadows, with those.
+    fn shadows_of(&self, web: &Web) -> impl Iterator<Item = (usize, &LiveRange)> {
+        web.lanes
+            .iter()
+            .enumerate()
+            .filter_map(|(lane, node)| Some((lane, self.shadows.get(node)?)))
     }
 
     fn hint(&self, root: Node) -> Option<usize> {

@@ -30,6 +30,11 @@ impl RegisterFile {
         self.writable[register.index()]
     }
 
+    /// How many VGPRs may hold spilled SGPRs in their lanes.
+    pub fn most_holders(&self) -> u32 {
+        (self.registers(Bank::Vgpr).count() as u32 / 2).max(1)
+    }
+
     /// The numbered registers of a bank that may be written, in order.
     pub fn registers(&self, bank: Bank) -> impl DoubleEndedIterator<Item = Register> {
         let all = if bank == Bank::Vgpr { 256..512 } else { 0..Register::FLAT_SCRATCH.0 };

@@ -23,7 +23,7 @@ mod webs;
 
 pub use self::constraints::requires_vcc;
 
-use self::assign::Frame;
+use self::assign::{Assignment, Frame};
 use self::file::RegisterFile;
 use self::range::State;
 use self::rewrite::Item;
@@ -33,10 +33,11 @@ use super::lists::Lists;
 use super::liveness::Liveness;
 use super::schedule::Schedule;
 use super::wave::Function;
-use crate::abi::{Bank, Budget, Interface, Role};
+use crate::abi::{Bank, Budget, Interface, Role, WAVE_SIZE};
 use crate::diagnostic::Diagnostic;
+use crate::flat::Pseudo;
 use crate::isa::Register;
-use crate::machine::{CodeBlock, CodeInst};
+use crate::machine::{CodeBlock, CodeInst, Op};
 
 /// Why a function got no registers.
 #[derive(Debug)]
@@ -63,56 +64,76 @@ pub struct Allocation<'a> {
 
 /// The registers that the first round of spilling leaves for reloads and for gaps between tuples.
 const FIRST_MARGIN: usize = 4;
+/// With more values of a bank live at once, no try is made without spilling.
+const HOPELESS: usize = 512;
 /// For how many states a reloaded value is kept, for another use.
 const RELOAD_SPAN: State = 6 * problem::STATES_PER_STEP;
 
-/// Stays within `aim` where that takes no spilling. Reusing copies saves moves but takes registers.
+/// What an allocation should try for.
+#[derive(Clone, Copy)]
+pub struct Goal {
+    /// It stays within this where that takes no spilling.
+    pub aim: Budget,
+    /// The schedule has at least so many values live at once.
+    pub least: Budget,
+    /// Reusing copies saves moves but takes registers.
+    pub reuses_copies: bool,
+}
+
 pub fn allocate<'a>(
     function: &'a Function,
     liveness: &Liveness,
     schedule: &Schedule,
-    aim: Budget,
-    reuses_copies: bool,
+    Goal { aim, least, reuses_copies }: Goal,
 ) -> Result<Allocation<'a>, AllocationError> {
     let file = RegisterFile::of(&function.interface);
+    let size = |bank| file.registers(bank).count();
     let mut spills = Spills::default();
+    spills.uses_scratch = least.sgprs > size(Bank::Sgpr) as u32 + file.most_holders() * WAVE_SIZE;
+
+    let mut crowded = [(Bank::Sgpr, least.sgprs), (Bank::Vgpr, least.vgprs)]
+        .into_iter()
+        .find_map(|(bank, live)| (live as usize > HOPELESS).then_some(bank));
     let mut margins = [FIRST_MARGIN; 2];
     let mut with_spare_sgpr = false;
     let mut reuse_span = if reuses_copies { State::MAX } else { 0 };
     loop {
-        let mut problem = build::build(function, liveness, schedule, &spills);
-        if spills.uses_scratch && problem.scratch_from.is_none() {
+        if spills.uses_scratch && !has_scratch(function) {
             return Err(AllocationError::NeedsScratch);
         }
+        let mut problem = build::build(function, liveness, schedule, &spills);
+        if let Some(bank) = crowded.take() {
+            let (size, margin) = (size(bank), &mut margins[bank as usize]);
+            if *margin > 2 * size {
+                return Err(AllocationError::Refused(too_few_registers(function, bank, size)));
+            }
+            spills.relieve(function, &problem, bank, size.saturating_sub(*margin));
+            *margin += *margin / 2;
+            reuse_span = RELOAD_SPAN;
+            continue;
+        }
         let (mut webs, pinned) = Webs::coalesce(&mut problem, &file, reuse_span);
-        match assign::assign(&problem, &mut webs, &pinned, &file, aim, with_spare_sgpr) {
+        let assignment = assign::assign(&problem, &mut webs, &pinned, &file, aim, with_spare_sgpr);
+        drop((webs, pinned));
+        match assignment {
             Ok(assignment) if assignment.frame.overflow.is_some() && !spills.uses_scratch => {
                 spills.uses_scratch = true;
             }
             Ok(assignment) => match rewrite::rewrite(&problem, &assignment, &file) {
                 Ok(items) => {
-                    return Ok(Allocation {
-                        function,
-                        items,
-                        frame: assignment.frame,
-                        used: assignment.used,
-                    });
+                    let Assignment { frame, used, .. } = assignment;
+                    return Ok(Allocation { function, items, frame, used });
                 }
                 Err(copies::NoFreeSgpr) => with_spare_sgpr = true,
             },
             Err(_) if reuse_span > 0 => reuse_span = 0,
-            Err(bank) => {
-                let (size, margin) = (file.registers(bank).count(), &mut margins[bank as usize]);
-                if *margin > 2 * size {
-                    return Err(AllocationError::Refused(too_few_registers(function, bank, size)));
-                }
-                let problem = build::build(function, liveness, schedule, &spills);
-                spills.relieve(function, &problem, bank, size.saturating_sub(*margin));
-                *margin += *margin / 2;
-                reuse_span = RELOAD_SPAN;
-            }
+            Err(bank) => crowded = Some(bank),
         }
     }
+}
+
+fn has_scratch(function: &Function) -> bool {
+    function.blocks[0].all_insts().any(|inst| inst.op == Op::Pseudo(Pseudo::SpillBase))
 }
 
 /// How many registers below `aim` the convention lets the function write.

@@ -2,7 +2,7 @@
 
 use super::copies::{Location, Transfer};
 use super::rewrite::Item;
-use super::{AllocationError, allocate, random};
+use super::{AllocationError, Goal, allocate, random};
 use crate::abi::{Budget, Interface};
 use crate::cost::Model;
 use crate::finish::liveness::Liveness;
@@ -38,7 +38,15 @@ fn with_allocation(mut function: Function, test: impl FnOnce(super::Allocation))
     let schedule =
         Scheduler::new(&function, &liveness, &Model::built_in(function.interface.target), TIGHT)
             .schedule(budget, false);
-    test(allocate(&function, &liveness, &schedule, budget, true).unwrap());
+    test(
+        allocate(
+            &function,
+            &liveness,
+            &schedule,
+            Goal { aim: budget, least: budget, reuses_copies: true },
+        )
+        .unwrap(),
+    );
 }
 
 #[test]
