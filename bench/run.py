@@ -2,7 +2,8 @@
 """Times eggcn beside llc-22, on generated shapes or on the given files, and prints a table.
 
 Times are user and system time with start-up, on one thread: the best of the runs. Memory is the
-peak resident set, which GNU time measures.
+peak resident set, which GNU time measures. A figure after ">" is that of a run stopped at the time
+limit. Growth is from the shape's size before.
 """
 
 import argparse
@@ -19,18 +20,20 @@ from pathlib import Path
 from shapes import SHAPES
 
 BENCH = Path(__file__).resolve().parent
-ENOUGH_SECONDS = 4.0  # a command that has taken this long in all is not run again
+ENOUGH_SECONDS = 10.0  # a command that has taken this long in all is not run again
 MOST_RUNS = 5
+COLUMNS = ["size", "s", "MiB", "growth: time", "memory", "llc s", "MiB", "llc/eggcn: time", "memory"]
 
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
     mebibytes: float
+    is_stopped: bool  # at the time limit, so that both figures are lower bounds
 
 
-def run_once(command: list[str], limit: int) -> Cost | str:
-    """What the command cost, or why it did not finish."""
+def run_once(command: list[str], limit: int) -> Cost | None:
+    """What the command cost, unless it failed."""
     with tempfile.TemporaryFile("w+") as errors:
         process = subprocess.Popen(
             ["time", "--format=%M", *command],
@@ -41,38 +44,49 @@ def run_once(command: list[str], limit: int) -> Cost | str:
         process.returncode = os.waitstatus_to_exitcode(status)
         errors.seek(0)
         lines = errors.read().splitlines()
-    seconds = usage.ru_utime + usage.ru_stime
-    if process.returncode == 0:
-        return Cost(seconds, int(lines[-1]) / 1024)
-    if process.returncode - 128 in (signal.SIGKILL, signal.SIGXCPU):
-        return f"stopped at {seconds:.0f} s"
+    is_stopped = process.returncode - 128 in (signal.SIGKILL, signal.SIGXCPU)
+    if process.returncode == 0 or is_stopped:
+        return Cost(usage.ru_utime + usage.ru_stime, int(lines[-1]) / 1024, is_stopped)
     print(lines[0], file=sys.stderr)
-    return "failed"
+    return None
 
 
-def measure(command: list[str], limit: int) -> Cost | str:
+def measure(command: list[str], limit: int) -> Cost | None:
     costs: list[Cost] = []
     while len(costs) < MOST_RUNS and sum(cost.seconds for cost in costs) < ENOUGH_SECONDS:
-        if isinstance(cost := run_once(command, limit), str):
+        if (cost := run_once(command, limit)) is None or cost.is_stopped:
             return cost
         costs.append(cost)
     return min(costs, key=lambda cost: cost.seconds)
 
 
-def cells(cost: Cost | str) -> list[str]:
-    return [cost, ""] if isinstance(cost, str) else [f"{cost.seconds:.3f}", f"{cost.mebibytes:.0f}"]
+def cells(cost: Cost | None) -> list[str]:
+    if cost is None:
+        return ["", ""]
+    mark = ">" * cost.is_stopped
+    return [f"{mark}{cost.seconds:.3f}", f"{mark}{cost.mebibytes:.0f}"]
 
 
-def inputs(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, Path]]:
+def ratios(cost: Cost | None, base: Cost | None) -> list[str]:
+    """How many times the time and the memory of `base` it takes."""
+    if cost is None or base is None or base.is_stopped:
+        return ["", ""]
+    mark = ">" * cost.is_stopped
+    both = [cost.seconds / base.seconds, cost.mebibytes / base.mebibytes]
+    return [f"{mark}{ratio:.1f}" for ratio in both]
+
+
+def inputs(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, str, Path]]:
+    """Each input's name, its size if it is generated, and its file."""
     for path in options.paths:
         for source in sorted(path.rglob("*.ll")) if path.is_dir() else [path]:
-            yield str(source), source
+            yield str(source), "", source
     for shape in [] if options.paths else options.shapes:
         for size in options.sizes:
             with (source := scratch / "shape.ll").open("w") as file:
                 generate = [sys.executable, str(BENCH / "shapes.py"), shape, str(size)]
                 subprocess.run(generate, stdout=file, check=True)
-            yield f"{shape} {size}", source
+            yield shape, str(size), source
 
 
 def parse_options() -> argparse.Namespace:
@@ -91,17 +105,17 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     failed = False
-    print("| input | eggcn s | MiB | llc s | MiB | speedup |\n|---|--:|--:|--:|--:|--:|")
+    smaller: dict[str, Cost | None] = {}
+    print("| input |", " | ".join(COLUMNS), "|\n|---|" + "--:|" * len(COLUMNS))
     with tempfile.TemporaryDirectory() as scratch:
-        for name, source in inputs(options, Path(scratch)):
+        for name, size, source in inputs(options, Path(scratch)):
             flags = [f"-mcpu={options.mcpu}", "-filetype=obj", str(source), "-o", f"{scratch}/a.o"]
             ours = measure([options.eggcn, f"-O{options.level}", "-j1", *flags], options.limit)
-            theirs = measure([options.llc, "-O2", *flags], options.limit) if options.llc else ""
-            speedup = ""
-            if isinstance(ours, Cost) and isinstance(theirs, Cost):
-                speedup = f"{theirs.seconds / ours.seconds:.1f}"
-            print("|", " | ".join([name, *cells(ours), *cells(theirs), speedup]), "|", flush=True)
-            failed |= isinstance(ours, str)
+            theirs = measure([options.llc, "-O2", *flags], options.limit) if options.llc else None
+            growth, smaller[name] = ratios(ours, smaller.get(name)), ours
+            row = [name, size, *cells(ours), *growth, *cells(theirs), *ratios(theirs, ours)]
+            print("|", " | ".join(row), "|", flush=True)
+            failed |= ours is None or ours.is_stopped
     return int(failed)
 
 
