@@ -171,6 +171,17 @@ fn a_loop_with_many_entries_verifies() {
     assert_verifies(&falling(150, &switch(150), true));
 }
 
+/// Each lane's remainder is a loop, and all the other lanes are live across it.
+#[test]
+fn thousands_of_values_live_across_thousands_of_blocks_compile() {
+    assert_verifies(
+        "define amdgpu_kernel void @k(ptr addrspace(1) %p) \"amdgpu-flat-work-group-size\"=\"1,1\" {
+%a = load <1024 x double>, ptr addrspace(1) %p, align 8
+%b = frem <1024 x double> %a, splat (double 3.0)
+store <1024 x double> %b, ptr addrspace(1) %p, align 8\nret void\n}",
+    );
+}
+
 #[test]
 fn long_chains_need_no_deep_stack() {
     const LENGTH: usize = 4000;

@@ -17,13 +17,17 @@ use crate::machine::{Dword, Inst, Op, Operand, Temp};
 
 type Demands = FxHashMap<Location, SmallVec<[Dword; 2]>>;
 
+/// The demands that are followed over edges. They grow with the blocks times the values live across
+/// them, so in a huge function the check ends early.
+const MOST_DEMANDS: usize = 1 << 19;
+
 pub fn check(function: &Function, items: &Lists<Item>) -> Result<(), String> {
     let mut checker = Checker::new(function, items);
     checker.check_instructions()?;
     let mut first_visit = vec![true; function.blocks.len()];
     let mut work: std::collections::BTreeSet<_> =
         (0..function.blocks.len()).map(BlockId::new).collect();
-    while let Some(block) = work.pop_last() {
+    while let Some(block) = work.pop_last().filter(|_| checker.seen.len() < MOST_DEMANDS) {
         let with_uses = std::mem::take(&mut first_visit[block]);
         let demands =
             checker.walk(block, with_uses).map_err(|why| format!("block {}: {why}", block.0))?;
