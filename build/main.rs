@@ -1,4 +1,4 @@
-//! Compiles the built-in rules, and lets the solver program find its z3 with no variable set.
+//! Compiles the built-in rules and cost models, and lets the solver program find its z3 with no variable set.
 
 #![expect(dead_code, unused_imports, reason = "the library uses more of the shared modules")]
 
@@ -16,17 +16,24 @@ mod semantics {
     mod typing;
     pub use op::*;
 }
+#[path = "../src/cost/file.rs"]
+mod cost_model;
 mod source;
 
 use std::error::Error;
-use std::path::Path;
+use std::path::PathBuf;
 use std::{env, fs};
 
 use walkdir::WalkDir;
 
+use isa::{Generation, Os, Processor, Target};
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=rules");
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("built_in_rules.rs"), built_in_rules()?)?;
+    println!("cargo::rerun-if-changed=cost-models");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("built_in_rules.rs"), built_in_rules()?)?;
+    fs::write(out.join("built_in_models.rs"), built_in_models()?)?;
     if cfg!(feature = "smt") {
         println!("cargo::rerun-if-env-changed=Z3_LIBRARY_PATH_OVERRIDE");
         if let Ok(directory) = env::var("Z3_LIBRARY_PATH_OVERRIDE") {
@@ -50,4 +57,22 @@ fn built_in_rules() -> Result<String, Box<dyn Error>> {
         }
     }
     Ok(source::tables(&files, &rules))
+}
+
+/// A Rust expression for the model of `target`.
+fn built_in_models() -> Result<String, Box<dyn Error>> {
+    let mut arms = String::new();
+    for processor in Processor::all() {
+        let target = Target::new(processor, Os::None);
+        let name = match target.generation() {
+            Generation::Gfx8 => "cost-models/gfx8.toml",
+            Generation::Gfx9 => "cost-models/gfx9.toml",
+        };
+        let text = fs::read_to_string(name)?;
+        let model = cost_model::Model::parse(&text, target)
+            .unwrap_or_else(|error| panic!("{}", error.render(name, &text)));
+        let model = format!("{model:?}").replace('[', "Cow::Borrowed(&[").replace(']', "])");
+        arms += &format!("Processor::{processor:?} => {model},\n");
+    }
+    Ok(format!("match target.processor {{\n{arms}}}"))
 }
