@@ -68,30 +68,22 @@ br i1 %again, label %case0, label %end\nend:\n"
     kernel(&format!("{start}\n{choice}{}{end}", repeat(count, case)))
 }
 
-/// Switches in a row, in a loop that some lanes leave from each, and stay out of for the others.
-fn switches_in_a_loop(rounds: usize, count: usize) -> String {
-    let round = |r: usize| {
-        let labels = repeat(count, |i| format!("i32 {i}, label %r{r}.{i} "));
-        let case = |i: usize| match i % 16 {
-            15 => format!("r{r}.{i}:\n{}br label %end\n", store(1000 * r + i)),
-            _ => format!(
-                "r{r}.{i}:\n{}br label %r{r}.{}\n",
-                store(1000 * r + i),
-                i + 1 + usize::from(i % 16 == 14)
-            ),
-        };
-        format!(
-            "%m{r} = mul i32 %i, {}\n%s{r} = urem i32 %m{r}, {count}
-switch i32 %s{r}, label %r{r}.{count} [{labels}]\n{}r{r}.{count}:\n",
-            2 * r + 1,
-            repeat(count, case)
-        )
+/// A loop with two exits, in whose every block some lanes leap `distance` blocks ahead. So one join
+/// begins to be waited for as another ends, and a lane that comes back early adds too much.
+fn leaps_in_a_loop(count: usize, distance: usize) -> String {
+    let add = |value: usize| format!("atomicrmw add ptr addrspace(1) %p, i32 {value} monotonic\n");
+    let leap = |i: usize| {
+        let (far, near) = (count.min(i + distance), i + 1);
+        let test = format!("%c{i} = icmp eq i32 %key, {}", i % 64);
+        format!("{}{test}\nbr i1 %c{i}, label %b{far}, label %b{near}\nb{near}:\n", add(near))
     };
-    let phi = format!("%i = phi i32 [%x, %entry], [%j, %r{}.{count}]", rounds - 1);
-    let latch = "%j = add i32 %i, 171\n%more = icmp ult i32 %j, 700";
-    let rounds = repeat(rounds, round);
+    let (leaps, [again, early, late]) = (repeat(count, leap), [1000, 2000, 3000].map(add));
     kernel(&format!(
-        "br label %top\ntop:\n{phi}\n{rounds}{latch}\nbr i1 %more, label %top, label %end\nend:\n"
+        "br label %top\ntop:\n%i = phi i32 [%x, %entry], [%j, %latch]\n%key = and i32 %i, 63
+{leaps}%j = add i32 %i, 171\n%leaves = icmp ugt i32 %j, 640
+br i1 %leaves, label %early, label %latch
+latch:\n{again}%more = icmp ult i32 %j, 560\nbr i1 %more, label %top, label %late
+early:\n{early}br label %end\nlate:\n{late}br label %end\nend:\n"
     ))
 }
 
@@ -163,7 +155,7 @@ fn many_cases_that_fall_through_verify() {
 
 #[test]
 fn joins_that_share_a_number_keep_their_lanes_apart() {
-    assert_verifies(&switches_in_a_loop(4, 80));
+    assert_verifies(&leaps_in_a_loop(130, 56));
 }
 
 #[test]
