@@ -5,6 +5,7 @@
 mod adder;
 mod addresses;
 mod borrow;
+mod descriptors;
 mod exit_tests;
 mod facts;
 mod fields;

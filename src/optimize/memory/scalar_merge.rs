@@ -1,12 +1,13 @@
 //! Covers the dwords that scalar loads need with a few wide loads, outside loops where possible.
 //!
 //! Nothing has written what a scalar load reads, so it can always run earlier in its block. It can
-//! run in another block if its bytes are always readable. Bytes between two loads that both run
-//! belong to the same object.
+//! run in another block if its bytes are always readable, and its descriptor always valid. Bytes
+//! between two loads that both run belong to the same object.
 
 use itertools::Itertools;
 use smallvec::SmallVec;
 
+use super::descriptors::is_always_valid;
 use super::linear::displaced;
 use super::locations::Locations;
 use super::pressure::{Holding, Pressure};
@@ -141,7 +142,8 @@ impl Planner<'_> {
                 }
                 let (count, base) = (effect.results.len(), location.base);
                 let is_free =
-                    self.can_always_read(access.space, base, location.offset, 4 * count as i64);
+                    self.can_always_read(access.space, base, location.offset, 4 * count as i64)
+                        && is_always_valid(self.function, &effect.operands[1..]);
                 let (phase, glc) = (location.offset.rem_euclid(4) as u8, access.modifiers.glc);
                 let family =
                     Family { base, phase, glc, stretch: (!is_free || glc).then_some(stretch) };
