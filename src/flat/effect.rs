@@ -16,6 +16,15 @@ pub struct Effect {
     pub span: Span,
 }
 
+impl Effect {
+    /// The value of which it reads one lane, if it does.
+    pub fn lane_source(&self) -> Option<Value> {
+        let EffectKind::Native(Native { opcode, .. }) = self.kind else { return None };
+        matches!(opcode, Opcode::v_readfirstlane_b32 | Opcode::v_readlane_b32)
+            .then(|| self.operands[0])
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum EffectKind {
     Access(Access),

@@ -33,7 +33,7 @@ impl Lowering<'_> {
     ) -> Lowered<Integer> {
         use BinaryOperation::{SDiv, SRem, UDiv};
         let sign = Sign::signed_if(matches!(operation, SDiv | SRem));
-        let bits = x.bits.next_multiple_of(32);
+        let (x, bits) = (&self.defined(x), x.bits.next_multiple_of(32));
         let (wide_x, wide_y) =
             (self.resize_integer(x, bits, sign), self.resize_integer(y, bits, sign));
         let (quotient, remainder) = if wide_x.is_wide() {

@@ -335,7 +335,8 @@ impl Lowering<'_> {
             Intrinsic::Integer(intrinsic) => {
                 let bits = self.lane_bits(ty);
                 self.intrinsic_lanes(ty, operands, |this, lane| {
-                    Ok(this.integer_intrinsic(intrinsic, lane, bits))
+                    let lane: SmallVec<[_; 3]> = lane.iter().map(|x| this.defined(x)).collect();
+                    Ok(this.integer_intrinsic(intrinsic, &lane, bits))
                 })
             }
             Intrinsic::Float(intrinsic) => {

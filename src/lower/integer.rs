@@ -199,6 +199,12 @@ impl Lowering<'_> {
         })
     }
 
+    /// Puts 0 for the undefined parts, so that all steps of an expansion see one value.
+    pub fn defined(&mut self, x: &Integer) -> Integer {
+        let define = |&part: &Value| if self.is_undef(part) { self.freeze(part) } else { part };
+        Integer { bits: x.bits, parts: x.parts.iter().map(define).collect() }
+    }
+
     pub fn bitwise(&mut self, generic: Generic, flags: Flags, a: &Integer, b: &Integer) -> Integer {
         let pairs = a.parts.iter().zip(&b.parts);
         Integer {

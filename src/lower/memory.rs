@@ -102,7 +102,7 @@ impl Lowering<'_> {
         }
         let ranges = self.module.ranges(self.source(), instruction);
         if let ([dword], false) = (&dwords[..], ranges.is_empty())
-            && self.types().bits(instruction.ty) == 32
+            && instruction.ty == TypeId::I32
             && ranges.iter().all(|(low, high)| low < high)
             && instruction.metadata.contains(MetadataKinds::NOUNDEF)
         {

@@ -29,12 +29,12 @@ pub fn optimize(
     model: &Model,
     options: Options,
 ) -> Result<(), Diagnostic> {
-    freeze::define_operands(function);
+    let frozen = freeze::define_operands(function);
     flow::run(function, model, options);
     reassociate::run(function);
     freeze::drop_needless(function);
     structure::run(function)?;
-    memory::run(function);
+    memory::run(function, frozen);
     debug_assert_eq!(function.validate(), Ok(()));
     Ok(())
 }

@@ -23,11 +23,12 @@ mod waits;
 
 use self::facts::{Shape, Variation};
 use self::locations::Locations;
+use super::freeze::Frozen;
 use crate::flat::{Access, Builder, Effect, EffectKind, Function, Memory, Regions, Replacements};
 use crate::semantics::Space;
 
 /// Chooses the unit of each load, removes and merges accesses, and rebuilds their addresses.
-pub fn run(function: &mut Function) {
+pub(super) fn run(function: &mut Function, frozen: Frozen) {
     if function.effects.is_empty() {
         return;
     }
@@ -40,7 +41,7 @@ pub fn run(function: &mut Function) {
     if function.effects.iter().filter(is_narrow).nth(1).is_some() {
         pass(function, |builder, replacements| {
             let locations = Locations::of(builder);
-            vector_merge::run(builder, &locations, replacements);
+            vector_merge::run(builder, &locations, frozen, replacements);
         });
     }
     pass(function, |builder, replacements| {
@@ -63,7 +64,7 @@ pub fn run(function: &mut Function) {
         pass(function, |builder, replacements| {
             let locations = Locations::of(builder);
             scalar_merge::run(builder, &shape, &locations, spaces, replacements);
-            vector_merge::run(builder, &locations, replacements);
+            vector_merge::run(builder, &locations, frozen, replacements);
         });
     }
     pass(function, |builder, replacements| {

@@ -113,12 +113,11 @@ pub fn choose(builder: &mut Builder, shape: &Shape, replacements: &mut Replaceme
             let access =
                 access_of(effect).filter(|it| it.kind == AccessKind::Load && !memory.ordered);
             let Some(access) = access.cloned() else {
-                if let EffectKind::Native(native) = &effect.kind
-                    && matches!(native.opcode, Opcode::v_readfirstlane_b32 | Opcode::v_readlane_b32)
+                if let Some(source) = effect.lane_source()
                     && !shape.has_strict_modes
-                    && !variation.is_divergent(function, effect.operands[0])
+                    && !variation.is_divergent(function, source)
                 {
-                    replacements.insert(effect.results[0], effect.operands[0]);
+                    replacements.insert(effect.results[0], source);
                 }
                 effects.push(id);
                 continue;

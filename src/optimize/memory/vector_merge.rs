@@ -17,6 +17,7 @@ use crate::flat::{
     Value, Values,
 };
 use crate::isa::{self, MemoryOperation, Modifiers, Os};
+use crate::optimize::freeze::Frozen;
 use crate::semantics::{Flags, Generic, Space, Type};
 
 /// The most runs that are open at once, and the most accesses in one.
@@ -30,6 +31,8 @@ const WIDEST: i64 = 16;
 struct Member {
     id: EffectId,
     position: usize,
+    /// How many effects that may end lanes come before it.
+    stretch: u32,
     offset: i64,
     bytes: i64,
     align: u32,
@@ -57,10 +60,18 @@ struct Merger<'a, 'f> {
     /// The effects of the block; `None` where one has gone.
     effects: Vec<Option<EffectId>>,
     runs: Vec<Run>,
+    stretch: u32,
+    frozen: Frozen,
 }
 
-pub fn run(builder: &mut Builder, locations: &Locations, replacements: &mut Replacements) {
-    let mut merger = Merger { builder, replacements, effects: Vec::new(), runs: Vec::new() };
+pub fn run(
+    builder: &mut Builder,
+    locations: &Locations,
+    frozen: Frozen,
+    replacements: &mut Replacements,
+) {
+    let (effects, runs) = (Vec::new(), Vec::new());
+    let mut merger = Merger { builder, replacements, effects, runs, stretch: 0, frozen };
     for block in merger.builder.function.block_ids() {
         merger.effects.extend(merger.builder.function.blocks[block].effects.drain(..).map(Some));
         for position in 0..merger.effects.len() {
@@ -77,11 +88,13 @@ impl Merger<'_, '_> {
     fn visit(&mut self, id: EffectId, position: usize, location: Option<Location>) {
         let effect = &self.builder.function.effects[id];
         let memory = effect.memory;
+        self.stretch += u32::from(may_end_lanes(&memory));
         let plain =
             access_of(effect).filter(|access| is_plain(access, &memory)).cloned().zip(location);
         let member = plain.as_ref().map(|(access, location)| Member {
             id,
             position,
+            stretch: self.stretch,
             offset: location.offset,
             bytes: access.description().bytes.into(),
             align: location.align,
@@ -163,11 +176,7 @@ impl Merger<'_, '_> {
         let Some(store) = runs.flat_map(|run| &run.members).rfind(covers) else { return false };
         let first = access.address_operands() + (load.offset - store.offset) as usize / 4;
         let data = &function.effects[store.id].operands[first..][..load.bytes as usize / 4];
-        // The load may stand for a `freeze`, whose uses all need the same bits.
-        let is_partly_undefined = |&dword: &Value| {
-            self.builder.is_undef(dword) || function.matches::<1>(Generic::Widen, dword).is_some()
-        };
-        if data.iter().any(is_partly_undefined) {
+        if !data.iter().all(|&dword| self.frozen.may_replace_load(function, dword)) {
             return false;
         }
         for (&result, &stored) in function.effects[load.id].results.iter().zip(data) {
@@ -305,7 +314,7 @@ impl Merger<'_, '_> {
                 let result = self.builder.function.effects[wide.id].results[0];
                 self.builder.assume_zero(result, u64::MAX << (8 * bytes));
             }
-            members.iter().for_each(|member| self.extract(member, wide.id, member.offset - offset));
+            members.iter().for_each(|member| self.extract(member, &wide, member.offset - offset));
         }
         Member { bytes, ..wide }
     }
@@ -329,17 +338,20 @@ impl Merger<'_, '_> {
     }
 
     /// Takes the results of `member` from `wide`, in which they begin at byte `offset`.
-    fn extract(&mut self, member: &Member, wide: EffectId, offset: i64) {
+    fn extract(&mut self, member: &Member, wide: &Member, offset: i64) {
         let olds = self.builder.function.effects[member.id].results.clone();
         for (old, index) in olds.into_iter().zip(offset as usize / 4..) {
-            let dword = self.builder.function.effects[wide].results[index];
+            let dword = self.builder.function.effects[wide.id].results[index];
             let (shift, bits) = (offset as u32 % 4 * 8, member.bytes.min(4) as u32 * 8);
             let new = match shift {
                 0 => self.builder.and(dword, u32::MAX >> (32 - bits)),
                 _ if shift + bits == 32 => self.builder.lshr(dword, shift),
                 _ => self.builder.ubfe(dword, shift, bits),
             };
-            self.builder.assume_zero(new, self.builder.known_zero(old));
+            // What the IR says of a result holds only in the lanes that get as far as that load.
+            if member.stretch == wide.stretch {
+                self.builder.assume_zero(new, self.builder.known_zero(old));
+            }
             self.replacements.insert(old, new);
         }
     }
@@ -375,7 +387,7 @@ impl Merger<'_, '_> {
         let types = &[Type::B32; 4][..results];
         let id = self.builder.detached_effect(EffectKind::Access(access), &operands, types, memory);
         self.effects[leader.position] = Some(id);
-        Member { id, position: leader.position, ..members[0] }
+        Member { id, position: leader.position, stretch: leader.stretch, ..members[0] }
     }
 
     /// Joins LDS accesses of one size two by two.
@@ -410,8 +422,8 @@ impl Merger<'_, '_> {
             let joined =
                 self.replace(run, &pair, access.expect("pairs have 4 or 8 bytes"), &data, results);
             if results != 0 {
-                self.extract(&pair[0], joined.id, 0);
-                self.extract(&pair[1], joined.id, first.bytes);
+                self.extract(&pair[0], &joined, 0);
+                self.extract(&pair[1], &joined, first.bytes);
             }
         }
     }

@@ -110,3 +110,36 @@ define amdgpu_ps { i32, float } @frozen_half(half inreg %a, i32 inreg %b, float 
   %both = insertvalue { i32, float } %first, float %number, 1
   ret { i32, float } %both
 }
+
+; The sum may wrap, and the address has to be made of the wrapped sum that is stored.
+define void @frozen_after_memory(ptr addrspace(3) %home, ptr addrspace(1) %out, i32 %a) {
+  %sum = add nuw i32 %a, 16
+  store i32 %sum, ptr addrspace(3) %home
+  %loaded = load i32, ptr addrspace(3) %home
+  %frozen = freeze i32 %loaded
+  %index = zext i32 %frozen to i64
+  %place = getelementptr i8, ptr addrspace(1) %out, i64 %index
+  store i32 %frozen, ptr addrspace(1) %place
+  ret void
+}
+
+; The same, where the reading of a lane goes because its source is uniform.
+define amdgpu_cs void @frozen_first_lane(ptr addrspace(4) inreg %in, ptr addrspace(1) inreg %out) {
+  %a = load i32, ptr addrspace(4) %in
+  %sum = add nuw i32 %a, 16
+  %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %sum)
+  %frozen = freeze i32 %first
+  %index = zext i32 %frozen to i64
+  %place = getelementptr i8, ptr addrspace(1) %out, i64 %index
+  store i32 %frozen, ptr addrspace(1) %place
+  ret void
+}
+
+; Whatever `undef` is, the remainder is below 7 and the sum is at least %y.
+define { i32, i32 } @bounded_by_the_operation(i32 %y) {
+  %remainder = urem i32 undef, 7
+  %sum = call i32 @llvm.uadd.sat.i32(i32 undef, i32 %y)
+  %first = insertvalue { i32, i32 } poison, i32 %remainder, 0
+  %both = insertvalue { i32, i32 } %first, i32 %sum, 1
+  ret { i32, i32 } %both
+}
