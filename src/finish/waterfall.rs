@@ -239,11 +239,13 @@ fn addresses(loads: &[&Inst]) -> impl Iterator<Item = Temp> {
 struct Loads(FxHashMap<Temp, Inst>);
 
 impl Loads {
-    /// Only under HSA may a vector load be unaligned.
+    /// Under HSA a vector load may be unaligned. What a callable function never changes, its caller
+    /// may have stored, and the scalar cache would not show that.
     fn of(function: &Function) -> Self {
+        let interface = &function.interface;
+        let is_safe = interface.target.os != Os::Hsa && interface.convention.is_entry();
         let insts = function.blocks.iter().flat_map(|block| &block.insts);
-        let loads = insts
-            .filter(|inst| function.interface.target.os != Os::Hsa && scalar_load(inst).is_some());
+        let loads = insts.filter(|inst| is_safe && scalar_load(inst).is_some());
         Self(loads.flat_map(|load| load.defined().map(|temp| (temp, load.clone()))).collect())
     }
 

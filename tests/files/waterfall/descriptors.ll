@@ -51,3 +51,10 @@ define amdgpu_gs void @no_lanes(i32 inreg %counts, ptr addrspace(4) inreg %table
   call void @llvm.amdgcn.raw.buffer.store.f32(float %x, <4 x i32> %buffer, i32 0, i32 0, i32 0)
   ret void
 }
+
+; The caller may just have stored the descriptor, which the scalar cache would not show.
+define amdgpu_gfx float @stored_by_the_caller(ptr addrspace(1) %place, i32 %offset) {
+  %buffer = load <4 x i32>, ptr addrspace(1) %place
+  %x = call float @llvm.amdgcn.raw.buffer.load.f32(<4 x i32> %buffer, i32 %offset, i32 0, i32 0)
+  ret float %x
+}
