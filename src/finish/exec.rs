@@ -61,7 +61,6 @@ pub fn can_run_in_more_lanes(inst: &Inst) -> bool {
 }
 
 /// Instructions that run under the same mask.
-#[expect(clippy::large_enum_variant, reason = "the large variant is the usual one")]
 pub enum Run<Key> {
     Plain(Inst),
     Group(Key, Vec<Inst>),
