@@ -23,7 +23,7 @@ impl<T> Lists<T> {
     }
 }
 
-impl<T: Copy + Default> Lists<T> {
+impl<T: Copy> Lists<T> {
     /// `count` lists, each with the items that `pairs` give for it, in their order.
     pub fn of(count: usize, pairs: impl Iterator<Item = (u32, T)> + Clone) -> Self {
         let mut ends = vec![0; count];
@@ -32,7 +32,8 @@ impl<T: Copy + Default> Lists<T> {
         for end in &mut ends {
             total += std::mem::replace(end, total);
         }
-        let mut items = vec![T::default(); total as usize];
+        let mut items =
+            pairs.clone().next().map_or(Vec::new(), |(_, any)| vec![any; total as usize]);
         for (list, item) in pairs {
             items[ends[list as usize] as usize] = item;
             ends[list as usize] += 1;

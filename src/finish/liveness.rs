@@ -4,6 +4,7 @@
 
 use itertools::{Itertools, MinMaxResult};
 
+use super::lists::Lists;
 use super::wave::Function;
 use crate::abi::Bank;
 use crate::index::BlockId;
@@ -50,10 +51,10 @@ pub struct PhiInput {
 pub struct Liveness {
     /// The block that defines each temp.
     pub homes: Vec<BlockId>,
-    starts: Vec<u32>,
-    runs: Vec<Run>,
-    /// In the order of their blocks.
-    phi_inputs: Vec<PhiInput>,
+    /// By temp.
+    runs: Lists<Run>,
+    /// By the block that passes them.
+    phi_inputs: Lists<PhiInput>,
 }
 
 /// What following one temp needs, kept for the next.
@@ -105,27 +106,28 @@ impl Liveness {
         if function.blocks.len() > 1 {
             for_each_use(function, |temp, block| {
                 if homes[temp] != block {
-                    uses.push((temp, block));
+                    uses.push((temp.0, block));
                 }
             });
         }
-        uses.sort_unstable();
-        let mut phi_inputs: Vec<_> = phi_inputs(function).collect();
-        phi_inputs.sort_by_key(|input| input.from);
-        let mut liveness = Self { homes, starts: Vec::new(), runs: Vec::new(), phi_inputs };
+        let uses = Lists::of(function.temps.len(), uses.iter().copied());
+        let inputs: Vec<_> = phi_inputs(function).map(|input| (input.from.0, input)).collect();
+        let phi_inputs = Lists::of(function.blocks.len(), inputs.iter().copied());
+        let runs = Lists::with_capacity(function.temps.len(), 0);
+        let mut liveness = Self { homes, runs, phi_inputs };
         let mut search = Search {
             floors: [false, true].map(|by_lane| floors(function, by_lane)),
             marks: vec![Temp::UNDEF; function.blocks.len()],
             work: Vec::new(),
             found: Vec::new(),
         };
-        for uses in uses.chunk_by(|a, b| a.0 == b.0) {
-            let temp = uses[0].0;
-            liveness.starts.resize(temp.index() + 1, liveness.runs.len() as u32);
-            search.work.extend(uses.iter().map(|&(_, block)| block));
-            liveness.explore(function, temp, &mut search);
+        for temp in (0..function.temps.len()).map(Temp::new) {
+            if !uses.get(temp.0).is_empty() {
+                search.work.extend(uses.get(temp.0));
+                liveness.explore(function, temp, &mut search);
+            }
+            liveness.runs.close();
         }
-        liveness.starts.resize(function.temps.len() + 1, liveness.runs.len() as u32);
         liveness
     }
 
@@ -158,19 +160,18 @@ impl Liveness {
             }
         }
         found.sort_unstable_by_key(|run| run.first);
-        self.runs.extend(found.drain(..).coalesce(|a, b| match a.last.0 + 1 >= b.first.0 {
+        self.runs.items.extend(found.drain(..).coalesce(|a, b| match a.last.0 + 1 >= b.first.0 {
             true => Ok(Run { last: a.last.max(b.last), ..a }),
             false => Err((a, b)),
         }));
     }
 
     pub fn phi_inputs(&self, from: BlockId) -> &[PhiInput] {
-        let rest = &self.phi_inputs[self.phi_inputs.partition_point(|input| input.from < from)..];
-        &rest[..rest.partition_point(|input| input.from == from)]
+        self.phi_inputs.get(from.0)
     }
 
     pub fn runs(&self, temp: Temp) -> &[Run] {
-        &self.runs[self.starts[temp] as usize..self.starts[temp.index() + 1] as usize]
+        self.runs.get(temp.0)
     }
 
     pub fn is_live_out(&self, temp: Temp, block: BlockId) -> bool {

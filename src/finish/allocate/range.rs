@@ -74,7 +74,8 @@ impl LiveRange {
             std::mem::swap(self, &mut other);
         }
         if other.0.len() > FEW {
-            other.0.append(&mut self.0);
+            let first = self.0.partition_point(|segment| segment.end < other.0[0].start);
+            other.0.extend(self.0.drain(first..));
             other.0.sort_by_key(|segment| segment.start);
         }
         other.0.into_iter().for_each(|segment| self.insert(segment));

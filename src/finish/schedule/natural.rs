@@ -33,8 +33,15 @@ impl Successions {
     /// Phis, results and tied operands need a copy unless the old value dies before the new is made.
     pub fn of(function: &Function) -> Self {
         let mut olds = FxHashMap::<Temp, SmallVec<[Temp; 2]>>::default();
+        let (mut is_scheduled, mut tied) = (vec![false; function.temps.len()], Vec::new());
+        for inst in function.blocks.iter().flat_map(|block| &block.insts) {
+            inst.defined().for_each(|temp| is_scheduled[temp] = true);
+            tied.extend(inst.tied_source().map(|source| (&inst.defs[0], &inst.sources[source])));
+        }
         let mut add = |new: Dword, old: Dword| {
-            if let (Dword::Temp(new), Dword::Temp(old)) = (new, old) {
+            if let (Dword::Temp(new), Dword::Temp(old)) = (new, old)
+                && is_scheduled[new]
+            {
                 olds.entry(new).or_default().push(old);
             }
         };
@@ -60,10 +67,9 @@ impl Successions {
                 }
             }
         }
-        for inst in function.blocks.iter().rev().flat_map(|block| block.insts.iter().rev()) {
-            let Some(tied) = inst.tied_source() else { continue };
-            for (position, new) in inst.defs[0].temps().enumerate() {
-                if let Dword::Temp(old) = inst.sources[tied].dword(position) {
+        for (def, source) in tied.into_iter().rev() {
+            for (position, new) in def.temps().enumerate() {
+                if let Dword::Temp(old) = source.dword(position) {
                     // A chain of tied operands takes its register at its start.
                     let inherited = olds.insert(new, SmallVec::from_slice(&[old]));
                     olds.extend(inherited.map(|inherited| (old, inherited)));

@@ -60,7 +60,7 @@ struct Builder<'a, 'b> {
     /// By temp: the tuple that it is defined in, and its position there.
     memberships: Vec<Option<(u32, u8)>>,
     /// By a phi's def.
-    phi_ports: FxHashMap<Temp, Node>,
+    phi_ports: Vec<Node>,
     constants: FxHashMap<u32, Value>,
     /// Spilled inputs that wait in their registers for scratch memory.
     unsaved_inputs: Vec<(Temp, Node)>,
@@ -114,7 +114,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             has_whole_wave: function.temps.iter().any(|temp| temp.whole_wave),
             births: vec![0; count],
             memberships: vec![None; count],
-            phi_ports: FxHashMap::default(),
+            phi_ports: vec![Node::default(); count],
             constants: FxHashMap::default(),
             unsaved_inputs: Vec::new(),
         };
@@ -126,7 +126,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             let ports = builder.group(phi.def.len(), |builder, position| {
                 let def = phi.def[position];
                 let port = builder.node(builder.home_class(def));
-                builder.phi_ports.insert(def, port);
+                builder.phi_ports[def] = port;
                 builder.problem.phi_ports.push((port, Node(def.0)));
                 port
             });
@@ -313,7 +313,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.step(None, block.insts.first().map_or(&block.exit_origin, |inst| &inst.origin));
         let defs = block.phis.iter().flat_map(|phi| phi.def.iter());
         for &def in defs.filter(|&&def| function.temps[def].follows_lanes() == by_lane) {
-            let port = self.phi_ports[&def];
+            let port = self.phi_ports[def];
             self.problem.nodes[port].value = def.0;
             self.occupy(port, self.problem.blocks[self.block].start, self.now + 2);
             self.take_from(def, port, Rank::Ordinary);
@@ -325,7 +325,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         let end = self.problem.blocks[self.block].end;
         for input in self.liveness.phi_inputs(self.block) {
             if self.function.temps[input.def].follows_lanes() == by_lane {
-                let port = self.phi_ports[&input.def];
+                let port = self.phi_ports[input.def];
                 if self.copy(self.now, port, input.source) {
                     self.occupy(port, self.now, end);
                 }
