@@ -181,8 +181,7 @@ impl<'a> Graph<'a> {
             return whole;
         }
         let mut node = self.canonical(op, operands);
-        if let Some(class) = self.egraph.lookup(node).or_else(|| self.replaced.get(&node).copied())
-        {
+        if let Some(class) = self.known(&node) {
             return class;
         }
         let data = ClassData::of(&self.egraph, op, node.operands(), None);
@@ -206,6 +205,21 @@ impl<'a> Graph<'a> {
             }
         }
         class
+    }
+
+    /// The class that the node has been given before. Its operands may have become available
+    /// earlier since. Its own class then does too, but one that replaced it may not.
+    fn known(&mut self, node: &Node) -> Option<Id> {
+        let available = |graph: &Self| node.available(|operand| graph.data(operand));
+        let Some(class) = self.egraph.lookup(*node) else {
+            return self
+                .replaced
+                .get(node)
+                .copied()
+                .filter(|&it| self.data(it).available <= available(self));
+        };
+        self.data_mut(class).available = available(self).min(self.data(class).available);
+        Some(class)
     }
 
     /// Makes `class` equal to an operation.

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::analysis::{ClassData, data_of};
 use super::classes::nodes_of;
 use super::guard::{Match, evaluate_next};
-use super::node::{EGraph, Head};
+use super::node::{EGraph, Head, Node};
 use super::rule::{
     Heads, Item, MOST_VARIABLES, Prepared, Programs, Query, Setting, Step, VariableId,
 };
@@ -43,8 +43,12 @@ impl Terms for EGraph {
     }
 
     fn each_form(&self, term: Id, op: Op, _: Flags, visit: &mut dyn FnMut(&[Id])) {
-        if data_of(self, term).heads.contains(Heads::of(op)) {
-            let forms = nodes_of(self, term).filter(|node| node.head == Head::Op(op));
+        let data = data_of(self, term);
+        if data.heads.contains(Heads::of(op)) {
+            // A node that needs a later value may come from a branch that does not lead here.
+            let exists = |node: &Node| node.available(|id| data_of(self, id)) <= data.available;
+            let forms =
+                nodes_of(self, term).filter(|node| node.head == Head::Op(op) && exists(node));
             forms.for_each(|node| visit(node.operands()));
         }
     }

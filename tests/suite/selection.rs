@@ -1,5 +1,6 @@
 //! Rules, cost models and extractors decide the code.
 
+use eggcn::{Compiler, Effort, Os, Output, Processor, Target, Verdict};
 use serde_json::Value;
 
 use crate::support::Folder;
@@ -90,6 +91,46 @@ fn the_rule_that_explodes_is_named_though_others_fire_more() {
         let run = folder.run("eggcn compile a.ll --mcpu gfx900 --rules grow.rules");
         run.fails_with(1, "`grow` keeps firing");
     }
+}
+
+/// The library takes rules unchecked. These make a load's address equal to a use of its result.
+#[test]
+fn false_rules_give_wrong_code_but_no_panic() {
+    let rules = "version 1\nrule swap for OLD NEW in
+    (lshr smax) (xor shl) (mul smax) (and smin) (xor smax) (shl mul)
+    (smax xor) (mul smin) (umin smax) (umin mul):\n    ($OLD.32 a b) = ($NEW a b)\n";
+    let module = eggcn::parse(include_str!("../../fuzz/src/program.ll")).unwrap();
+    let mut compiler = Compiler::new(Target::new(Processor::Gfx900, Os::Hsa));
+    compiler.rules.add("false.rules", rules).unwrap();
+    let verdict = compiler.verify(&module, "f", Effort::default());
+    assert!(matches!(verdict, Verdict::Differs(_)), "{verdict:?}");
+}
+
+/// `%early` shares its class with `%late`, whose operands exist only in the branch.
+#[test]
+fn no_rule_matches_a_form_from_another_branch() {
+    let text = "define i32 @f(i32 %x, i32 %y, i1 inreg %c, ptr addrspace(1) %from) {
+  br i1 %c, label %then, label %end
+then:
+  %p = load volatile i32, ptr addrspace(1) %from
+  %xp = add i32 %x, %p
+  %yp = add i32 %y, %p
+  %late = sub i32 %xp, %yp
+  store volatile i32 %late, ptr addrspace(1) %from
+  br label %end
+end:
+  %early = sub i32 %x, %y
+  %result = shl i32 %early, 5
+  ret i32 %result
+}";
+    let rules = "version 1
+rule cancel: (sub.32 (add x p) (add y p)) = (sub x y)
+simplify spread: (shl.32 (sub (add a p) b) 5) = (sub (shl (add a p) 5) (shl b 5))";
+    let mut compiler = Compiler::new(Target::new(Processor::Gfx900, Os::Hsa));
+    compiler.rules.add("true.rules", rules).unwrap();
+    let compilation = compiler.compile(&eggcn::parse(text).unwrap()).unwrap();
+    let assembly = String::from_utf8(compilation.write(Output::Assembly).unwrap()).unwrap();
+    assert!(assembly.contains("v_sub_u32") && !assembly.contains("v_add"), "{assembly}");
 }
 
 #[test]

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 use super::extract::{Problem, SlotId};
 use super::homes::{Home, Homes};
 use super::import::Imported;
-use super::node::{Node, Position};
+use super::node::{Head, Node, Position};
 use super::outline::Outline;
 use super::snapshot::{Class, Snapshot};
 use crate::cost::Model;
@@ -180,12 +180,16 @@ impl<'a> Builder<'a> {
         self.weight = model.loop_weight(outline.loops.depth(outline.block(available)));
     }
 
-    /// The nodes whose operands exist wherever the class may be wanted. The others, such as
+    /// The nodes that can be had wherever the class may be wanted. The others, such as
     /// `(x + p) - (y + p)` in the class of `x - y`, need a value that may not dominate the use.
     fn eligible(&self, class: Class<'a>) -> impl Iterator<Item = &'a Node> + use<'a> {
-        let graph = self.inputs.graph;
-        let exists =
-            move |&operand: &Id| graph.class(operand).data.available <= class.data.available;
-        class.nodes.iter().filter(move |node| node.operands().iter().all(exists))
+        let Inputs { graph, outline, .. } = self.inputs;
+        class.nodes.iter().filter(move |node| {
+            let available = match node.head {
+                Head::Leaf(leaf) => outline.position(leaf),
+                _ => node.available(|operand| graph.class(operand).data),
+            };
+            available <= class.data.available
+        })
     }
 }
