@@ -3,7 +3,7 @@
 
 Times are user and system time with start-up, on one thread: the best of the runs. Memory is the
 peak resident set, which GNU time measures. A figure after ">" is that of a run stopped at the time
-limit. Growth is from the shape's size before.
+limit. Growth is from the shape's size before, and the ratio is llc's figure over eggcn's.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from shapes import SHAPES
 BENCH = Path(__file__).resolve().parent
 ENOUGH_SECONDS = 10.0  # a command that has taken this long in all is not run again
 MOST_RUNS = 5
-COLUMNS = ["size", "s", "MiB", "growth: time", "memory", "llc s", "MiB", "llc/eggcn: time", "memory"]
+COLUMNS = ["size", "s", "MiB", "growth: time", "memory", "llc s", "MiB", "ratio: time", "memory"]
 
 
 @dataclass(frozen=True)
