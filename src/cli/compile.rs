@@ -194,7 +194,7 @@ impl Arguments {
         }
         let (output, _) = self.emit.output_and_extension();
         let bytes =
-            compilation.write(output).map_err(|error| Failure::in_file(&job.input, error))?;
+            compilation.write(output).map_err(|error| source.failure(&error.diagnose(&module)))?;
         if let Some(folder) = job.output.parent().filter(|_| self.out_dir.is_some()) {
             std::fs::create_dir_all(folder).map_err(|error| Failure::in_file(folder, error))?;
         }

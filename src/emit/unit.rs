@@ -6,8 +6,9 @@ use super::registers::KERNEL_HEADER_BYTES;
 use super::resources::Resources;
 use super::sections::{DataSection, OWN_SECTIONS};
 use super::{Metadata, assembly, elf, encode, instruction_text};
-use crate::abi::{DataObject, Interface, Symbol};
-use crate::ir::Linkage;
+use crate::abi::{DataObject, Interface, Symbol, data_objects};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Linkage, Module};
 use crate::isa::{Operand, Os, Setting, SymbolLiteral, Target};
 use crate::machine::{Code, CodeInst};
 
@@ -33,20 +34,36 @@ pub enum Output {
 #[derive(Debug, thiserror::Error)]
 pub enum EmitError {
     /// Raw code would refer to this symbol.
-    #[error("raw code cannot hold the address of `{0}`; write an object with `--emit obj`")]
+    #[error("raw code cannot hold the address of `{}`; write an object with `--emit obj`", .0.escape_debug())]
     NeedsRelocation(String),
     /// A kernel's descriptor or a section needs this name, or an assembler gives it a meaning.
-    #[error("the name `{0}` is reserved in this kind of output")]
+    #[error("the name `{}` is reserved in this kind of output", .0.escape_debug())]
     ReservedName(String),
     /// The file would be too large.
     #[error("the module's variables, with their alignment, take more than {} MiB", MAX_DATA_BYTES >> 20)]
     TooMuchData,
     /// An instruction and its function. This is a fault in eggcn.
-    #[error("internal error: `{0}` in `{1}` has no encoding")]
+    #[error("internal error: `{}` in `{}` has no encoding", .0, .1.escape_debug())]
     Unencodable(String, String),
     /// The ELF or MessagePack writer refused, for this reason.
     #[error("the object cannot be written: {0}")]
     Container(String),
+}
+
+impl EmitError {
+    /// The error with its place in the text of `module`, if it has one.
+    pub fn diagnose(&self, module: &Module) -> Diagnostic {
+        let span = match self {
+            Self::NeedsRelocation(name) | Self::ReservedName(name) | Self::Unencodable(_, name) => {
+                module.span_of_symbol(name)
+            }
+            Self::TooMuchData => (data_objects(module).iter().flatten())
+                .max_by_key(|it| it.size.max(it.alignment.into()))
+                .and_then(|largest| module.span_of_symbol(&largest.symbol.name)),
+            Self::Container(_) => None,
+        };
+        Diagnostic::new(span.unwrap_or_default(), self.to_string())
+    }
 }
 
 /// The compiled functions and the variables of one module.
@@ -79,7 +96,7 @@ impl Unit<'_> {
             (Output::Object, _) => elf::write(self, encoded),
             (Output::Raw, None) => Ok(encoded.bytes),
             (Output::Raw, Some((_, symbol, _))) => {
-                Err(EmitError::NeedsRelocation(symbol.name.escape_debug().to_string()))
+                Err(EmitError::NeedsRelocation(symbol.name.clone()))
             }
         }
     }
@@ -123,7 +140,7 @@ impl Unit<'_> {
             .or_else(|| sections.find(|name| !DataSection::may_be_named(name)))
             .or_else(|| (output == Output::Assembly).then(|| self.reserved_in_assembly())?);
         match reserved {
-            Some(name) => Err(EmitError::ReservedName(name.escape_debug().to_string())),
+            Some(name) => Err(EmitError::ReservedName(name.to_owned())),
             None => Ok(()),
         }
     }
@@ -171,7 +188,7 @@ impl<'a> Encoded<'a> {
         let interface = &code.interface;
         let unencodable = |inst: &CodeInst| {
             let text = instruction_text(&inst.instruction, interface.target);
-            EmitError::Unencodable(text, interface.name.escape_debug().to_string())
+            EmitError::Unencodable(text, interface.name.clone())
         };
         let (mut starts, mut branches) = (Vec::with_capacity(code.blocks.len()), Vec::new());
         for block in &code.blocks {

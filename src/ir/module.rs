@@ -70,8 +70,16 @@ pub struct Module {
     /// The functions in the order of the text.
     pub(crate) functions: Vec<Function>,
     pub(crate) metadata: Vec<Metadata>,
-    /// Named metadata, each a [`Metadata::Node`].
-    pub(crate) named_metadata: Vec<(Box<str>, MetadataId)>,
+    pub(crate) named_metadata: Vec<NamedMetadata>,
+}
+
+#[derive(Clone, Debug)]
+pub struct NamedMetadata {
+    /// It has no `!`.
+    pub name: Box<str>,
+    pub span: Span,
+    /// A [`Metadata::Node`].
+    pub node: MetadataId,
 }
 
 impl Module {
@@ -158,8 +166,24 @@ impl Module {
 
     /// The nodes of the named metadata `name`, which has no `!`.
     pub(crate) fn named_metadata(&self, name: &str) -> &[MetadataId] {
-        let named = self.named_metadata.iter().find(|(key, _)| **key == *name);
-        named.map_or(&[], |&(_, id)| self.metadata_elements(id))
+        self.find_metadata(name).map_or(&[], |it| self.metadata_elements(it.node))
+    }
+
+    /// Where the named metadata `name` is defined.
+    pub(crate) fn span_of_metadata(&self, name: &str) -> Span {
+        self.find_metadata(name).map(|it| it.span).unwrap_or_default()
+    }
+
+    fn find_metadata(&self, name: &str) -> Option<&NamedMetadata> {
+        self.named_metadata.iter().find(|it| *it.name == *name)
+    }
+
+    /// Where the function or variable `name` is, or else a variable in the section of that name.
+    pub(crate) fn span_of_symbol(&self, name: &str) -> Option<Span> {
+        let functions = self.functions.iter().map(|it| (&it.name, it.span));
+        let variables = self.globals.iter().map(|it| (&it.name, it.span));
+        let sections = self.globals.iter().filter_map(|it| Some((it.section.as_ref()?, it.span)));
+        functions.chain(variables).chain(sections).find(|it| it.0 == name).map(|it| it.1)
     }
 
     /// The value of a module flag, such as `amdhsa_code_object_version`.

@@ -19,7 +19,7 @@ use self::machine::Machine;
 use self::search::Search;
 use self::trial::Bench;
 use crate::abi::Interface;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Diagnostic;
 use crate::emit::Output;
 use crate::ir::{Flags, FunctionId, Module};
 use crate::pipeline::Compiler;
@@ -97,7 +97,7 @@ pub fn compile_and_verify(
         return Err(refusal);
     }
     let object = compilation.write(Output::Object);
-    let object = object.map_err(|error| Diagnostic::new(Span::default(), error.to_string()))?;
+    let object = object.map_err(|error| error.diagnose(module))?;
     let options = Options { fast_math: compiler.options.fast_math, effort };
     Ok(match Program::load(&object) {
         Ok(program) => verify(module, id, &program, options),

@@ -171,9 +171,16 @@ fn what_no_file_can_hold_is_refused() {
             "define amdgpu_kernel void @k() { ret void } @k.kd = addrspace(1) global i32 0",
             "`k.kd` is reserved",
         ),
+        (
+            r#"!llvm.module.flags = !{!0} !0 = !{i32 1, !"amdhsa_code_object_version", i32 400}"#,
+            "version 4 is not supported",
+        ),
     ] {
         let line = "eggcn compile - --mcpu gfx900 --mtriple amdgcn-amd-amdhsa";
-        Folder::with(&[]).pipe(source, line).fails_with(1, cause);
+        let source = format!("@innocent = addrspace(1) global i32 1\n{source}");
+        let run = Folder::with(&[]).pipe(&source, line);
+        run.fails_with(1, cause);
+        run.fails_with(1, "<stdin>:2:");
     }
 }
 

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Node::{self, Bool, List, Text, Word};
 use crate::abi::{HiddenArgument, Kernel, KernelArgument, WAVE_SIZE};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Diagnostic;
 use crate::emit::Unit;
 use crate::emit::resources::Resources;
 use crate::ir::Module;
@@ -51,7 +51,7 @@ fn version(module: &Module) -> Result<u8, Diagnostic> {
         Some(600 | 0) | None => Ok(6),
         Some(other) => {
             let message = format!("code object version {} is not supported", other / 100);
-            Err(Diagnostic::new(Span::default(), message)
+            Err(Diagnostic::new(module.span_of_metadata("llvm.module.flags"), message)
                 .with_help("make the IR with `-mcode-object-version=5` or 6"))
         }
     }

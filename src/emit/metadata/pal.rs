@@ -9,7 +9,7 @@ use super::Node::{self, Number, Text};
 use super::Note;
 use super::tree::Key;
 use crate::abi::Convention;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Diagnostic;
 use crate::emit::Unit;
 use crate::emit::registers::{SCRATCH_GRANULE, SPI_PS_INPUT_ADDR, SPI_PS_INPUT_ENA};
 use crate::emit::resources::Resources;
@@ -37,7 +37,8 @@ impl Pipeline {
     pub fn of(module: &Module) -> Result<Self, Diagnostic> {
         let first =
             |name| module.named_metadata(name).first().map(|&it| module.metadata_elements(it));
-        let refuse = |name, why| Diagnostic::new(Span::default(), format!("`!{name}` {why}"));
+        let refuse =
+            |name, why| Diagnostic::new(module.span_of_metadata(name), format!("`!{name}` {why}"));
         match (first(TREE_NAME), first(PAIRS_NAME)) {
             (Some(&[blob, ..]), _) => {
                 let tree = read_tree(module.metadata_bytes(blob).unwrap_or_default());

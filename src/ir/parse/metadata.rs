@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::lexer::{Kind, Name, Token, unescape};
 use super::{Parsed, Parser, fault};
 use crate::diagnostic::Span;
+use crate::ir::module::NamedMetadata;
 use crate::ir::{ConstantId, Metadata, MetadataId, MetadataKinds};
 
 /// The numbered nodes, each with its first use for as long as it is undefined.
@@ -97,7 +98,8 @@ impl Parser<'_> {
         let metadata = self.inline_metadata()?;
         let Some(number) = self.node_number(token) else {
             let id = self.add_metadata(metadata);
-            self.module.named_metadata.push((token.text(self.text)[1..].into(), id));
+            let name = token.text(self.text)[1..].into();
+            self.module.named_metadata.push(NamedMetadata { name, span: token.span, node: id });
             return Ok(());
         };
         let (id, undefined) = self.numbered_node(number, token.span);
