@@ -9,6 +9,9 @@ use crate::graph::Graph;
 use crate::index::BlockId;
 use crate::semantics::{Generic, Op, Type};
 
+/// So many predecessors are searched and shifted. Further ones are found by a hint.
+const FEW_EDGES: usize = 64;
+
 impl Exit {
     pub fn successors_mut(&mut self) -> SmallVec<[&mut BlockId; 2]> {
         match self {
@@ -30,8 +33,8 @@ impl Exit {
 impl Function {
     /// A function with only its entry block.
     pub fn new(interface: Interface, span: Span) -> Self {
-        let (values, effects, blocks) = Default::default();
-        let mut function = Self { interface, values, effects, blocks, span };
+        let (values, effects, blocks, edge_hints) = Default::default();
+        let mut function = Self { interface, values, effects, blocks, edge_hints, span };
         function.add_block(span);
         function
     }
@@ -101,7 +104,16 @@ impl Function {
     /// The place of `from`, which must be one, among the predecessors of `to`.
     pub fn edge_index(&self, from: BlockId, to: BlockId) -> usize {
         let predecessors = &self.blocks[to].predecessors;
-        predecessors.iter().rposition(|&block| block == from).expect("the edge exists")
+        let hint = self.edge_hints.get(&(from, to)).copied();
+        hint.filter(|&edge| predecessors.get(edge) == Some(&from))
+            .or_else(|| predecessors.iter().position(|&block| block == from))
+            .expect("the edge exists")
+    }
+
+    fn note_edge(&mut self, to: BlockId, edge: usize) {
+        if let Some(&from) = self.blocks[to].predecessors.get(edge).filter(|_| edge >= FEW_EDGES) {
+            self.edge_hints.insert((from, to), edge);
+        }
     }
 
     /// What each phi of `to` receives from its predecessor `from`.
@@ -121,7 +133,7 @@ impl Function {
     /// The caller adds the inputs of their phis.
     pub fn set_exit(&mut self, block: BlockId, exit: Exit) {
         for successor in exit.successors() {
-            self.blocks[successor].predecessors.push(block);
+            self.add_predecessor(block, successor, &[]);
         }
         self.blocks[block].exit = exit;
     }
@@ -129,6 +141,7 @@ impl Function {
     /// Makes `from` a predecessor of `to`, with one input for each phi. The exit is untouched.
     pub fn add_predecessor(&mut self, from: BlockId, to: BlockId, inputs: &[Value]) {
         self.blocks[to].predecessors.push(from);
+        self.note_edge(to, self.blocks[to].predecessors.len() - 1);
         for (index, &input) in inputs.iter().enumerate() {
             self.phi_inputs_mut(self.blocks[to].phis[index]).push(input);
         }
@@ -137,9 +150,10 @@ impl Function {
     /// Takes `from` out of the predecessors of `to` and out of its phis. The exit is untouched.
     pub fn remove_predecessor(&mut self, from: BlockId, to: BlockId) {
         let edge = self.edge_index(from, to);
-        self.blocks[to].predecessors.remove(edge);
+        take_out(&mut self.blocks[to].predecessors, edge);
+        self.note_edge(to, edge);
         for index in 0..self.blocks[to].phis.len() {
-            self.phi_inputs_mut(self.blocks[to].phis[index]).remove(edge);
+            take_out(self.phi_inputs_mut(self.blocks[to].phis[index]), edge);
         }
     }
 
@@ -147,6 +161,7 @@ impl Function {
     pub fn replace_predecessor(&mut self, block: BlockId, old: BlockId, new: BlockId) {
         let edge = self.edge_index(old, block);
         self.blocks[block].predecessors[edge] = new;
+        self.note_edge(block, edge);
     }
 
     /// Puts `new` in the place of `old` in the exit of `block`. Predecessors are untouched.
@@ -187,5 +202,14 @@ impl Function {
                 *successor = numbers[*successor].expect("a kept block leads to kept ones");
             }
         }
+        self.edge_hints.clear();
+        for block in self.block_ids() {
+            (0..self.blocks[block].predecessors.len()).for_each(|edge| self.note_edge(block, edge));
+        }
     }
+}
+
+/// Keeps the order of a short list only.
+fn take_out<A: smallvec::Array>(list: &mut SmallVec<A>, edge: usize) -> A::Item {
+    if list.len() > FEW_EDGES { list.swap_remove(edge) } else { list.remove(edge) }
 }

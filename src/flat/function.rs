@@ -1,5 +1,6 @@
 //! A function in the flat form.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Effect;
@@ -95,6 +96,8 @@ pub struct Function {
     pub values: Vec<ValueData>,
     pub effects: Vec<Effect>,
     pub blocks: Vec<Block>,
+    /// For an edge far down a long list of predecessors, where it was last seen there.
+    pub(super) edge_hints: FxHashMap<(BlockId, BlockId), usize>,
     /// The IR function's name.
     pub span: Span,
 }
