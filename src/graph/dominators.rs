@@ -98,6 +98,11 @@ impl Dominators {
         self.nodes[block].first
     }
 
+    /// The number after those of the blocks that a reachable block dominates.
+    pub fn preorder_end(&self, block: BlockId) -> u32 {
+        self.nodes[block].first + self.nodes[block].size
+    }
+
     /// A block dominates itself. False if either block is unreachable.
     pub fn dominates(&self, dominator: BlockId, block: BlockId) -> bool {
         let Node { first, size, .. } = self.nodes[dominator];

@@ -2,9 +2,11 @@
 
 mod dominators;
 mod loops;
+mod ssa;
 
 pub use dominators::Dominators;
 pub use loops::{LoopId, Loops};
+pub use ssa::{Marked, PhiPlaces};
 
 use crate::index::BlockId;
 

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::indexing::Element;
@@ -13,7 +14,7 @@ use super::layout::part_type;
 use super::{Lowered, Lowering, Parts};
 use crate::diagnostic::Diagnostic;
 use crate::flat::Value;
-use crate::graph::{Graph, Loops};
+use crate::graph::{Dominators, Graph, Loops, Marked, PhiPlaces};
 use crate::index::BlockId;
 use crate::ir::{self, Cast, Instruction, InstructionId, Intrinsic, Operation, TypeId};
 use crate::semantics::Type;
@@ -22,6 +23,10 @@ use crate::semantics::ir::{Index, IndexWalk};
 const MAX_BYTES: u64 = 1024;
 /// An access at a variable offset selects among all cells, which pays only for a few.
 const MAX_INDEXED_CELLS: u64 = 16;
+/// A cell's value is looked for through so many blocks. Then a phi stands in for it.
+const LONGEST_WALK: usize = 64;
+/// With larger dominance frontiers, every join that a cell is live across gets a phi.
+const FRONTIER_EDGES_PER_BLOCK: usize = 64;
 
 #[derive(Clone, Copy)]
 struct Variable {
@@ -419,6 +424,7 @@ impl Lowering<'_> {
     /// The value of a cell at the end of `block`: a phi, if several ways may lead there.
     fn cell_value(&mut self, block: BlockId, cell: u32) -> Value {
         let (ty, mut at) = (self.variables.types[cell as usize], block);
+        let mut walk = 0..LONGEST_WALK;
         let value = loop {
             if let Some(&value) = self.variables.values.get(&(at, cell)) {
                 break value;
@@ -426,7 +432,7 @@ impl Lowering<'_> {
             let is_sealed = self.variables.sealed.get(at.index()) == Some(&true);
             match self.function.blocks[at].predecessors[..] {
                 [] => break self.undef(ty),
-                [only] if is_sealed => at = only,
+                [only] if is_sealed && walk.next().is_some() => at = only,
                 _ => {
                     let phi = self.phi(at, ty, &[]);
                     self.variables.incomplete.push((phi, at, cell));
@@ -441,10 +447,36 @@ impl Lowering<'_> {
 
     /// Gives the phis of the cells their inputs, once every block is there.
     pub fn complete_variables(&mut self) {
-        while let Some((phi, block, cell)) = self.variables.incomplete.pop() {
-            for from in self.function.blocks[block].predecessors.clone() {
-                let input = self.cell_value(from, cell);
-                self.function.phi_inputs_mut(phi).push(input);
+        if self.variables.incomplete.is_empty() {
+            return;
+        }
+        let graph = self.function.graph();
+        let dominators = Dominators::of(&graph);
+        let most_edges = FRONTIER_EDGES_PER_BLOCK * graph.block_count();
+        let mut places = dominators.frontiers_within(&graph, most_edges).map(PhiPlaces::new);
+        let mut known = vec![Vec::new(); self.variables.types.len()];
+        self.variables.values.keys().for_each(|&(block, cell)| known[cell as usize].push(block));
+        let phis = std::mem::take(&mut self.variables.incomplete);
+        for (cell, phis) in &phis.into_iter().sorted_by_key(|it| it.2).chunk_by(|it| it.2) {
+            self.variables.incomplete.extend(phis);
+            // The value changes only in these blocks, so the search leaps from one to the next.
+            let changes = places.as_mut().map(|places| {
+                let mut blocks = std::mem::take(&mut known[cell as usize]);
+                let top = blocks.iter().copied().reduce(|a, b| dominators.common_ancestor(a, b));
+                // No search gets past a block that sets the cell before any other uses it.
+                let start = top.filter(|top| {
+                    blocks.contains(top) && self.variables.incomplete.iter().all(|it| it.1 != *top)
+                });
+                let matters = |join| start.is_none_or(|start| dominators.dominates(start, join));
+                blocks.extend(places.of(&blocks, matters));
+                Marked::new(&dominators, blocks)
+            });
+            while let Some((phi, block, _)) = self.variables.incomplete.pop() {
+                for from in self.function.blocks[block].predecessors.clone() {
+                    let source = changes.as_ref().and_then(|changes| changes.above(from));
+                    let input = self.cell_value(source.unwrap_or(from), cell);
+                    self.function.phi_inputs_mut(phi).push(input);
+                }
             }
         }
     }

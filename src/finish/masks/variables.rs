@@ -8,7 +8,7 @@ use smallvec::smallvec;
 use crate::abi::Bank;
 use crate::finish::exec::{EXEC, NO_LANES, move_mask};
 use crate::finish::wave::Function;
-use crate::graph::{Dominators, Graph};
+use crate::graph::{Dominators, Graph, PhiPlaces};
 use crate::index::BlockId;
 use crate::isa::Opcode;
 use crate::machine::{Inst, Op, Operand, Phi, TempData, Temps};
@@ -82,27 +82,13 @@ impl Renamer<'_> {
             let numbers = data.all_insts().filter_map(|inst| self.number(inst.defs.first()?));
             numbers.for_each(|number| assigned[number].push(block));
         }
-        let frontiers = self.dominators.frontiers(graph);
-        let mut last_placed = vec![usize::MAX; graph.block_count()];
-        for (number, (variable, mut work)) in self.variables.iter().zip(assigned).enumerate() {
-            while let Some(block) = work.pop() {
-                for &join in frontiers
-                    .successors(block)
-                    .iter()
-                    .filter(|join| variable.scope.contains(&join.0))
-                {
-                    if std::mem::replace(&mut last_placed[join], number) != number {
-                        let block = &mut function.blocks[join];
-                        let inputs =
-                            smallvec![variable.name.clone(); block.wave_predecessors.len()];
-                        block.phis.push(Phi {
-                            def: variable.name.temps().collect(),
-                            inputs,
-                            is_lane_mask: false,
-                        });
-                        work.push(join);
-                    }
-                }
+        let mut places = PhiPlaces::new(self.dominators.frontiers(graph));
+        for (variable, blocks) in self.variables.iter().zip(assigned) {
+            for join in places.of(&blocks, |join| variable.scope.contains(&join.0)) {
+                let block = &mut function.blocks[join];
+                let inputs = smallvec![variable.name.clone(); block.wave_predecessors.len()];
+                let def = variable.name.temps().collect();
+                block.phis.push(Phi { def, inputs, is_lane_mask: false });
             }
         }
     }
