@@ -1,6 +1,9 @@
 //! Which temps are live where blocks begin and end.
 //!
 //! A VGPR is live along the path of one lane, an SGPR or a whole-wave VGPR along the wave's.
+//!
+//! Many temps that each cross many branches have quadratically many holes. So once a budget is
+//! spent, a temp that is slow to follow counts as live all the way to where it is last needed.
 
 use itertools::{Itertools, MinMaxResult};
 
@@ -9,6 +12,10 @@ use super::wave::Function;
 use crate::abi::Bank;
 use crate::index::BlockId;
 use crate::machine::{Dword, Temp};
+
+/// The budget for following temps: so many edges, and more for each temp.
+const STEPS: usize = 1 << 17;
+const STEPS_PER_TEMP: usize = 32;
 
 /// The start or the end of a block, numbered in layout order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,6 +72,40 @@ struct Search {
     /// By block, the last temp that was found live at its start.
     marks: Vec<Temp>,
     found: Vec<Run>,
+    steps_left: usize,
+}
+
+/// A loop, as the blocks from its header to its last latch.
+#[derive(Clone, Copy)]
+struct Cycle {
+    header: BlockId,
+    latch: BlockId,
+}
+
+/// For each block, the innermost loop that holds it and has an earlier header, and its own.
+struct Nesting(Vec<[Option<Cycle>; 2]>);
+
+impl Nesting {
+    fn of(function: &Function) -> Self {
+        let mut open: Vec<Cycle> = Vec::new();
+        let loops = (0..).map(BlockId).zip(&function.blocks).map(|(header, block)| {
+            while open.pop_if(|it| it.latch < header).is_some() {}
+            let last = block.lane_predecessors.iter().chain(&block.wave_predecessors).max();
+            let own = last.filter(|&&last| last >= header).map(|&latch| Cycle { header, latch });
+            let around = open.last().copied();
+            open.extend(own);
+            [around, own]
+        });
+        Self(loops.collect())
+    }
+
+    /// The last boundary at which a temp from `home` can be live, if no block after `user` uses it.
+    fn reach(&self, home: BlockId, user: BlockId) -> Boundary {
+        let [around, own] = self.0[user];
+        let loops = std::iter::successors(own.or(around), |it| self.0[it.header][0]);
+        let ends = loops.take_while(|it| it.header > home).map(|it| Boundary::end_of(it.latch));
+        ends.fold(Boundary::start_of(user), Boundary::max)
+    }
 }
 
 /// How far the blocks before one all lead to it, with no way in from behind it. What is live at the
@@ -120,20 +161,28 @@ impl Liveness {
             marks: vec![Temp::UNDEF; function.blocks.len()],
             work: Vec::new(),
             found: Vec::new(),
+            steps_left: STEPS,
         };
+        let mut nesting = None;
         for temp in (0..function.temps.len()).map(Temp::new) {
-            if !uses.get(temp.0).is_empty() {
+            if let Some(&user) = uses.get(temp.0).iter().max() {
                 search.work.extend(uses.get(temp.0));
-                liveness.explore(function, temp, &mut search);
+                search.steps_left += STEPS_PER_TEMP + search.work.len();
+                if !liveness.explore(function, temp, &mut search) {
+                    let home = liveness.homes[temp];
+                    let last =
+                        nesting.get_or_insert_with(|| Nesting::of(function)).reach(home, user);
+                    liveness.runs.items.push(Run { first: Boundary::end_of(home), last });
+                }
             }
             liveness.runs.close();
         }
         liveness
     }
 
-    /// Follows `temp` back from the blocks in `search.work` to its definition.
-    fn explore(&mut self, function: &Function, temp: Temp, search: &mut Search) {
-        let Search { floors, work, marks, found } = search;
+    /// Follows `temp` back from the blocks in `search.work` to its definition, unless that takes too long.
+    fn explore(&mut self, function: &Function, temp: Temp, search: &mut Search) -> bool {
+        let Search { floors, work, marks, found, steps_left } = search;
         let home = self.homes[temp];
         let by_lane = function.temps[temp].follows_lanes();
         let mut add = |first: Boundary, last: Boundary| match found.last_mut() {
@@ -145,16 +194,23 @@ impl Liveness {
                 continue;
             }
             let (floor, start) = (floors[usize::from(by_lane)][block], Boundary::start_of(block));
-            if floor.block < block && floor.lowest_predecessor.max(home) >= floor.block {
+            let predecessors = function.blocks[block].predecessors(by_lane);
+            let jumps = floor.block < block && floor.lowest_predecessor.max(home) >= floor.block;
+            let steps = if jumps { 1 } else { predecessors.len() };
+            if steps > *steps_left && !must_be_exact(function, temp) {
+                work.clear();
+                found.clear();
+                return false;
+            }
+            *steps_left = steps_left.saturating_sub(steps);
+            if jumps {
                 add(Boundary::end_of(floor.block.max(home)), start);
                 work.push(floor.block);
                 continue;
             }
             add(start, start);
             // A wave that skips the definition has no lane that needs the value.
-            for &earlier in
-                function.blocks[block].predecessors(by_lane).iter().filter(|&&it| it >= home)
-            {
+            for &earlier in predecessors.iter().filter(|&&it| it >= home) {
                 add(Boundary::end_of(earlier), Boundary::end_of(earlier));
                 work.push(earlier);
             }
@@ -164,6 +220,7 @@ impl Liveness {
             true => Ok(Run { last: a.last.max(b.last), ..a }),
             false => Err((a, b)),
         }));
+        true
     }
 
     pub fn phi_inputs(&self, from: BlockId) -> &[PhiInput] {
@@ -191,6 +248,11 @@ impl Liveness {
         (1..counts.len()).for_each(|block| counts[block] += counts[block - 1]);
         counts
     }
+}
+
+/// These cannot give way where something else needs their register.
+fn must_be_exact(function: &Function, temp: Temp) -> bool {
+    function.temps[temp].bank == Bank::Scc || function.inputs.iter().any(|input| input.0 == temp)
 }
 
 /// The block that defines each temp.

@@ -174,6 +174,51 @@ store <1024 x double> %b, ptr addrspace(1) %p, align 8\nret void\n}",
     );
 }
 
+/// Each variable is set at the start, may change in one `arm`, and is read at the end.
+fn variables_across(count: usize, arm: &str) -> String {
+    let start =
+        |i| format!("%a{i} = alloca i32\n%v{i} = mul i32 %x, {i}\nstore i32 %v{i}, ptr %a{i}\n");
+    let branch = |i: usize| {
+        format!(
+            "%c{i} = icmp eq i32 %x, {i}\nbr i1 %c{i}, label %t{i}, label %j{i}\nt{i}:
+%w{i} = load volatile i32, ptr addrspace(1) %p\nstore i32 %w{i}, ptr %a{i}\n{}\nj{i}:\n",
+            arm.replace("{i}", &i.to_string())
+        )
+    };
+    let add = |i| {
+        let load = format!("%r{i} = load i32, ptr %a{i}");
+        format!("{load}\natomicrmw add ptr addrspace(1) %p, i32 %r{i} monotonic\n")
+    };
+    let (starts, branches, adds) =
+        (repeat(count, start), repeat(count, branch), repeat(count, add));
+    kernel(&format!(
+        "{starts}br label %top\ntop:\n%i = phi i32 [0, %entry], [%next, %latch]\n{branches}{adds}br label %latch
+latch:\n%next = add i32 %i, 200\n%more = icmp ult i32 %next, %x\nbr i1 %more, label %top, label %end\nend:\n"
+    ))
+}
+
+/// Exact liveness of these would take more than its budget.
+#[test]
+fn many_variables_live_across_many_divergent_branches_verify() {
+    assert_verifies(&variables_across(400, "br label %j{i}"));
+    assert_verifies(&variables_across(
+        400,
+        "%d{i} = icmp eq i32 %i, 200\nbr i1 %d{i}, label %end, label %j{i}",
+    ));
+}
+
+#[test]
+fn a_wide_switch_into_one_phi_verifies() {
+    const COUNT: usize = 400;
+    let cases = repeat(COUNT, |i| {
+        let effect = if i % 20 == 0 { store(i) } else { String::new() };
+        format!("case{i}:\n{effect}br label %case{COUNT}\n")
+    });
+    let inputs = repeat(COUNT, |i| format!(", [{}, %case{i}]", i * i));
+    let end = format!("case{COUNT}:\n%r = phi i32 [%x, %entry]{inputs}\n{}", store("%r"));
+    assert_verifies(&kernel(&(switch(COUNT) + &cases + &end)));
+}
+
 #[test]
 fn long_chains_need_no_deep_stack() {
     const LENGTH: usize = 4000;
