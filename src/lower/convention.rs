@@ -85,11 +85,7 @@ impl Lowering<'_> {
         if let Some(&low) = dwords.first() {
             self.note_alignment(parameter, low);
         }
-        let parts = self.split_dwords(parameter.ty, &dwords);
-        if self.types()[parameter.ty] == ir::Type::Pointer(AddressSpace::LOCAL) {
-            self.assume_zero(parts[0], !u64::from(Target::LDS_BYTES - 1));
-        }
-        Ok(parts)
+        Ok(self.split_dwords(parameter.ty, &dwords))
     }
 
     /// Loads dwords that never change, before anything else happens.

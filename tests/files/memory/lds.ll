@@ -41,3 +41,11 @@ define i32 @no_pair(ptr addrspace(3) %base) {
   %sum = add i32 %a, %b
   ret i32 %sum
 }
+
+; A kernel's LDS pointer may be null, which is no address below the size of LDS.
+define amdgpu_kernel void @null_argument(ptr addrspace(1) %out, ptr addrspace(3) %scratch) {
+  %absent = icmp eq ptr addrspace(3) %scratch, addrspacecast (ptr null to ptr addrspace(3))
+  %flag = zext i1 %absent to i32
+  store i32 %flag, ptr addrspace(1) %out
+  ret void
+}
