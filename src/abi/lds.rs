@@ -15,6 +15,8 @@ pub struct LdsLayout {
     /// The bytes of LDS. Variables without a size begin here, and the launch gives them one.
     pub bytes: u32,
     pub gds_bytes: u32,
+    /// The function is callable, and only a launch could say where some variable is.
+    pub lacks_launch: bool,
     /// Sorted by variable.
     addresses: Vec<(GlobalId, u32)>,
 }
@@ -26,7 +28,7 @@ impl LdsLayout {
             _ => Err(invalid(function, name)),
         };
         let (bytes, gds_bytes) = (reserved("amdgpu-lds-size")?, reserved("amdgpu-gds-size")?);
-        let mut layout = Self { bytes, gds_bytes, addresses: Vec::new() };
+        let mut layout = Self { bytes, gds_bytes, ..Self::default() };
         if !module.globals.iter().any(is_shared) {
             return Ok(layout);
         }
@@ -50,8 +52,9 @@ impl LdsLayout {
             }
             let is_local = global.address_space == AddressSpace::LOCAL;
             let used = if is_local { &mut layout.bytes } else { &mut layout.gds_bytes };
-            let address = absolute_address(module, global)
-                .unwrap_or(used.next_multiple_of(Self::alignment(module, id)));
+            let fixed = absolute_address(module, global);
+            layout.lacks_launch |= fixed.is_none() && !function.convention.is_entry();
+            let address = fixed.unwrap_or(used.next_multiple_of(Self::alignment(module, id)));
             let end = size(id).saturating_add(address.into());
             if end > CAPACITY {
                 let message =

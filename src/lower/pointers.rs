@@ -166,10 +166,8 @@ impl Lowering<'_> {
         let space = global.address_space;
         if matches!(space, AddressSpace::LOCAL | AddressSpace::REGION) {
             let address = self.function.interface.lds.address(id).unwrap_or_default();
-            // Only a launch decides where such a variable is, so this function cannot be right
-            // except as inlined into a kernel.
-            if !self.entry.convention.is_entry() && absolute_address(self.module, global).is_none()
-            {
+            // Such a function cannot be right except as inlined into a kernel.
+            if self.function.interface.lds.lacks_launch {
                 self.trap_at_entry()?;
             }
             return Ok(smallvec![self.dword(address)]);

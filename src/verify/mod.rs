@@ -126,6 +126,9 @@ fn test(
         return Err(refusal.message.clone());
     }
     let interface = &Interface::new(module, function, program.target()).map_err(|it| it.message)?;
+    if interface.lds.lacks_launch {
+        return Err("only a kernel places its LDS variables".into());
+    }
     let machine = Machine::load(program, module, function)?;
     let granted = if options.fast_math { FAST_MATH } else { Flags::empty() };
     let interpreter =

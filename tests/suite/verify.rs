@@ -337,6 +337,15 @@ fn inputs_that_are_undefined_count_for_nothing() {
 }
 
 #[test]
+fn a_plain_function_is_unchecked_though_no_input_reaches_its_lds_variable() {
+    let head = format!("@shared = addrspace(3) global i32 poison\n{INTEGERS}");
+    let body = "%rare = icmp ult i32 %a, %a br i1 %rare, label %use, label %end
+        use: store i32 %b, ptr addrspace(3) @shared br label %end
+        end: ret i32 %a";
+    expect("unchecked: only a kernel places", &head, body, body);
+}
+
+#[test]
 fn json_has_a_verdict_for_each_function() {
     let text = "define i32 @right(i32 %a) { ret i32 %a }\ndefine void @refused(ptr %p) { call void %p() ret void }";
     let run =

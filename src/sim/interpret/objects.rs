@@ -5,7 +5,6 @@ use super::column::Column;
 use super::control::At;
 use super::memory::Place;
 use super::{Run, Stop};
-use crate::abi::absolute_address;
 use crate::ir::{AddressSpace, ConstantId, ConstantKind, GlobalId, Linkage, Parameter, TypeId};
 use crate::sim::world::{Space, lanes, layout};
 
@@ -120,11 +119,6 @@ impl Run<'_, '_> {
         let alignment = global.alignment.unwrap_or(types.alignment(global.ty));
         let bytes = types.alloc_size(global.ty);
         if matches!(global.address_space, AddressSpace::LOCAL | AddressSpace::REGION) {
-            if !self.interpreter.interface.convention.is_entry()
-                && absolute_address(self.module, global).is_none()
-            {
-                return Err(Stop::Unsupported("LDS variables without a kernel that places them"));
-            }
             let bytes = if bytes == 0 { DYNAMIC_BYTES } else { bytes };
             let (start, size) = self.objects.place(self.objects.shared.len(), bytes, alignment)?;
             self.objects.shared.push((start, size));
