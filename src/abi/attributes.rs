@@ -30,6 +30,8 @@ pub struct Budget {
 pub struct Settings {
     pub denormals32: DenormalMode,
     pub denormals16_64: DenormalMode,
+    /// The function is callable, and takes either mode from its caller.
+    inherits_denormals: bool,
     pub ieee: bool,
     pub dx10_clamp: bool,
     /// The most work-items in a work-group.
@@ -52,8 +54,11 @@ impl Settings {
     pub fn of(module: &Module, function: &Function) -> Result<Self, Diagnostic> {
         let convention = function.convention;
         let switch = |name| function.attributes.get(name).map(|value| value == "true");
-        let denormals16_64 = denormal_mode(function, "denormal-fp-math")?;
-        let denormals32 = denormal_mode(function, "denormal-fp-math-f32")?.or(denormals16_64);
+        let names = ["denormal-fp-math", "denormal-fp-math-f32"];
+        let denormals16_64 = denormal_mode(function, names[0])?;
+        let denormals32 = denormal_mode(function, names[1])?.or(denormals16_64);
+        let is_dynamic =
+            |name| function.attributes.get(name).is_some_and(|value| value.contains("dynamic"));
         let required_work_group_size = dimensions(module, function, "reqd_work_group_size");
         let max_work_group_size = match numbers(function, "amdgpu-flat-work-group-size")?[..] {
             [least, most] if (1..=most).contains(&least) && most <= MAX_WORK_GROUP_SIZE => most,
@@ -72,6 +77,7 @@ impl Settings {
         Ok(Self {
             denormals32: denormals32.unwrap_or(DenormalMode::Keep),
             denormals16_64: denormals16_64.unwrap_or(DenormalMode::Keep),
+            inherits_denormals: !convention.is_entry() && names.into_iter().any(is_dynamic),
             ieee: switch("amdgpu-ieee").unwrap_or(!convention.is_shader()),
             dx10_clamp: switch("amdgpu-dx10-clamp").unwrap_or(true),
             max_work_group_size,
@@ -88,9 +94,14 @@ impl Settings {
 
     /// Denormals count as kept unless both inputs and results are flushed.
     pub fn float_mode(&self) -> FloatMode {
+        let is_partial =
+            |mode| matches!(mode, DenormalMode::KeepInputs | DenormalMode::KeepResults);
         FloatMode {
             denormals32: self.denormals32 != DenormalMode::Flush,
             denormals16_64: self.denormals16_64 != DenormalMode::Flush,
+            may_flush: self.inherits_denormals
+                || is_partial(self.denormals32)
+                || is_partial(self.denormals16_64),
             ieee: self.ieee,
             dx10_clamp: self.dx10_clamp,
         }

@@ -94,8 +94,13 @@ mod tests {
 
     #[test]
     fn bits_that_are_not_read_change_none_that_is_wanted() {
-        let mode =
-            FloatMode { denormals32: true, denormals16_64: true, ieee: true, dx10_clamp: true };
+        let mode = FloatMode {
+            denormals32: true,
+            denormals16_64: true,
+            may_flush: false,
+            ieee: true,
+            dx10_clamp: true,
+        };
         let machine = Machine { target: Target::new(Processor::Gfx900, Os::Pal), mode };
         let mut random = fastrand::Rng::with_seed(7);
         let mut changed = 0;

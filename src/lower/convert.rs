@@ -52,7 +52,7 @@ impl Lowering<'_> {
         let convert = |this: &mut Self, opcode: crate::isa::Opcode, ty, x| {
             this.pure(opcode.into(), ty, licence.flags, &[x])
         };
-        let keeps_denormals = self.function.interface.float_mode.denormals32;
+        let keeps_denormals = self.function.machine().always_keeps_denormals(32);
         let single = match (from, to) {
             // The largest denormals would round up to a normal number.
             (FloatType::Float, FloatType::BFloat) if !keeps_denormals => self.canonicalize(x),

@@ -41,6 +41,9 @@ impl Lowering<'_> {
             Type::B32 if !self.function.interface.float_mode.denormals32 => {
                 self.divide_mantissas(a, b)
             }
+            Type::B32 if self.function.interface.float_mode.may_flush => {
+                self.divide_in_any_mode(a, b)
+            }
             Type::B64 if licence.is_approximate() => {
                 let reciprocal = self.refined_reciprocal(b, 1);
                 let quotient = self.fmul(a, reciprocal);
@@ -203,6 +206,15 @@ impl Lowering<'_> {
         }
         let scaled = self.ldexp(quotient, exponent);
         self.fix_up_quotient(scaled, b, a)
+    }
+
+    /// Each way to the rounded f32 quotient needs its own mode, which a denormal reveals.
+    fn divide_in_any_mode(&mut self, a: Value, b: Value) -> Value {
+        let denormal = self.dword(1);
+        let probe = self.canonicalize(denormal);
+        let flushes = self.equal(probe, 0);
+        let (flushed, kept) = (self.divide_mantissas(a, b), self.divide_scaled(a, b));
+        self.select(flushes, flushed, kept)
     }
 
     /// The rounded f32 or f64 quotient, by the instructions made for it.

@@ -67,7 +67,7 @@ pub fn machines() -> impl Iterator<Item = Machine> {
     Processor::all().cartesian_product(0..16).map(|(processor, bits)| {
         let [denormals32, denormals16_64, ieee, dx10_clamp] =
             [1, 2, 4, 8].map(|bit| bits & bit == 0);
-        let mode = FloatMode { denormals32, denormals16_64, ieee, dx10_clamp };
+        let mode = FloatMode { denormals32, denormals16_64, may_flush: false, ieee, dx10_clamp };
         Machine { target: Target::new(processor, Os::Hsa), mode }
     })
 }

@@ -382,7 +382,7 @@ impl<'a> Graph<'a> {
             Part::Const(bits, ty) => self.constant(bits, ty),
             Part::Computed(start, ty) => {
                 let mut items = &self.rules.programs.items[start as usize..];
-                let bits = View { egraph: &self.egraph, bindings, root }.number(&mut items);
+                let bits = View::new(&self.egraph, bindings, root).number(&mut items);
                 self.constant(bits, ty)
             }
             Part::Apply(op, arity) => {

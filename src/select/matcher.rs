@@ -118,7 +118,7 @@ impl<'a, T: Terms> Site<'a, T> {
     }
 
     fn view(&self, bindings: &'a Bindings) -> View<'a> {
-        View { egraph: self.egraph, bindings, root: self.root }
+        View::new(self.egraph, bindings, self.root)
     }
 }
 
@@ -179,19 +179,28 @@ impl<T: Terms> Attempt<'_, T> {
 
 /// A match as its guards and computed constants see it.
 pub struct View<'a> {
-    pub egraph: &'a EGraph,
-
-    pub bindings: &'a Bindings,
-    pub root: &'a ClassData,
+    egraph: &'a EGraph,
+    bindings: &'a Bindings,
+    root: &'a ClassData,
+    machine: Machine,
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
+    pub fn new(egraph: &'a EGraph, bindings: &'a Bindings, root: &'a ClassData) -> Self {
+        Self { egraph, bindings, root, machine: egraph.analysis.machine }
+    }
+
     /// Takes the expression that `items` begin with.
     pub fn number(&self, items: &mut &[Item]) -> u64 {
         evaluate_next::<Bits>(items, self).u64()
     }
 
-    fn all_hold(&self, mut conditions: &[Item]) -> bool {
+    fn all_hold(&self, conditions: &[Item]) -> bool {
+        conditions.is_empty()
+            || self.machine.in_every_mode(|machine| Self { machine, ..*self }.hold_here(conditions))
+    }
+
+    fn hold_here(&self, mut conditions: &[Item]) -> bool {
         while !conditions.is_empty() {
             if self.number(&mut conditions) == 0 {
                 return false;
@@ -234,6 +243,6 @@ impl Match<Bits> for View<'_> {
     }
 
     fn machine(&self) -> Machine {
-        self.egraph.analysis.machine
+        self.machine
     }
 }

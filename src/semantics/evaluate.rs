@@ -54,14 +54,18 @@ pub fn fold(op: Op, operands: &[u64], machine: Machine) -> Option<u64> {
         op.operand_types().iter().zip(operands).map(|(ty, &x)| Bits::new(ty.bits(), x)).collect();
     let certain = match op {
         Op::Address(..) | Op::Generic(Generic::Widen | Generic::Freeze, _) => false,
-        Op::Generic(Generic::Fmuladd, _) => {
+        Op::Generic(Generic::Fmuladd, _) => machine.in_every_mode(|machine| {
             let result = |fused| fmuladd(Bits::truth(fused), alu::padded(&operands), machine);
             result(true) == result(false)
-        }
+        }),
         Op::Generic(..) => true,
         Op::Machine(opcode, _) => op.has_meaning() && is_exact(opcode, &operands),
     };
     let result = certain.then(|| evaluate(op, &operands, machine))?;
+    if machine.mode.may_flush && !machine.in_every_mode(|it| evaluate(op, &operands, it) == result)
+    {
+        return None;
+    }
     let is_nan = match op.float_result() {
         None => false,
         Some(isa::Type::PackedF16) => {

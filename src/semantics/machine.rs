@@ -48,6 +48,24 @@ impl Machine {
         Self { mode: FloatMode { denormals32: false, denormals16_64: false, ..self.mode }, ..self }
     }
 
+    /// Whether `test` holds in each mode that the hardware may be in.
+    #[inline]
+    pub fn in_every_mode(self, test: impl Fn(Self) -> bool) -> bool {
+        let keeping = |[single, others]: [bool; 2]| {
+            let denormals32 = self.mode.denormals32 && single;
+            let denormals16_64 = self.mode.denormals16_64 && others;
+            Self { mode: FloatMode { denormals32, denormals16_64, ..self.mode }, ..self }
+        };
+        let fewer = [[false, false], [false, true], [true, false]];
+        test(self) && (!self.mode.may_flush || fewer.into_iter().map(keeping).all(test))
+    }
+
+    /// Whether the denormals of this width are kept in each mode that the hardware may be in.
+    #[inline]
+    pub fn always_keeps_denormals(self, width: u32) -> bool {
+        self.keeps_denormals(width) && !self.mode.may_flush
+    }
+
     /// Rounds twice, and flushes denormals in every mode.
     #[inline]
     pub fn mad<D: Domain>(self, a: D, b: D, c: D) -> D {

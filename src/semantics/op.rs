@@ -352,6 +352,8 @@ pub struct FloatMode {
     pub denormals32: bool,
     /// f16 and f64 denormals are kept.
     pub denormals16_64: bool,
+    /// The denormals that count as kept may yet be flushed, so the code has to suit both.
+    pub may_flush: bool,
     pub ieee: bool,
     /// Clamping turns a NaN into 0.
     pub dx10_clamp: bool,

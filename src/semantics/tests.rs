@@ -9,8 +9,13 @@ use crate::isa::{Kind, Modifiers, Os, Processor, Sdwa, Select, Slot, Target, Unu
 const OLD: u32 = 0xaaaa_bbbb;
 
 fn machine(processor: Processor, denormals: bool) -> Machine {
-    let mode =
-        FloatMode { denormals32: denormals, denormals16_64: true, ieee: true, dx10_clamp: true };
+    let mode = FloatMode {
+        denormals32: denormals,
+        denormals16_64: true,
+        may_flush: false,
+        ieee: true,
+        dx10_clamp: true,
+    };
     Machine { target: Target::new(processor, Os::Hsa), mode }
 }
 

@@ -188,7 +188,7 @@ impl<D: Domain> Knowledge<D> {
             },
             Fmin | Fmax => {
                 let quiet = |x: Self| x.never_nan | x.canonical | D::truth(!machine.mode.ieee);
-                let flushes = machine.target.is_gfx9() || machine.keeps_denormals(ty.bits());
+                let flushes = machine.target.is_gfx9() || machine.always_keeps_denormals(ty.bits());
                 let never_nan = (a.never_nan & quiet(b)) | (b.never_nan & quiet(a));
                 float(never_nan, D::truth(flushes) | (a.canonical & b.canonical))
             }

@@ -186,3 +186,37 @@ fn a_glob_disables_added_rules_too() {
     assert!(folder.run(line).output().contains("s_mul"));
     folder.run(&format!("{line} --disable-rule mi*")).fails_with(1, "no enabled rule");
 }
+
+#[test]
+fn a_function_with_dynamic_denormals_suits_either_mode_of_its_caller() {
+    const DENORMAL: &str = "0x36A0000000000000";
+    let bodies = [
+        ("float", "%r = fdiv float %a, %b".to_owned()),
+        ("float", format!("%r = call float @llvm.canonicalize.f32(float {DENORMAL})")),
+        ("i1", format!("%r = fcmp oeq float {DENORMAL}, 0.0")),
+        ("bfloat", "%r = fptrunc float %a to bfloat".to_owned()),
+        ("float", "%p = fmul float %a, %b %r = fadd float %p, %a".to_owned()),
+        (
+            "float",
+            "%c = fcmp nnan olt float %a, %b %r = select nnan nsz i1 %c, float %a, float %b".into(),
+        ),
+    ];
+    let module = |mode| {
+        let function = |(index, (ty, body))| {
+            format!(
+                "define {ty} @f{index}(float %a, float %b) \"denormal-fp-math\"=\"{mode}\" {{
+                 {body} ret {ty} %r }}\n"
+            )
+        };
+        bodies.iter().cloned().enumerate().map(function).collect::<String>()
+    };
+    let folder = Folder::with(&[("a.ll", &module("dynamic"))]);
+    for processor in ["gfx900", "tonga"] {
+        folder.run(&format!("eggcn compile a.ll --mcpu {processor} --emit obj -o a.o")).output();
+        for mode in ["ieee", "preserve-sign"] {
+            let verify = format!("eggcn verify - --mcpu {processor} --no-proof --object a.o");
+            let verdicts = folder.pipe(&module(mode), &verify).output();
+            assert_eq!(verdicts.matches("tested").count(), bodies.len(), "{verdicts}");
+        }
+    }
+}

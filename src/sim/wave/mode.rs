@@ -33,6 +33,7 @@ pub fn float_mode(mode: u32) -> Result<FloatMode, Cause> {
     Ok(FloatMode {
         denormals32: keeps(4)?,
         denormals16_64: keeps(6)?,
+        may_flush: false,
         ieee: mode & IEEE != 0,
         dx10_clamp: mode & DX10_CLAMP != 0,
     })
