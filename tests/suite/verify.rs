@@ -337,6 +337,18 @@ fn inputs_that_are_undefined_count_for_nothing() {
 }
 
 #[test]
+fn the_store_of_an_aggregate_leaves_its_padding_open() {
+    let whole = "store { i8, i32, i16 } { i8 1, i32 2, i16 3 }, ptr addrspace(1) %p ret void";
+    let filled = |first| {
+        format!(
+            "store <3 x i32> <i32 {first}, i32 2, i32 458755>, ptr addrspace(1) %p, align 4 ret void"
+        )
+    };
+    expect("tested", POINTERS, whole, &filled(0x0707_0701));
+    expect("differs", POINTERS, whole, &filled(0x0707_0702));
+}
+
+#[test]
 fn a_plain_function_is_unchecked_though_no_input_reaches_its_lds_variable() {
     let head = format!("@shared = addrspace(3) global i32 poison\n{INTEGERS}");
     let body = "%rare = icmp ult i32 %a, %a br i1 %rare, label %use, label %end

@@ -42,6 +42,15 @@ impl Shape {
         })
     }
 
+    /// The whole bytes, among the `bytes` that are stored, that lie between and after the members.
+    pub fn padding(&self, bytes: u64) -> impl Iterator<Item = Leaf> {
+        let next = self.stored.iter().skip(1).map(|leaf| leaf.offset).chain([8 * bytes]);
+        self.stored.iter().zip(next).flat_map(|(leaf, next)| {
+            let start = leaf.end().next_multiple_of(8);
+            Self::pieces((next - start) as u32, 128, start, leaf.ty)
+        })
+    }
+
     fn add(&mut self, types: &Types, ty: TypeId, offset: u64) {
         if types.is_aggregate(ty) {
             for (index, member) in (0..).map_while(|index| Some((index, types.member(ty, index)?)))

@@ -252,8 +252,13 @@ impl Run<'_, '_> {
         let (ty, manner) = (at.operand_types[0], self.manner(at, access, self.space_of(at, 1)));
         let (shape, bytes) = (self.shape(ty), self.module.types.store_size(ty));
         let stored = self.repack(at.mask, &at.operands[0], &shape.leaves, &shape.stored);
+        let padding: Vec<Leaf> = shape.padding(bytes).collect();
         self.rows(at.mask, false, 0, |run, lane, _| {
             let pointer = run.target(at, 1, lane, bytes, access.alignment)?;
+            for gap in &padding {
+                let place = pointer.place(gap.offset / 8);
+                run.write(lane, place, gap.width / 8, Cell::any(gap.width), Manner::default());
+            }
             for (index, (column, leaf)) in stored.iter().zip(&shape.stored).enumerate() {
                 let (mut cell, bytes) = (column.get(lane), leaf.width.div_ceil(8));
                 cell.open |= ones(8 * bytes) & !ones(leaf.width);
