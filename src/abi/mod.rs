@@ -33,3 +33,5 @@ pub enum Bank {
 
 /// The lanes of a wave.
 pub const WAVE_SIZE: u32 = 64;
+/// The scratch memory of a lane. That of a wave is declared in 13 bits, which count KiB.
+pub const MAX_SCRATCH_BYTES: u32 = ((1 << 13) - 1) * 1024 / WAVE_SIZE;

@@ -5,7 +5,7 @@ use super::liveness::Liveness;
 use super::schedule::{Schedule, Scheduler};
 use super::wave::Function;
 use super::{moves, prepare, shrink};
-use crate::abi::{Budget, Interface};
+use crate::abi::{Budget, Interface, MAX_SCRATCH_BYTES};
 use crate::cost::Model;
 use crate::diagnostic::Diagnostic;
 use crate::isa::{Instruction, Register, Target};
@@ -52,6 +52,13 @@ pub fn assign(
         allocation.check().map_err(|why| AllocationError::Refused(fault(why)))?;
     }
     let (blocks, usage, scratch_bytes) = write(&allocation, &function.interface);
+    if scratch_bytes > MAX_SCRATCH_BYTES {
+        let message = format!(
+            "private variables, arguments and spills take {scratch_bytes} bytes of scratch memory, \
+             of at most {MAX_SCRATCH_BYTES}"
+        );
+        return Err(Diagnostic::new(function.span, message).into());
+    }
     Ok(Code { interface: Interface { scratch_bytes, ..function.interface }, blocks, usage })
 }
 

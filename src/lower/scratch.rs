@@ -4,15 +4,12 @@ use smallvec::smallvec;
 
 use super::memory::Place;
 use super::{Lowered, Lowering, Parts};
-use crate::abi::{Convention, Source, Symbol, SystemValue, WAVE_SIZE};
+use crate::abi::{Convention, MAX_SCRATCH_BYTES, Source, Symbol, SystemValue, WAVE_SIZE};
 use crate::flat::{EffectKind, Memory, Native, Pseudo, Regions, Value, Values};
 use crate::ir::{self, TypeId};
 use crate::isa::{Modifiers, Opcode, Os, Register};
 use crate::semantics::{Flags, Generic, Space, Type};
 
-/// A wave has fewer than 2^23 bytes of scratch memory.
-const LANE_ADDRESS_BITS: u32 = 17;
-const MAX_FRAME_BYTES: u64 = (1 << LANE_ADDRESS_BITS) - 16;
 const STACK_ALIGNMENT: u32 = 16;
 
 impl Lowering<'_> {
@@ -92,7 +89,7 @@ impl Lowering<'_> {
         }
         // The stack pointer counts the bytes of the whole wave.
         let pointer = self.system_dwords(SystemValue::ScratchOffset)?[0];
-        let possible = ((1 << LANE_ADDRESS_BITS) - STACK_ALIGNMENT) * WAVE_SIZE;
+        let possible = (MAX_SCRATCH_BYTES.next_power_of_two() - STACK_ALIGNMENT) * WAVE_SIZE;
         self.assume_zero(pointer, !u64::from(possible));
         let frame = self.lshr(pointer, WAVE_SIZE.ilog2());
         Ok(self.flagged(Generic::Add, Flags::NUW, frame, offset))
@@ -108,8 +105,8 @@ impl Lowering<'_> {
         let start =
             u64::from(self.function.interface.scratch_bytes).next_multiple_of(placement.into());
         let end = bytes.saturating_add(start + u64::from(slack));
-        if end > MAX_FRAME_BYTES {
-            return Err(self.refuse(format!("private variables exceed {MAX_FRAME_BYTES} bytes")));
+        if end > MAX_SCRATCH_BYTES.into() {
+            return Err(self.refuse(format!("private variables exceed {MAX_SCRATCH_BYTES} bytes")));
         }
         self.function.interface.scratch_bytes = end.next_multiple_of(4) as u32;
         let address = self.frame_address(start as u32 + slack)?;

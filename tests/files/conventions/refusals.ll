@@ -30,3 +30,12 @@ define i64 @unaligned_atomic(ptr addrspace(1) %at) {
   %old = atomicrmw add ptr addrspace(1) %at, i64 1 monotonic, align 4
   ret i64 %old
 }
+
+; The variable alone fits, but the size with the spills would overflow its field.
+define amdgpu_cs void @spills_beyond_scratch(ptr addrspace(1) %row) "amdgpu-num-vgpr"="16" {
+  %array = alloca [131056 x i8], addrspace(5)
+  %held = load volatile <32 x i32>, ptr addrspace(1) %row
+  store volatile i8 0, ptr addrspace(5) %array
+  store volatile <32 x i32> %held, ptr addrspace(1) %row
+  ret void
+}
