@@ -60,7 +60,9 @@ pub fn generate(seed: u64) -> Program {
         }
     }
     let outputs = outputs.into_iter().unique().collect();
-    Program { stage, flushes_denormals: random.bool(), variables, body, outputs }
+    let flushes_denormals = random.bool();
+    let budget = (random.u32(..3) == 0).then(|| [random.u32(32..48), random.u32(16..24)]);
+    Program { stage, flushes_denormals, budget, variables, body, outputs }
 }
 
 fn random_type(random: &mut Rng) -> Type {

@@ -144,6 +144,8 @@ impl Statement {
 pub struct Program {
     pub stage: Stage,
     pub flushes_denormals: bool,
+    /// So few SGPRs and VGPRs that the values at work are spilled, and not only those that wait.
+    pub budget: Option<[u32; 2]>,
     pub variables: Vec<Variable>,
     pub body: Vec<Statement>,
     /// The variables that are stored at the end.

@@ -59,8 +59,11 @@ pub fn render(program: &Program) -> String {
     let body = renderer.finish(program.variables.len());
     let denormals =
         if program.flushes_denormals { "preserve-sign,preserve-sign" } else { "ieee,ieee" };
+    let budget = program.budget.map_or(String::new(), |[sgprs, vgprs]| {
+        format!(" \"amdgpu-num-sgpr\"=\"{sgprs}\" \"amdgpu-num-vgpr\"=\"{vgprs}\"")
+    });
     let attributes = format!(
-        "\"amdgpu-flat-work-group-size\"=\"1,64\" \"denormal-fp-math-f32\"=\"{denormals}\""
+        "\"amdgpu-flat-work-group-size\"=\"1,64\" \"denormal-fp-math-f32\"=\"{denormals}\"{budget}"
     );
     format!(
         "{} {attributes} {{\nb0:\n{}{body}}}\n",
