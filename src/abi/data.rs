@@ -207,13 +207,25 @@ fn symbolic_address(module: &Module, mut id: ConstantId) -> Option<(Option<Symbo
             _ => return None,
         };
         id = operands[0];
+        let (source, space) = (&module.constants[id], |ty| module.types.address_space(ty));
+        let is_null = matches!(source.kind, ConstantKind::Bits(0));
+        // No relocation cuts an address short and then extends it.
+        let extends = is_narrow(source.ty) && !is_narrow(constant.ty);
         match operation {
+            _ if extends && !matches!(source.kind, ConstantKind::Bits(_)) => return None,
+            Operation::Cast(Cast::AddrSpaceCast)
+                if is_null
+                    && space(source.ty) == Some(AddressSpace::FLAT)
+                    && space(constant.ty)?.is_segment() =>
+            {
+                return Some((None, addend.wrapping_add(AddressSpace::SEGMENT_NULL.into())));
+            }
             Operation::GetElementPtr { source } => {
                 addend = addend.wrapping_add(element_offset(module, source, &operands[1..])?);
             }
             Operation::Cast(Cast::Bitcast | Cast::PtrToInt | Cast::IntToPtr) => {}
             Operation::Cast(Cast::AddrSpaceCast)
-                if !is_narrow(constant.ty) && !is_narrow(module.constants[id].ty) => {}
+                if !is_narrow(constant.ty) && !is_narrow(source.ty) => {}
             _ => return None,
         }
     }

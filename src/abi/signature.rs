@@ -1,7 +1,7 @@
 //! Where the arguments and the result of a function travel.
 
 use super::inputs::{PixelInputs, SystemValue, SystemValues};
-use super::{Bank, Convention, Settings};
+use super::{Bank, Convention, MAX_SCRATCH_BYTES, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
     AddressSpace, FloatType, Function, Module, Parameter, ParameterAttributes, ParameterFlags,
@@ -118,6 +118,11 @@ impl Signature {
         let values = function.parameters.iter().map(|parameter| parameter.ty);
         if values.chain([function.result]).any(|ty| types.store_size(ty) > MAX_VALUE_BYTES) {
             let message = format!("an argument or result has more than {MAX_VALUE_BYTES} bytes");
+            return Err(Diagnostic::new(function.span, message));
+        }
+        let mut copies = function.parameters.iter().filter_map(|it| it.attributes.by_value);
+        if copies.any(|ty| types.alloc_size(ty) > MAX_SCRATCH_BYTES.into()) {
+            let message = format!("a `byval` argument has more than {MAX_SCRATCH_BYTES} bytes");
             return Err(Diagnostic::new(function.span, message));
         }
         if function.convention.is_shader() {

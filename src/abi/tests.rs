@@ -213,3 +213,28 @@ fn data_has_its_padding_and_relocations() {
     let symbol = Symbol::external("other");
     assert_eq!(object.relocations, [DataRelocation { offset: 8, bytes: 8, symbol, addend: 12 }]);
 }
+
+#[test]
+fn a_null_pointer_to_lds_or_private_memory_has_every_bit_set() {
+    let module = module(
+        "@nulls = addrspace(4) constant {ptr addrspace(3), ptr addrspace(5)} {
+          ptr addrspace(3) addrspacecast (ptr null to ptr addrspace(3)),
+          ptr addrspace(5) addrspacecast (ptr null to ptr addrspace(5))}",
+    );
+    assert_eq!(data_objects(&module).unwrap()[0].bytes, [0xff; 8]);
+}
+
+#[test]
+fn an_address_that_is_cut_and_extended_again_is_no_initial_value() {
+    let module = module(
+        "@other = external addrspace(1) global i32
+        @cut = addrspace(1) global ptr inttoptr (i32 ptrtoint (ptr addrspace(1) @other to i32) to ptr)",
+    );
+    assert!(data_objects(&module).is_err());
+}
+
+#[test]
+fn a_copy_on_the_stack_has_to_fit_in_scratch_memory() {
+    let text = "define void @f(ptr addrspace(5) byval([4294967296 x i8]) %p) { ret void }";
+    assert!(interface(Os::Hsa, text).is_err_and(|why| why.contains("`byval`")));
+}

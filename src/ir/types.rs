@@ -91,6 +91,14 @@ impl AddressSpace {
     pub const BUFFER_RESOURCE: Self = Self(8);
     pub const BUFFER_STRIDED_POINTER: Self = Self(9);
 
+    /// What a flat null pointer becomes in a [segment](Self::is_segment), where 0 is an address.
+    pub const SEGMENT_NULL: u32 = u32::MAX;
+
+    /// Whether flat pointers reach the space through an aperture.
+    pub const fn is_segment(self) -> bool {
+        matches!(self, Self::LOCAL | Self::PRIVATE)
+    }
+
     /// The width of a pointer.
     pub const fn pointer_bits(self) -> u32 {
         match self.0 {

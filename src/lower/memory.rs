@@ -4,7 +4,6 @@ use std::num::NonZeroU32;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::pointers::is_segment;
 use super::{Lowered, Lowering, Parts};
 use crate::flat::{Access, EffectKind, Memory, Regions, Value, Values, alignment_at};
 use crate::ir::{self, AddressSpace, AtomicOrdering, MetadataKinds, Operation, TypeId};
@@ -157,7 +156,7 @@ impl Lowering<'_> {
         let (mut parts, origin) = (self.parts(pointer)?, self.origin(pointer));
 
         let space = match self.space_of(pointer) {
-            AddressSpace::FLAT if is_segment(origin.space) => {
+            AddressSpace::FLAT if origin.space.is_segment() => {
                 parts[0] = self.lo(parts[0]);
                 origin.space
             }

@@ -17,8 +17,6 @@ use crate::semantics::Type;
 
 /// How many definitions the search for a pointer's origin visits.
 const ORIGIN_STEPS: usize = 48;
-/// The null pointer of LDS and private memory, where 0 is an address.
-const SEGMENT_NULL: u32 = u32::MAX;
 
 /// Memory that no pointer to a different object reaches.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -233,13 +231,14 @@ impl Lowering<'_> {
                 self.widen_constant_pointer(address)
             }
             (_, AddressSpace::CONSTANT_32BIT) if is_wide(from) => self.lo(address),
-            (AddressSpace::FLAT, _) if is_segment(to) => {
+            (AddressSpace::FLAT, _) if to.is_segment() => {
                 let (is_null, low) = (self.equal(address, 0), self.lo(address));
-                self.select(is_null, SEGMENT_NULL, low)
+                self.select(is_null, AddressSpace::SEGMENT_NULL, low)
             }
-            (_, AddressSpace::FLAT) if is_segment(from) => {
+            (_, AddressSpace::FLAT) if from.is_segment() => {
                 self.function.interface.makes_flat_lds_pointers |= from == AddressSpace::LOCAL;
-                let (is_null, aperture) = (self.equal(address, SEGMENT_NULL), self.aperture(from)?);
+                let is_null = self.equal(address, AddressSpace::SEGMENT_NULL);
+                let aperture = self.aperture(from)?;
                 let [low, high] = [address, aperture].map(|half| self.select(is_null, 0, half));
                 self.pack(low, high)
             }
@@ -258,11 +257,6 @@ impl Lowering<'_> {
         let high = self.function.interface.settings.address_high_bits;
         self.pack(low, high)
     }
-}
-
-/// Whether flat pointers reach the space through an aperture.
-pub(super) fn is_segment(space: AddressSpace) -> bool {
-    matches!(space, AddressSpace::LOCAL | AddressSpace::PRIVATE)
 }
 
 fn is_constant_space(space: AddressSpace) -> bool {

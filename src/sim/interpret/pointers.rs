@@ -14,7 +14,7 @@ use crate::semantics::{Bits, Domain};
 use crate::sim::world::buffer::{Descriptor, Position};
 use crate::sim::world::{Space, layout};
 
-const NULL_OFFSET: u128 = 0xffff_ffff;
+const NULL_OFFSET: u128 = AddressSpace::SEGMENT_NULL as u128;
 /// How much private memory a caller's pointers may reach.
 const CALLER_PRIVATE_BYTES: u64 = 0x1_0000;
 /// No object of a caller's reaches this offset in LDS or private memory.
