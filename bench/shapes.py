@@ -221,13 +221,34 @@ def ifs(size: int) -> Lines:
     return groups(size, 5, nest)
 
 
+def variables(size: int) -> Lines:
+    """As in unoptimised code: many private variables, each live across many divergent branches."""
+
+    def body() -> Lines:
+        count = size // 9
+        for i in range(count):
+            yield f"%a{i} = alloca i32, addrspace(5)"
+            yield f"store i32 %x, ptr addrspace(5) %a{i}"
+        for i in range(count):
+            yield f"%c{i} = icmp eq i32 %x, {i}"
+            yield f"br i1 %c{i}, label %then{i}, label %join{i}"
+            yield from [f"then{i}:", f"%v{i} = load volatile i32, ptr addrspace(1) %p"]
+            yield from [f"store i32 %v{i}, ptr addrspace(5) %a{i}", f"br label %join{i}"]
+            yield f"join{i}:"
+        for i in range(count):
+            yield from [f"%r{i} = load i32, ptr addrspace(5) %a{i}", store(f"%r{i}")]
+        yield "%result = add i32 %x, %n"
+
+    return kernel(body())
+
+
 def functions(size: int) -> Lines:
     for i in range(size // 10):
         yield from kernel(mixed(4, lambda _: 1), f"shape{i}")
 
 
 PLAIN = [block, chain, blocks, loops, live, stores, switch, functions]
-SHAPES = {shape.__name__: shape for shape in [*PLAIN, exits, fallthrough, entries, ifs]}
+SHAPES = {shape.__name__: shape for shape in [*PLAIN, exits, fallthrough, entries, ifs, variables]}
 
 
 def main() -> None:
