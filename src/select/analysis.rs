@@ -20,6 +20,8 @@ pub struct ClassData {
     pub scalar: bool,
     /// The program uses it more than once.
     pub shared: bool,
+    /// Its one node has not met the equalities, as nothing may need its value in a register.
+    pub is_dormant: bool,
     /// The bits that the use at hand reads. In a class, all of them.
     pub demanded: u64,
     /// The earliest position at which some node of the class can be computed.
@@ -42,6 +44,7 @@ impl ClassData {
             uniform,
             scalar,
             shared: false,
+            is_dormant: false,
             demanded: ty.mask(),
             available,
             heads,

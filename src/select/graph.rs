@@ -48,6 +48,8 @@ pub struct Graph<'a> {
     replaced: FxHashMap<Node, Id>,
     groups: FxHashMap<Op, Option<Group<'a>>>,
     waiting: Vec<(Node, Id)>,
+    /// New nodes wait, whatever the nesting.
+    postpones: bool,
     nesting: u32,
     /// The rule whose right side is being added. It is not tried there again at once, or a rule that
     /// regroups would walk down a whole chain from each of its links.
@@ -73,6 +75,7 @@ impl<'a> Graph<'a> {
             replaced: FxHashMap::default(),
             groups: FxHashMap::default(),
             waiting: Vec::new(),
+            postpones: false,
             nesting: 0,
             producer: None,
             fuel: FIRST_FUEL,
@@ -151,6 +154,33 @@ impl<'a> Graph<'a> {
         class
     }
 
+    /// The class of an operation, which if it is new lies dormant until something needs it.
+    pub fn dormant_operation(&mut self, op: Op, operands: &[Id]) -> Id {
+        self.postpones = true;
+        let class = self.make(op, operands);
+        self.postpones = false;
+        if self.waiting.pop_if(|last| last.1 == class).is_some() {
+            self.data_mut(class).is_dormant = true;
+        }
+        self.drain();
+        class
+    }
+
+    /// Gives a dormant class all that the rules make of it.
+    pub fn need(&mut self, class: Id) {
+        self.wake(class);
+        self.drain();
+    }
+
+    fn wake(&mut self, class: Id) {
+        if self.data(class).is_dormant {
+            self.data_mut(class).is_dormant = false;
+            let producer = self.producer.take();
+            self.explore(self.egraph[class].nodes[0], class);
+            self.producer = producer;
+        }
+    }
+
     /// The class of the right side of a one-way rule.
     pub fn replacement(&mut self, rule: &Prepared, bindings: &Bindings, root: &ClassData) -> Id {
         let class =
@@ -180,8 +210,12 @@ impl<'a> Graph<'a> {
         if let Some(whole) = self.widened(op, operands) {
             return whole;
         }
+        if !matches!(op, Op::Address(..)) {
+            operands.iter().for_each(|&operand| self.wake(operand));
+        }
         let mut node = self.canonical(op, operands);
         if let Some(class) = self.known(&node) {
+            self.wake(class);
             return class;
         }
         let data = ClassData::of(&self.egraph, op, node.operands(), None);
@@ -194,7 +228,9 @@ impl<'a> Graph<'a> {
         node.birth = self.births.len() as u32;
         let class = self.insert(node, data);
         match group {
-            Some(group) if self.nesting < DEEPEST_NESTING => self.explore_with(group, node, class),
+            Some(group) if self.nesting < DEEPEST_NESTING && !self.postpones => {
+                self.explore_with(group, node, class)
+            }
             Some(_) => self.waiting.push((node, class)),
             None => {}
         }

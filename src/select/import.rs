@@ -7,6 +7,7 @@ use egg::Id;
 use smallvec::SmallVec;
 
 use super::analysis::ClassData;
+use super::classes::nodes_of;
 use super::graph::Graph;
 use super::homes::Homes;
 use super::matcher::{Bindings, Site, Terms};
@@ -37,6 +38,12 @@ struct Program<'a> {
     function: &'a Function,
     classes: &'a [Option<Id>],
     graph: &'a Graph<'a>,
+}
+
+impl Program<'_> {
+    fn classes(&self, values: &[Value]) -> SmallVec<[Id; 4]> {
+        values.iter().map(|&value| self.class(value)).collect()
+    }
 }
 
 impl Terms for Program<'_> {
@@ -82,6 +89,7 @@ pub fn import(
     };
     let mut importer = Importer { function, graph, imported, edges: 0, low_lanes: SmallVec::new() };
     let demanded = demanded_bits(function);
+    let address_uses = count_address_uses(function);
     for (index, data) in function.values.iter().enumerate() {
         let value = Value::new(index);
         if outline.uses(value) == 0 || data.def == Def::Undef {
@@ -91,6 +99,14 @@ pub fn import(
         let uniform = !divergence.is_divergent(value);
         let class = match &data.def {
             Def::Const(bits) => importer.graph.constant(*bits, data.ty),
+            // The access will most likely add the constant itself.
+            Def::Pure { op, operands, .. }
+                if address_uses[value] == outline.uses(value)
+                    && function.matches_constant(Generic::Add, value).is_some() =>
+            {
+                let classes = importer.program().classes(operands);
+                importer.graph.dormant_operation(*op, &classes)
+            }
             Def::Pure { op, flags, operands } => {
                 let class = importer.operation(*op, *flags, operands, demanded[value]);
                 importer.pair_up(*op, data.span, class);
@@ -124,7 +140,22 @@ pub fn import(
     importer.imported
 }
 
+/// By value, how many accesses have it as their address.
+fn count_address_uses(function: &Function) -> Vec<u32> {
+    let mut uses = vec![0; function.values.len()];
+    for &id in function.blocks.iter().flat_map(|block| &block.effects) {
+        if let EffectKind::Access(_) = function.effects[id].kind {
+            uses[function.effects[id].operands[0]] += 1;
+        }
+    }
+    uses
+}
+
 impl Importer<'_, '_> {
+    fn program(&self) -> Program<'_> {
+        Program { function: self.function, classes: &self.imported.classes, graph: self.graph }
+    }
+
     fn leaf(&mut self, value: Value, mut data: ClassData, homes: &Homes) -> Id {
         let node = Node::new(Head::Leaf(value), &[]);
         if homes.is_boolean_dword(value) {
@@ -200,7 +231,7 @@ impl Importer<'_, '_> {
         let undefined = self.imported.classes[address].is_none();
         let class = self.imported.classes[address]
             .unwrap_or_else(|| self.graph.constant(0, access.space.address_type()));
-        self.imported.addresses[id] = Some(if access.space == Space::LocalPair {
+        let modes = if access.space == Space::LocalPair {
             let [unit, room] =
                 pair_limits(access).map(|bytes| self.graph.constant(bytes.into(), Type::B32));
             self.graph.operation(op, &[class, unit, room])
@@ -208,15 +239,30 @@ impl Importer<'_, '_> {
             self.graph.operation(op, &[class])
         } else {
             self.operation(op, Flags::empty(), &[address], u64::MAX)
-        });
+        };
+        if self.graph.data(class).is_dormant && !self.does_without(modes, class) {
+            self.graph.need(class);
+        }
+        self.imported.addresses[id] = Some(modes);
+    }
+
+    /// Whether one of an address's modes takes a single register, other than that of `sum`.
+    fn does_without(&self, modes: Id, sum: Id) -> bool {
+        let egraph = &self.graph.egraph;
+        nodes_of(egraph, modes).any(|node| match node.head {
+            Head::Edge(_) => self.does_without(node.operands()[0], sum),
+            Head::Op(Op::Address(_, Mode::Vgpr | Mode::Sgpr)) => {
+                let &[register, immediate] = node.operands() else { return false };
+                egraph.find(register) != egraph.find(sum) && self.graph.data(immediate).is_constant
+            }
+            _ => false,
+        })
     }
 
     fn operation(&mut self, op: Op, flags: Flags, operands: &[Value], demanded: u64) -> Id {
         let rules = self.graph.group(op).map_or(&[][..], |group| group.one_way);
-        let program =
-            Program { function: self.function, classes: &self.imported.classes, graph: self.graph };
-        let classes: SmallVec<[Id; 4]> =
-            operands.iter().map(|&operand| program.class(operand)).collect();
+        let program = self.program();
+        let classes = program.classes(operands);
         let mut licensed = rules.iter().filter(|rule| flags.contains(rule.flags)).peekable();
         if licensed.peek().is_none() {
             return self.graph.operation(op, &classes);

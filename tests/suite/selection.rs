@@ -61,6 +61,24 @@ fn a_faulty_cost_model_is_refused_with_its_line() {
 }
 
 #[test]
+fn an_address_gets_instructions_only_if_its_offset_is_not_folded() {
+    let stores = (1..=100).map(|index| {
+        format!(
+            "%a{index} = getelementptr i64, ptr addrspace(1) %p, i32 {index}
+             store i32 0, ptr addrspace(1) %a{index}\n"
+        )
+    });
+    let source =
+        format!("define void @f(ptr addrspace(1) %p) {{ {} ret void }}", String::from_iter(stores));
+    let folder = Folder::with(&[("a.ll", &source)]);
+    let unfolded = "--disable-rule fold_global";
+    let [few, many] = ["", unfolded].map(|flags| stats(&folder, flags)["nodes"].as_u64().unwrap());
+    assert!(few < 1200 && many > 2 * few, "{few} and {many} nodes");
+    let verdict = folder.run(&format!("eggcn verify a.ll --mcpu gfx900 --no-proof {unfolded}"));
+    assert!(verdict.output().contains("tested"));
+}
+
+#[test]
 fn a_value_without_rules_is_refused_with_its_line() {
     let run = Folder::with(&[("a.ll", TIMES_TEN)])
         .run("eggcn compile a.ll --mcpu gfx900 --disable-rule *");
